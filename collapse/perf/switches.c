@@ -172,7 +172,7 @@ void switches_start_sample(struct switches *switches, const struct header *heade
     struct sink *sink = switches->scheduler.events->sink;
     struct task_event *event = &switches->sample;
     *event = (struct task_event){
-        perf_scheduler_role(&switches->scheduler, sample->event).kind,
+        perf_scheduler_role(&switches->scheduler, sample->event)->kind,
         .time = parse_time(header->time),
         .task.tid = parse_tid(header->task.tid),
         .at = at,
@@ -192,7 +192,7 @@ void switches_end_sample(struct switches *switches, const struct perf_sample *sa
 {
     struct perf_scheduler *scheduler = &switches->scheduler;
     struct task_event *event = &switches->sample;
-    if (perf_scheduler_count(scheduler, sample, event).has_stack)
+    if (perf_scheduler_count(scheduler, sample, event)->has_stack)
         event->stack =
             sink_push_frames(scheduler->events->sink,
                              sample->is_cut ? EMPTY_STACK : event->task.root, &sample->stack);

@@ -24,10 +24,11 @@ struct perf_sample {
     name_id task; /* or NO_NAME */
     uint64_t count;
     weight_t period; /* of all `count` together */
-    bool has_time;
     int64_t time;
-
     struct frame_list stack;
+
+    /* Together at the end: gcc clears a larger perf_sample with the slow `rep stos`. */
+    bool has_time;
     bool leaf_lacks_symbol;
     bool is_cut; /* by --skip-after */
 };

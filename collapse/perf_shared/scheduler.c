@@ -67,35 +67,36 @@ static struct event_role find_role(struct perf_scheduler *scheduler, struct str 
     return role;
 }
 
-struct event_role perf_scheduler_role(struct perf_scheduler *scheduler, event_id event)
+const struct event_role *perf_scheduler_role(struct perf_scheduler *scheduler, event_id event)
 {
     while (scheduler->roles.count <= event) {
         struct str name = names_text(&scheduler->events->names, (event_id)scheduler->roles.count);
         array_push(&scheduler->roles, find_role(scheduler, name));
     }
-    return scheduler->roles.items[event];
+    return &scheduler->roles.items[event];
 }
 
-struct event_role perf_scheduler_count(struct perf_scheduler *scheduler,
-                                       const struct perf_sample *sample, struct task_event *event)
+const struct event_role *perf_scheduler_count(struct perf_scheduler *scheduler,
+                                              const struct perf_sample *sample,
+                                              struct task_event *event)
 {
     struct perf_events *events = scheduler->events;
-    struct event_role role = perf_scheduler_role(scheduler, sample->event);
-    if (role.kind == TASK_SAMPLED && role.has_stack)
+    const struct event_role *role = perf_scheduler_role(scheduler, sample->event);
+    if (role->kind == TASK_SAMPLED && role->has_stack)
         perf_events_count(events, sample, event->at);
     else
         events->sink->records++;
     perf_events_see_time(events, event->time);
-    if (role.is_left_out)
+    if (role->is_left_out)
         notes_count(&events->sink->notes, &other_event, 1, event->at);
 
-    if (role.kind == TASK_SAMPLED || role.kind == TASK_WAITED)
+    if (role->kind == TASK_SAMPLED || role->kind == TASK_WAITED)
         event->period = (uint64_t)(sample->period / WEIGHT_ONE);
-    else if (role.has_stack && sample->period > WEIGHT_ONE)
+    else if (role->has_stack && sample->period > WEIGHT_ONE)
         notes_count(&events->sink->notes, &thinned, 1, event->at);
-    if (role.is_clock || role.kind == TASK_WAITED)
+    if (role->is_clock || role->kind == TASK_WAITED)
         event->length = event->period;
-    event->is_user_only = role.is_user_only;
+    event->is_user_only = role->is_user_only;
     return role;
 }
 

@@ -24,11 +24,13 @@ void perf_scheduler_init(struct perf_scheduler *scheduler, struct perf_events *e
                          const struct waiting_advice *advice);
 void perf_scheduler_deinit(struct perf_scheduler *scheduler);
 
-struct event_role perf_scheduler_role(struct perf_scheduler *scheduler, event_id event);
+/* Valid until the next call for another event. */
+const struct event_role *perf_scheduler_role(struct perf_scheduler *scheduler, event_id event);
 
 /* Counts a sample at the event's location, and gives the event its period and length. */
-struct event_role perf_scheduler_count(struct perf_scheduler *scheduler,
-                                       const struct perf_sample *sample, struct task_event *event);
+const struct event_role *perf_scheduler_count(struct perf_scheduler *scheduler,
+                                              const struct perf_sample *sample,
+                                              struct task_event *event);
 
 /* The frame that names a task, as a stack. */
 struct task_ref perf_scheduler_task(struct perf_scheduler *scheduler, uint32_t tid,

@@ -6,7 +6,6 @@
 
 #include "collapse/perf_shared/events.h"
 #include "collapse/perfdata/stacks.h"
-#include "common/base/async.h"
 
 struct backlog_entry {
     struct perf_sample sample;
@@ -14,24 +13,17 @@ struct backlog_entry {
     struct chain_part kernel_part;
 };
 
-/* Set the first three and zero the rest. */
+/* Set the first two and zero the rest. */
 struct backlog {
     struct stacks *stacks;
     struct perf_events *events;
-    bool may_use_thread;
 
     ARRAY(struct backlog_entry) samples;
     struct arena addresses;
-
-    /* The thread works on copies, and so needs no lock. */
-    struct async_call reader;
-    struct kernel kernel;
-    struct metadata metadata;
 };
 
 /* Whether it has taken the sample at hand, whose stack starts at `root`. */
 bool backlog_offer(struct backlog *backlog, const struct perf_sample *sample, stack_id root);
 
-/* Folds what was set aside, and frees all. Call it before the kernel's maps change, and at the end.
- */
+/* Folds what was set aside, and frees all. Call it before the kernel's maps change, and last. */
 void backlog_clear(struct backlog *backlog);

@@ -28,29 +28,23 @@ void chains_deinit(struct chains *chains)
     buffer_deinit(&chains->key);
 }
 
-static struct frame_key locate(struct chains *chains, const struct maps *maps, uint64_t address)
+static void locate(struct chains *chains, const struct maps *maps, struct frame_key *key)
 {
-    const struct mapping *mapping = maps_find(maps, address);
-    if (mapping)
-        return (struct frame_key){mapping->module, mapping_place(mapping, address)};
-
-    /* The kernel has code beyond the range that perf records. */
+    const struct mapping *mapping = maps_find(maps, key->place);
     struct modules *modules = &chains->machine->modules;
-    bool is_core = maps == &chains->machine->kernel && modules->core &&
-                   module_symbol(modules, modules->core, address);
-    return (struct frame_key){is_core ? modules->core : NULL, address};
+    if (mapping) {
+        key->module = mapping->module;
+        key->place = mapping_place(mapping, key->place);
+    } else if (maps == &chains->machine->kernel && modules->core &&
+               module_symbol(modules, modules->core, key->place)) {
+        key->module = modules->core; /* which has code beyond the range that perf records */
+    }
 }
 
-static void push_frame(struct chains *chains, struct partial_stack *stack,
-                       const struct chain_part *part, size_t index)
+void chains_push_place(struct chains *chains, struct partial_stack *stack, struct frame_key *key)
 {
-    struct frame_key key = locate(chains, part->maps, word_at(part->addresses, index));
-    key.in_java = stack->in_java;
-    key.shows_inlined = part->shows_inlined;
-    key.is_return = part->has_returns && index > 0;
-
     struct frame_span span = frames_resolve(&chains->frames, key);
-    stack->depends_on_time |= key.module && module_changes(key.module);
+    stack->depends_on_time |= key->module && module_changes(key->module);
     for (uint32_t i = 0; i < span.count; i++) {
         struct named_frame frame = chains->frames.named.items[span.first + i];
         stack_id parent = frame.traits.is_skip_point ? stack->root : stack->id;
@@ -59,8 +53,26 @@ static void push_frame(struct chains *chains, struct partial_stack *stack,
     }
 }
 
-static void push_callers(struct chains *chains, struct partial_stack *stack,
-                         const struct chain_part *part)
+static void push_frame(struct chains *chains, struct partial_stack *stack,
+                       const struct chain_part *part, size_t index)
+{
+    struct frame_key key = {.place = word_at(part->addresses, index),
+                            .in_java = stack->in_java,
+                            .shows_inlined = part->shows_inlined,
+                            .is_return = part->has_returns && index > 0};
+    locate(chains, part->maps, &key);
+    chains_push_place(chains, stack, &key);
+}
+
+static void push_each_caller(struct chains *chains, struct partial_stack *stack,
+                             const struct chain_part *part)
+{
+    for (size_t i = word_count(part->addresses); i-- > 1;)
+        push_frame(chains, stack, part, i);
+}
+
+static void push_run(struct chains *chains, struct partial_stack *stack,
+                     const struct chain_part *part)
 {
     if (chains->runs.arena.used > MAX_RUN_BYTES)
         forget_runs(chains);
@@ -75,19 +87,23 @@ static void push_callers(struct chains *chains, struct partial_stack *stack,
         stack->id = chains->run_ends.items[run];
         return;
     }
-    for (size_t i = word_count(part->addresses); i-- > 1;)
-        push_frame(chains, stack, part, i);
+    push_each_caller(chains, stack, part);
     if (!stack->depends_on_time)
         chains->run_ends.items[run] = stack->id;
 }
 
+void chains_push_callers(struct chains *chains, struct partial_stack *stack,
+                         const struct chain_part *part)
+{
+    if (word_count(part->addresses) > MIN_RUN)
+        push_run(chains, stack, part);
+    else
+        push_each_caller(chains, stack, part);
+}
+
 void chains_push(struct chains *chains, struct partial_stack *stack, const struct chain_part *part)
 {
-    size_t count = word_count(part->addresses);
-    if (count > MIN_RUN) {
-        push_callers(chains, stack, part);
-        count = 1;
-    }
-    while (count-- > 0)
-        push_frame(chains, stack, part, count);
+    chains_push_callers(chains, stack, part);
+    if (part->addresses.len)
+        push_frame(chains, stack, part, 0);
 }

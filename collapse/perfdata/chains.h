@@ -37,5 +37,12 @@ struct chains {
 void chains_init(struct chains *chains, struct machine *machine, struct naming *naming);
 void chains_deinit(struct chains *chains);
 
-/* Adds the part's frames to the stack. */
+/* Adds the frames of one place to the stack. */
+void chains_push_place(struct chains *chains, struct partial_stack *stack, struct frame_key *key);
+
+/* Adds those of all the part's addresses but the innermost. */
+void chains_push_callers(struct chains *chains, struct partial_stack *stack,
+                         const struct chain_part *part);
+
+/* Adds those of all its addresses. */
 void chains_push(struct chains *chains, struct partial_stack *stack, const struct chain_part *part);

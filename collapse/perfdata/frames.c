@@ -31,13 +31,14 @@ static struct str module_name(const struct module *module)
 }
 
 /* Cleans a name as collapse-perf does. A JVM's symbol may stand for several frames. */
-static struct frame_span name_frame(struct frames *frames, struct frame_key key, struct str symbol)
+static struct frame_span name_frame(struct frames *frames, const struct frame_key *key,
+                                    struct str symbol)
 {
-    char address[2 * sizeof key.place + 1];
-    snprintf(address, sizeof address, "%" PRIx64, key.place);
-    struct perf_frame frame = {str_from(address), symbol, module_name(key.module)};
+    char address[2 * sizeof key->place + 1];
+    snprintf(address, sizeof address, "%" PRIx64, key->place);
+    struct perf_frame frame = {str_from(address), symbol, module_name(key->module)};
     frames->names.count = 0;
-    struct frame_traits traits = naming_frame(frames->naming, &frame, key.in_java, &frames->names);
+    struct frame_traits traits = naming_frame(frames->naming, &frame, key->in_java, &frames->names);
 
     struct frame_span span = {(uint32_t)frames->named.count, (uint32_t)frames->names.count};
     for (size_t i = span.count; i-- > 0; traits.is_skip_point = false)
@@ -46,7 +47,7 @@ static struct frame_span name_frame(struct frames *frames, struct frame_key key,
 }
 
 /* `symbol` may be NULL. */
-static struct frame_span name_symbol(struct frames *frames, struct frame_key key,
+static struct frame_span name_symbol(struct frames *frames, const struct frame_key *key,
                                      const struct symbol *symbol)
 {
     frames->text.len = 0;
@@ -55,10 +56,10 @@ static struct frame_span name_symbol(struct frames *frames, struct frame_key key
     return name_frame(frames, key, buffer_str(&frames->text));
 }
 
-static struct frame_span *slot_of_symbol(struct frames *frames, struct frame_key key,
+static struct frame_span *slot_of_symbol(struct frames *frames, const struct frame_key *key,
                                          uint32_t symbol)
 {
-    const struct module *module = key.module;
+    const struct module *module = key->module;
     if (!module)
         return &frames->unmapped;
     array_extend(&frames->by_symbol, module->id + 1);
@@ -66,25 +67,25 @@ static struct frame_span *slot_of_symbol(struct frames *frames, struct frame_key
     size_t count = 1 + (module->symbols ? module->symbols->symbols.count : 0);
     if (!*spans)
         *spans = memory_new(count, 2 * sizeof **spans);
-    return &(*spans)[key.in_java * count + symbol];
+    return &(*spans)[key->in_java * count + symbol];
 }
 
-static struct frame_span name_by_symbol(struct frames *frames, struct frame_key key,
+static struct frame_span name_by_symbol(struct frames *frames, const struct frame_key *key,
                                         uint32_t symbol)
 {
     if (!symbol && frames->naming->settings->addresses)
         return name_symbol(frames, key, NULL);
     struct frame_span *span = slot_of_symbol(frames, key, symbol);
     if (!span->count)
-        *span = name_symbol(frames, key, symbol ? symbol_at(key.module->symbols, symbol) : NULL);
+        *span = name_symbol(frames, key, symbol ? symbol_at(key->module->symbols, symbol) : NULL);
     return *span;
 }
 
 /* A function is inlined in many places, and demangling is slow. Its key is its name's address. */
-static struct frame_span name_function(struct frames *frames, struct frame_key key,
+static struct frame_span name_function(struct frames *frames, const struct frame_key *key,
                                        const char *name)
 {
-    uint64_t words[] = {(uintptr_t)name, (uint64_t)key.module->id << 1 | key.in_java};
+    uint64_t words[] = {(uintptr_t)name, (uint64_t)key->module->id << 1 | key->in_java};
     name_id id = names_intern(&frames->function_keys, KEY_OF(words));
     struct symbol function = {.name = name, .may_be_mangled = true};
     if (id == frames->functions.count)
@@ -115,14 +116,14 @@ static void add_source(struct frames *frames, const struct module *module,
 }
 
 /* Makes the names of the function, and those inlined into it, one span of their own. */
-static struct frame_span name_by_debug_info(struct frames *frames, struct frame_key key,
+static struct frame_span name_by_debug_info(struct frames *frames, const struct frame_key *key,
                                             uint32_t symbol)
 {
     bool wants_lines = frames->naming->settings->source_lines;
     source_frame_list *sources = &frames->sources;
-    module_source(key.module, key.place, wants_lines, sources);
+    module_source(key->module, key->place, wants_lines, sources);
     array_extend(sources, 1);
-    if (!key.shows_inlined || !symbol) {
+    if (!key->shows_inlined || !symbol) {
         sources->items[0] = array_last(sources);
         sources->items[0].function = NULL;
         sources->count = 1;
@@ -140,16 +141,17 @@ static struct frame_span name_by_debug_info(struct frames *frames, struct frame_
         for (uint32_t j = 0; j < part.count; j++)
             array_push(&frames->named, frames->named.items[part.first + j]);
         if (wants_lines)
-            add_source(frames, key.module, &sources->items[i]);
+            add_source(frames, key->module, &sources->items[i]);
     }
     return (struct frame_span){(uint32_t)first, (uint32_t)(frames->named.count - first)};
 }
 
-static bool needs_debug_info(const struct frames *frames, struct frame_key key, uint32_t symbol)
+static bool needs_debug_info(const struct frames *frames, const struct frame_key *key,
+                             uint32_t symbol)
 {
-    if (!key.module)
+    if (!key->module)
         return false;
-    bool may_inline = key.shows_inlined && symbol && key.module->binary.image;
+    bool may_inline = key->shows_inlined && symbol && key->module->binary.image;
     return may_inline || frames->naming->settings->source_lines;
 }
 
@@ -201,24 +203,24 @@ static struct frame_span with_address(struct frames *frames, struct frame_span s
     return (struct frame_span){(uint32_t)first, span.count};
 }
 
-struct frame_span frames_resolve(struct frames *frames, struct frame_key key)
+struct frame_span frames_resolve(struct frames *frames, struct frame_key *key)
 {
     const struct sample_settings *settings = frames->naming->settings;
-    uint64_t instruction = key.place; /* a caller's stays after the call, where one starts */
-    uint32_t symbol = find_symbol(frames, &key);
+    uint64_t instruction = key->place; /* a caller's stays after the call, where one starts */
+    uint32_t symbol = find_symbol(frames, key);
     bool is_by_debug_info = needs_debug_info(frames, key, symbol);
     if (!is_by_debug_info && !settings->instructions && (symbol || !settings->addresses))
         return name_by_symbol(frames, key, symbol);
 
-    uint64_t module = key.module ? key.module->id : UINT32_MAX;
-    uint64_t words[] = {key.place, module << 2 | (uint64_t)key.in_java << 1 | key.shows_inlined,
-                        (uint64_t)symbol << 1 | (instruction != key.place)};
+    uint64_t module = key->module ? key->module->id : UINT32_MAX;
+    uint64_t words[] = {key->place, module << 2 | (uint64_t)key->in_java << 1 | key->shows_inlined,
+                        (uint64_t)symbol << 1 | (instruction != key->place)};
     name_id id = names_intern(&frames->place_keys, KEY_OF(words));
     if (id == frames->places.count) {
         struct frame_span span = is_by_debug_info ? name_by_debug_info(frames, key, symbol)
                                                   : name_by_symbol(frames, key, symbol);
         array_push(&frames->places, settings->instructions
-                                        ? with_address(frames, span, key.module, instruction)
+                                        ? with_address(frames, span, key->module, instruction)
                                         : span);
     }
     return frames->places.items[id];

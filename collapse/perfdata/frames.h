@@ -48,5 +48,5 @@ struct frames {
 
 void frames_deinit(struct frames *frames);
 
-/* A span of `frames->named`. */
-struct frame_span frames_resolve(struct frames *frames, struct frame_key key);
+/* A span of `frames->named`. Moves the key of a return address back into its call. */
+struct frame_span frames_resolve(struct frames *frames, struct frame_key *key);

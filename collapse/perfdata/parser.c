@@ -4,6 +4,7 @@
 #include "collapse/perfdata/backlog.h"
 #include "collapse/perfdata/file/cursor.h"
 #include "collapse/perfdata/file/recording.h"
+#include "collapse/perfdata/leaves.h"
 #include "collapse/perfdata/stacks.h"
 #include "collapse/perfdata/symbols/module_notes.h"
 #include "collapse/perfdata/waits.h"
@@ -23,6 +24,7 @@ struct pass {
     struct machine machine;
     struct stacks stacks;
     struct backlog backlog;
+    struct leaves leaves;
     struct time_ranges times;
     struct recorded_waits waits; /* zeroed without --off-cpu and --wall */
 
@@ -67,7 +69,8 @@ static void count_sample(struct pass *pass, const struct record *record, uint32_
         return;
     }
     stack_id root = events->list.items[event].root;
-    if (backlog_offer(&pass->backlog, &sample, root))
+    if (backlog_offer(&pass->backlog, &sample, root) ||
+        leaves_offer(&pass->leaves, event, period ? period : 1))
         return;
     struct partial_stack stack = stacks_push(&pass->stacks, root);
     sample.leaf_lacks_symbol = stack.lacks_symbol;
@@ -168,7 +171,9 @@ static void pass_init(struct pass *pass, struct parser *parser, struct source *s
                 &parser->events.naming);
     bool may_use_threads = parser->settings->sample.threads > 1;
     pass->recording.batches.may_use_thread = may_use_threads;
-    pass->backlog = (struct backlog){&pass->stacks, pass->events, may_use_threads};
+    pass->machine.modules.may_use_thread = may_use_threads;
+    pass->backlog = (struct backlog){&pass->stacks, pass->events};
+    pass->leaves = (struct leaves){&pass->stacks, pass->events, may_use_threads};
     if (parser->scheduler.stage) {
         pass->recording.batches.wants_switches = true;
         recorded_waits_start_file(&pass->waits, &parser->scheduler, &pass->stacks, &pass->times);
@@ -196,6 +201,7 @@ static void read_file(void *state, struct source *source)
         take_record(&pass, &record);
 
     backlog_clear(&pass.backlog);
+    leaves_finish(&pass.leaves);
     if (pass.waits.scheduler)
         recorded_waits_end_file(&pass.waits);
     note_losses(&pass, sink);

@@ -73,6 +73,12 @@ static void read_task(struct stacks *stacks, struct thread *thread)
         task_is_java(&(struct perf_task){names_text(&stacks->machine->comms, thread->comm)});
 }
 
+static void add_note(struct stacks *stacks, const struct note_kind *kind)
+{
+    sink_note(stacks->naming->sink, kind);
+    stacks->has_note = true;
+}
+
 static void add_part(struct stacks *stacks, struct str addresses, const struct maps *maps)
 {
     const struct perfdata_settings *settings = stacks->settings;
@@ -104,7 +110,7 @@ static void read_chain(struct stacks *stacks, struct str chain, const struct map
             continue;
         add_part(stacks, str_slice(chain, start, i * WORD_SIZE), maps);
         if (word == CONTEXT_USER_DEFERRED && i + 2 == word_count(chain)) {
-            sink_note(stacks->naming->sink, &missing_chain);
+            add_note(stacks, &missing_chain);
             return;
         }
         maps = maps_after(stacks, word, user);
@@ -114,7 +120,7 @@ static void read_chain(struct stacks *stacks, struct str chain, const struct map
         add_part(stacks, str_skip(chain, start), maps);
     } else {
         stacks->parts.count = 0;
-        sink_note(stacks->naming->sink, &broken_chain);
+        add_note(stacks, &broken_chain);
     }
 }
 
@@ -165,20 +171,20 @@ static void improve_chain(struct stacks *stacks, struct chain_part *part,
         read_calls(stacks, part, sample->calls);
         return;
     }
-    stacks->user_chains++;
-    stacks->leaf_only_chains += !has_caller(part);
+    stacks->counts.user++;
+    stacks->counts.leaf_only += !has_caller(part);
     if (sample->user.abi)
         add_linked_caller(stacks, part, &sample->user);
 }
 
 void stacks_note_frame_pointers(const struct stacks *stacks)
 {
-    uint64_t count = stacks->leaf_only_chains;
-    if (count >= MIN_LEAF_ONLY_CHAINS && count > stacks->user_chains / 3)
+    uint64_t count = stacks->counts.leaf_only;
+    if (count >= MIN_LEAF_ONLY_CHAINS && count > stacks->counts.user / 3)
         notes_remark(&stacks->naming->sink->notes,
                      "%.0f%% of the user stacks have no callers, as in code that was built without "
                      "frame pointers; record with --call-graph dwarf (perf-to-svg --dwarf)",
-                     100.0 * (double)count / (double)stacks->user_chains);
+                     100.0 * (double)count / (double)stacks->counts.user);
 }
 
 static void unwind(struct stacks *stacks, const struct user_state *user, const struct maps *maps)
@@ -191,7 +197,7 @@ static void unwind(struct stacks *stacks, const struct user_state *user, const s
     struct unwound unwound = unwinder_run(&stacks->unwinder, maps, &registers, user->stack);
     array_push(&stacks->parts, {unwound.chain, maps, !stacks->settings->no_inline});
     if (unwound.is_cut && user->is_stack_cut)
-        sink_note(stacks->naming->sink, &cut_stack);
+        add_note(stacks, &cut_stack);
 }
 
 /* With no chain, the sampled address is the stack; but a tracepoint's is always the same. */
@@ -210,6 +216,7 @@ void stacks_read(struct stacks *stacks, const struct record *record)
     stacks->machine->modules.now = record->time;
 
     stacks->parts.count = 0;
+    stacks->has_note = false;
     if (sample->has_chain)
         read_chain(stacks, sample->chain, user);
     else if (event->type != PERF_TYPE_TRACEPOINT)

@@ -6,6 +6,11 @@
 #include "collapse/perfdata/settings.h"
 #include "collapse/perfdata/unwind/unwind.h"
 
+struct chain_counts {
+    uint64_t user;
+    uint64_t leaf_only; /* of those */
+};
+
 struct stacks {
     const struct perfdata_settings *settings;
     const struct metadata *metadata;
@@ -15,14 +20,14 @@ struct stacks {
 
     struct chains chains;
     struct unwinder unwinder;
-    uint64_t user_chains;
-    uint64_t leaf_only_chains;
+    struct chain_counts counts;
 
     /* The sample at hand. */
     ARRAY(struct chain_part) parts; /* innermost first */
     struct buffer addresses;        /* of a part that the record does not have in one piece */
     name_id task;
     bool in_java;
+    bool has_note;
 };
 
 void stacks_init(struct stacks *stacks, const struct perfdata_settings *settings,

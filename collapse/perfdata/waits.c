@@ -37,6 +37,7 @@ void recorded_waits_end_file(struct recorded_waits *waits)
     }
     if (!source_has_failed(waits->stacks->recording->source))
         waiting_end_file(stage);
+    wait_stacks_deinit(&waits->wait_stacks);
     array_deinit(&waits->layouts);
     array_deinit(&waits->roots);
 }
@@ -112,25 +113,28 @@ void recorded_waits_take_sample(struct recorded_waits *waits, const struct recor
                                 uint32_t recorded, struct perf_sample *sample)
 {
     struct perf_scheduler *scheduler = waits->scheduler;
-    struct event_role role = perf_scheduler_role(scheduler, sample->event);
+    const struct event_role *role = perf_scheduler_role(scheduler, sample->event);
     struct task_event event = start_event(waits, record);
-    event.kind = role.kind;
-    event.task = task_of(waits, record);
-    if (role.has_stack) {
+    event.kind = role->kind;
+    struct thread *thread = machine_thread(waits->stacks->machine, record->pid, record->tid);
+    event.task = refer_to(waits, thread);
+    if (role->has_stack && role->kind != TASK_SAMPLED) {
+        event.stack = wait_stacks_find(&waits->wait_stacks, waits->stacks, record, thread);
+    } else if (role->has_stack) {
         stacks_read(waits->stacks, record);
         struct partial_stack stack = stacks_push(waits->stacks, EMPTY_STACK);
         event.stack = stack.id;
         sample->leaf_lacks_symbol = stack.lacks_symbol;
     }
-    if (role.kind == TASK_SAMPLED)
+    if (role->kind == TASK_SAMPLED)
         event.length =
             length_by_frequency(&waits->stacks->metadata->events.items[recorded].attributes);
     perf_scheduler_count(scheduler, sample, &event);
 
-    if (task_event_has_fields(role.kind) &&
-        !read_fields(waits, layout_of(waits, recorded, role.kind), record->sample.raw, &event)) {
+    if (task_event_has_fields(role->kind) &&
+        !read_fields(waits, layout_of(waits, recorded, role->kind), record->sample.raw, &event)) {
         sink_note(scheduler->events->sink, &unreadable);
-        event.kind = role.kind == TASK_SWITCH ? TASK_LEAVING : TASK_OTHER;
+        event.kind = role->kind == TASK_SWITCH ? TASK_LEAVING : TASK_OTHER;
     }
     waiting_take(scheduler->stage, &event);
 }

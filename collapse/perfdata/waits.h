@@ -3,7 +3,7 @@
 
 #include "collapse/perf_shared/scheduler.h"
 #include "collapse/perfdata/file/tracepoint.h"
-#include "collapse/perfdata/stacks.h"
+#include "collapse/perfdata/wait_stacks.h"
 
 struct sched_layout {
     bool is_known;
@@ -16,6 +16,7 @@ struct sched_layout {
 struct recorded_waits {
     struct perf_scheduler *scheduler;
     struct stacks *stacks;
+    struct wait_stacks wait_stacks;
     ARRAY(struct sched_layout) layouts; /* for each recorded event */
     ARRAY(stack_id) roots;              /* for each name that is a thread's label */
 };

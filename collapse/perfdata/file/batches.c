@@ -101,11 +101,21 @@ static void take_record(struct batches *batches, const struct raw_record *raw)
         end_round(batches);
 }
 
+/* perf begins with the kernel's mapping, so kallsyms can be read while the first rounds are. */
+static bool ends_preamble(struct batches *batches)
+{
+    if (batches->has_met_time || queue_is_empty(&batches->queue))
+        return false;
+    batches->has_met_time = true;
+    return true;
+}
+
 static void fill_next(struct batches *batches)
 {
     struct batch *batch = &batches->next;
     struct raw_record raw;
-    while (batch->blocks.count < MIN_BATCH && !batch->ending.type && !batch->is_last) {
+    while (batch->blocks.count < MIN_BATCH && !batch->ending.type && !batch->is_last &&
+           !ends_preamble(batches)) {
         batch->is_last = source_has_failed(batches->source) || !next_as_written(batches, &raw);
         if (!batch->is_last)
             take_record(batches, &raw);

@@ -37,6 +37,7 @@ struct batches {
     const struct metadata *metadata;
     struct stream stream;
     bool has_stream_ended;
+    bool has_met_time;
     struct directory directory;
 
     struct blocks blocks;

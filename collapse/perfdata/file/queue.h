@@ -38,10 +38,13 @@ static inline void record_list_add(record_list *list, const struct raw_record *r
     array_push(list, {time, raw->body.data - sizeof(struct perf_event_header)});
 }
 
-static inline struct raw_record queued_record_raw(const struct queued_record *record)
+/* Field by field, since to copy a struct that was just written stalls the CPU. */
+static inline void queued_record_load(const struct queued_record *record, struct raw_record *raw)
 {
     struct perf_event_header header;
     memcpy(&header, record->header, sizeof header);
-    struct str body = {record->header + sizeof header, header.size - sizeof header};
-    return (struct raw_record){header.type, header.misc, body};
+    raw->type = header.type;
+    raw->misc = header.misc;
+    raw->body.data = record->header + sizeof header;
+    raw->body.len = header.size - sizeof header;
 }

@@ -91,7 +91,8 @@ static struct str take_branches(struct cursor *cursor, uint64_t flags)
 static void take_user_state(struct cursor *cursor, const struct perf_event_attr *event,
                             struct user_state *user)
 {
-    user->abi = take_word_if(cursor, event->sample_type & PERF_SAMPLE_REGS_USER, 0);
+    *user =
+        (struct user_state){take_word_if(cursor, event->sample_type & PERF_SAMPLE_REGS_USER, 0)};
     if (user->abi) {
         user->register_mask = event->sample_regs_user;
         user->registers = cursor_array(cursor, bits_in(user->register_mask), WORD_SIZE);
@@ -104,6 +105,7 @@ static void take_user_state(struct cursor *cursor, const struct perf_event_attr 
     }
 }
 
+/* Sets each field itself, since to clear the whole record first takes as long as all the rest. */
 static void take_sample(struct cursor *cursor, const struct perf_event_attr *event,
                         struct record *record)
 {
@@ -118,18 +120,17 @@ static void take_sample(struct cursor *cursor, const struct perf_event_attr *eve
                  WORD_SIZE);
     sample->period = take_word_if(cursor, fields & PERF_SAMPLE_PERIOD, event->sample_period);
 
-    if (fields & PERF_SAMPLE_READ)
-        sample->readings = take_readings(cursor, event->read_format);
+    sample->readings = fields & PERF_SAMPLE_READ ? take_readings(cursor, event->read_format)
+                                                 : (struct readings){0};
     sample->has_chain = fields & PERF_SAMPLE_CALLCHAIN;
-    if (sample->has_chain)
-        sample->chain = cursor_array(cursor, cursor_u64(cursor), WORD_SIZE);
-    if (fields & PERF_SAMPLE_RAW)
-        sample->raw = cursor_bytes(cursor, cursor_u32(cursor));
-    if (fields & PERF_SAMPLE_BRANCH_STACK) {
-        struct str branches = take_branches(cursor, event->branch_sample_type);
-        if (event_has_call_branches(event))
-            sample->calls = branches;
-    }
+    sample->chain = cursor_array(cursor, take_word_if(cursor, sample->has_chain, 0), WORD_SIZE);
+    sample->later_chain = STR("");
+    sample->raw = fields & PERF_SAMPLE_RAW ? cursor_bytes(cursor, cursor_u32(cursor)) : STR("");
+    sample->may_swap_ids = false;
+    struct str branches = fields & PERF_SAMPLE_BRANCH_STACK
+                              ? take_branches(cursor, event->branch_sample_type)
+                              : STR("");
+    sample->calls = event_has_call_branches(event) ? branches : STR("");
     take_user_state(cursor, event, &sample->user);
 }
 
@@ -311,7 +312,9 @@ bool record_decode(const struct metadata *metadata, const struct raw_record *raw
     if (!attributes)
         return false;
 
-    *record = (struct record){raw->type, raw->misc, .pid = UNKNOWN_TASK, .tid = UNKNOWN_TASK};
+    record->type = raw->type;
+    record->misc = raw->misc;
+    record->pid = record->tid = UNKNOWN_TASK;
     struct cursor cursor = {raw->body};
     if (raw->type == PERF_RECORD_SAMPLE) {
         record->sample.event = event;
@@ -321,6 +324,7 @@ bool record_decode(const struct metadata *metadata, const struct raw_record *raw
             return false;
     } else {
         record->time = time_by_layout(attributes, raw);
+        record->mapping = (struct mapping_record){0};
         side_band_decoders[raw->type](&cursor, record);
     }
     return !cursor.has_overrun;

@@ -4,7 +4,8 @@
 #include "collapse/perfdata/file/header.h"
 
 #define PREFETCH_SIZE 1024
-#define HEADERS_AHEAD 4
+#define HEADERS_AHEAD 12
+#define BODIES_AHEAD 2
 
 static const struct note_kind corrupt = {"record", "left out for being corrupt", NULL};
 
@@ -88,19 +89,20 @@ static void leave_out(struct recording *recording, const struct raw_record *raw)
 }
 
 /*
- * Also prefetches the next record: it was read a round ago, perhaps on another CPU, and the
- * unwinder would wait for one line of its stack after another. The stack's size stands at its end.
+ * Later records were read a round ago, perhaps on another CPU, and the unwinder would wait for one
+ * line of a stack after another. The stack's size stands at its end.
  */
-static struct raw_record take_from(const record_list *records, size_t index)
+static void prefetch_after(const record_list *records, size_t index)
 {
-    if (index + HEADERS_AHEAD < records->count) {
-        __builtin_prefetch(records->items[index + HEADERS_AHEAD].header);
-        struct str next = queued_record_raw(&records->items[index + 1]).body;
-        for (size_t i = 0; i < next.len && i < PREFETCH_SIZE; i += CPU_CACHE_LINE)
-            __builtin_prefetch(next.data + i);
-        __builtin_prefetch(next.data + next.len - 1);
-    }
-    return queued_record_raw(&records->items[index]);
+    if (index + HEADERS_AHEAD >= records->count)
+        return;
+    __builtin_prefetch(records->items[index + HEADERS_AHEAD].header);
+    __builtin_prefetch(records->items[index + HEADERS_AHEAD].header + CPU_CACHE_LINE);
+    struct raw_record next;
+    queued_record_load(&records->items[index + BODIES_AHEAD], &next);
+    for (size_t i = 2 * CPU_CACHE_LINE; i < next.body.len && i < PREFETCH_SIZE; i += CPU_CACHE_LINE)
+        __builtin_prefetch(next.body.data + i);
+    __builtin_prefetch(next.body.data + next.body.len - 1);
 }
 
 static bool next_in_order(struct recording *recording, struct raw_record *raw)
@@ -115,7 +117,8 @@ static bool next_in_order(struct recording *recording, struct raw_record *raw)
     }
     if (recording->taken == batch->records.count || recording->is_declined)
         return false;
-    *raw = take_from(&batch->records, recording->taken++);
+    prefetch_after(&batch->records, recording->taken);
+    queued_record_load(&batch->records.items[recording->taken++], raw);
     return true;
 }
 

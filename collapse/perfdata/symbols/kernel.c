@@ -5,9 +5,57 @@
 #include <unistd.h>
 
 #include "collapse/perfdata/file/cursor.h"
+#include "common/base/async.h"
+
+/* The thread works on copies, and so needs no lock. */
+struct early_reading {
+    struct async_call call;
+    struct kernel kernel;
+    struct metadata metadata;
+};
+
+/* A list that the thread did not find may yet be found, by a build id that came later. */
+static void adopt_list(struct kernel_symbols *own, struct kernel_symbols *copy, bool is_of_use)
+{
+    if (is_of_use && copy->kallsyms.core.symbols.count)
+        *own = *copy;
+    else
+        kallsyms_deinit(&copy->kallsyms);
+}
+
+static void finish_early_reading(struct kernel *kernel)
+{
+    struct early_reading *early = kernel->early;
+    if (!early)
+        return;
+    async_finish(&early->call);
+    bool is_same_kernel = early->kernel.reference.data == kernel->reference.data;
+    adopt_list(&kernel->saved, &early->kernel.saved, is_same_kernel);
+    adopt_list(&kernel->live, &early->kernel.live, is_same_kernel);
+    free(early);
+    kernel->early = NULL;
+}
+
+static void *read_core(void *kernel)
+{
+    kernel_core(kernel);
+    return NULL;
+}
+
+void kernel_read_early(struct kernel *kernel)
+{
+    if (kernel->early || kernel->saved.is_read || kernel->live.is_read)
+        return;
+    struct early_reading *early = memory_new(1, sizeof *early);
+    *early = (struct early_reading){.kernel = *kernel, .metadata = *kernel->metadata};
+    early->kernel.metadata = &early->metadata;
+    async_try_start(&early->call, read_core, &early->kernel);
+    kernel->early = early;
+}
 
 void kernel_deinit(struct kernel *kernel)
 {
+    finish_early_reading(kernel);
     kallsyms_deinit(&kernel->saved.kallsyms);
     kallsyms_deinit(&kernel->live.kallsyms);
 }
@@ -91,6 +139,7 @@ static void read_list(const struct kernel *kernel, struct kernel_symbols *list, 
 
 static struct kernel_symbols *read_live_list(struct kernel *kernel)
 {
+    finish_early_reading(kernel);
     if (!kernel->live.is_read)
         read_list(kernel, &kernel->live, "/proc/kallsyms");
     kernel->live.is_read = true;
@@ -126,6 +175,7 @@ bool kernel_is_running(struct kernel *kernel)
 /* A cached list may be of any boot, so it is no use without a reference address. */
 static struct kernel_symbols *saved_list(struct kernel *kernel)
 {
+    finish_early_reading(kernel);
     struct kernel_symbols *list = &kernel->saved;
     if (list->is_read)
         return list;

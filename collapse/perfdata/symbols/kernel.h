@@ -22,9 +22,13 @@ struct kernel {
 
     struct kernel_symbols saved; /* by --kallsyms, or in the build-id cache */
     struct kernel_symbols live;
+    struct early_reading *early; /* while a thread may be reading them */
 };
 
 void kernel_deinit(struct kernel *kernel);
+
+/* Has a thread read the list for the kernel proper. Whoever needs a list then waits for that. */
+void kernel_read_early(struct kernel *kernel);
 
 /* Whether the recording was made under the kernel that runs now, as far as it tells. */
 bool kernel_is_running(struct kernel *kernel);

@@ -24,8 +24,8 @@ void modules_deinit(struct modules *modules)
         binary_close(&module->binary);
     }
     array_deinit(&modules->all);
-    finder_deinit(&modules->finder);
     kernel_deinit(&modules->kernel);
+    finder_deinit(&modules->finder);
     names_deinit(&modules->keys);
     buffer_deinit(&modules->scratch);
     arena_deinit(&modules->arena);
@@ -88,6 +88,8 @@ static void set_kernel(struct modules *modules, struct module *module,
     kernel->reference_address = mapping->file_offset;
     kernel->end = module->file.end;
     modules->core = module;
+    if (modules->may_use_thread)
+        kernel_read_early(kernel);
 }
 
 static struct module *create(struct modules *modules, enum module_kind kind, struct str name,
@@ -235,8 +237,9 @@ static struct symbol_table *load_symbols(struct modules *modules, struct module 
 
 void module_load(struct modules *modules, struct module *module)
 {
-    if (!module->is_loaded)
-        module->symbols = load_symbols(modules, module);
+    if (module->is_loaded)
+        return;
+    module->symbols = load_symbols(modules, module);
     module->is_loaded = true;
 }
 
@@ -246,15 +249,20 @@ bool module_address(const struct module *module, uint64_t place, uint64_t *addre
     return !module_has_offsets(module) || binary_address_of(&module->binary, place, address);
 }
 
-uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place)
+uint32_t module_table_symbol(const struct module *module, uint64_t place)
 {
-    module_load(modules, module);
     uint64_t address;
     if (!module->symbols || !module_address(module, place, &address))
         return NO_SYMBOL;
-    if (module->jit.dump_file)
-        return jit_dump_find(&module->jit.dump, module->symbols, address, modules->now);
     return symbol_table_find(module->symbols, address);
+}
+
+uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place)
+{
+    module_load(modules, module);
+    if (module->symbols && module->jit.dump_file)
+        return jit_dump_find(&module->jit.dump, module->symbols, place, modules->now);
+    return module_table_symbol(module, place);
 }
 
 struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place)

@@ -38,6 +38,7 @@ struct modules {
     struct finder finder;
     const struct metadata *metadata;
     uint64_t now; /* the time of the sample at hand, which its reader sets; 0 if unknown */
+    bool may_use_thread;
     struct kernel kernel;
     struct module *core; /* the kernel proper, once it is mapped */
 
@@ -73,6 +74,9 @@ bool module_address(const struct module *module, uint64_t place, uint64_t *addre
 
 /* The number in `module->symbols` of the symbol that covers the place, or NO_SYMBOL. */
 uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place);
+
+/* The same for a loaded module that has no jitdump. Any thread may call it. */
+uint32_t module_table_symbol(const struct module *module, uint64_t place);
 
 /* The function that the module's jitdump has at the place. Zeroed if there is none, or no dump. */
 struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place);
