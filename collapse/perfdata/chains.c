@@ -41,10 +41,8 @@ static void locate(struct chains *chains, const struct maps *maps, struct frame_
     }
 }
 
-void chains_push_place(struct chains *chains, struct partial_stack *stack, struct frame_key *key)
+void chains_push_span(struct chains *chains, struct partial_stack *stack, struct frame_span span)
 {
-    struct frame_span span = frames_resolve(&chains->frames, key);
-    stack->depends_on_time |= key->module && module_changes(key->module);
     for (uint32_t i = 0; i < span.count; i++) {
         struct named_frame frame = chains->frames.named.items[span.first + i];
         stack_id parent = frame.traits.is_skip_point ? stack->root : stack->id;
@@ -61,7 +59,8 @@ static void push_frame(struct chains *chains, struct partial_stack *stack,
                             .shows_inlined = part->shows_inlined,
                             .is_return = part->has_returns && index > 0};
     locate(chains, part->maps, &key);
-    chains_push_place(chains, stack, &key);
+    chains_push_span(chains, stack, frames_resolve(&chains->frames, &key));
+    stack->depends_on_time |= key.module && module_changes(key.module);
 }
 
 static void push_each_caller(struct chains *chains, struct partial_stack *stack,

@@ -37,8 +37,8 @@ struct chains {
 void chains_init(struct chains *chains, struct machine *machine, struct naming *naming);
 void chains_deinit(struct chains *chains);
 
-/* Adds the frames of one place to the stack. */
-void chains_push_place(struct chains *chains, struct partial_stack *stack, struct frame_key *key);
+/* Adds the frames of a span of `chains->frames` to the stack. */
+void chains_push_span(struct chains *chains, struct partial_stack *stack, struct frame_span span);
 
 /* Adds those of all the part's addresses but the innermost. */
 void chains_push_callers(struct chains *chains, struct partial_stack *stack,

@@ -62,16 +62,17 @@ static struct frame_span *slot_of_symbol(struct frames *frames, const struct fra
     const struct module *module = key->module;
     if (!module)
         return &frames->unmapped;
-    array_extend(&frames->by_symbol, module->id + 1);
-    struct frame_span **spans = &frames->by_symbol.items[module->id];
-    size_t count = 1 + (module->symbols ? module->symbols->symbols.count : 0);
+    size_t index = 2 * (size_t)module->id + key->in_java;
+    array_extend(&frames->by_symbol, index + 1);
+    struct frame_span **spans = &frames->by_symbol.items[index];
     if (!*spans)
-        *spans = memory_new(count, 2 * sizeof **spans);
-    return &(*spans)[key->in_java * count + symbol];
+        *spans =
+            memory_new(1 + (module->symbols ? module->symbols->symbols.count : 0), sizeof **spans);
+    return &(*spans)[symbol];
 }
 
-static struct frame_span name_by_symbol(struct frames *frames, const struct frame_key *key,
-                                        uint32_t symbol)
+struct frame_span frames_of_symbol(struct frames *frames, const struct frame_key *key,
+                                   uint32_t symbol)
 {
     if (!symbol && frames->naming->settings->addresses)
         return name_symbol(frames, key, NULL);
@@ -132,7 +133,7 @@ static struct frame_span name_by_debug_info(struct frames *frames, const struct 
     frames->parts.count = 0;
     array_for_each(source, sources) {
         array_push(&frames->parts, source->function ? name_function(frames, key, source->function)
-                                                    : name_by_symbol(frames, key, symbol));
+                                                    : frames_of_symbol(frames, key, symbol));
     }
 
     size_t first = frames->named.count;
@@ -210,7 +211,7 @@ struct frame_span frames_resolve(struct frames *frames, struct frame_key *key)
     uint32_t symbol = find_symbol(frames, key);
     bool is_by_debug_info = needs_debug_info(frames, key, symbol);
     if (!is_by_debug_info && !settings->instructions && (symbol || !settings->addresses))
-        return name_by_symbol(frames, key, symbol);
+        return frames_of_symbol(frames, key, symbol);
 
     uint64_t module = key->module ? key->module->id : UINT32_MAX;
     uint64_t words[] = {key->place, module << 2 | (uint64_t)key->in_java << 1 | key->shows_inlined,
@@ -218,7 +219,7 @@ struct frame_span frames_resolve(struct frames *frames, struct frame_key *key)
     name_id id = names_intern(&frames->place_keys, KEY_OF(words));
     if (id == frames->places.count) {
         struct frame_span span = is_by_debug_info ? name_by_debug_info(frames, key, symbol)
-                                                  : name_by_symbol(frames, key, symbol);
+                                                  : frames_of_symbol(frames, key, symbol);
         array_push(&frames->places, settings->instructions
                                         ? with_address(frames, span, key->module, instruction)
                                         : span);

@@ -31,7 +31,7 @@ struct frames {
     struct naming *naming;
 
     ARRAY(struct named_frame) named;
-    ARRAY(struct frame_span *) by_symbol; /* for each module: its symbols, and again in_java */
+    ARRAY(struct frame_span *) by_symbol; /* two for each module: the second is in_java */
     struct frame_span unmapped;
 
     /* Where the names depend on more than the symbol. */
@@ -50,3 +50,7 @@ void frames_deinit(struct frames *frames);
 
 /* A span of `frames->named`. Moves the key of a return address back into its call. */
 struct frame_span frames_resolve(struct frames *frames, struct frame_key *key);
+
+/* The same where the symbol is known, and nothing else decides the names. */
+struct frame_span frames_of_symbol(struct frames *frames, const struct frame_key *key,
+                                   uint32_t symbol);

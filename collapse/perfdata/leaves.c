@@ -4,7 +4,7 @@
 #include "common/base/hash.h"
 
 /* Enough work to be worth a thread's start. */
-#define MAX_GATHERED 32768
+#define MAX_GATHERED 16384
 
 /* The sums repeat what the tree holds, so they are folded into it when there are more. */
 #define MAX_SUMS 65536
@@ -42,11 +42,12 @@ static void *add_up(void *argument)
 static void fold_sums(struct leaves *leaves)
 {
     struct perf_events *events = leaves->events;
+    struct chains *chains = &leaves->stacks->chains;
     array_for_each(sum, &leaves->sums.list) {
         const struct leaf *leaf = &sum->first;
         struct partial_stack stack = {events->list.items[leaf->event].root, leaf->callers};
-        chains_push_place(&leaves->stacks->chains, &stack,
-                          &(struct frame_key){leaf->module, leaf->place});
+        struct frame_key key = {leaf->module, leaf->place};
+        chains_push_span(chains, &stack, frames_of_symbol(&chains->frames, &key, sum->symbol));
         struct perf_sample sample = {leaf->event, .count = sum->count, .period = sum->period,
                                      .leaf_lacks_symbol = stack.lacks_symbol};
         perf_events_add_at(events, &sample, stack.id, events->sink->at);

@@ -66,8 +66,12 @@ static void note_unread_pipe(void)
         message("folded ./" DEFAULT_INPUT " and not standard input; give - to read that");
 }
 
+/* Symbols, and two rounds of records. */
+#define USUAL_HEAP ((size_t)40 << 20)
+
 int main(int argc, char **argv)
 {
+    memory_expect(USUAL_HEAP);
     struct perfdata_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);

@@ -1,5 +1,6 @@
 #include "common/base/memory.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -12,6 +13,9 @@
 
 /* From this size on, one call for all of a block's pages is faster than a fault for each. */
 #define WORTH_POPULATING ((size_t)64 << 10)
+
+/* How the heap grows beyond what was expected. */
+#define HEAP_STEP (512 << 10)
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23 /* Linux 5.14 */
@@ -51,10 +55,32 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 }
 
 /* Only advice: where the kernel declines, nothing changes. */
+static void advise(void *start, size_t size, int advice)
+{
+    size_t into_page = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - into_page, into_page + size, advice);
+}
+
 void memory_will_fill(void *items, size_t size)
 {
-    if (size < WORTH_POPULATING)
-        return;
-    size_t into_page = (uintptr_t)items % (size_t)getpagesize();
-    madvise((char *)items - into_page, into_page + size, MADV_POPULATE_WRITE);
+    if (size >= WORTH_POPULATING)
+        advise(items, size, MADV_POPULATE_WRITE);
+}
+
+/* Has glibc grow its heap in one step, keep it, and serve all threads from it. */
+void memory_expect(size_t size)
+{
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TRIM_THRESHOLD, 2 * (int)size);
+    mallopt(M_MMAP_THRESHOLD, 2 * HEAP_STEP);
+    mallopt(M_TOP_PAD, (int)size);
+    void *start = malloc(HEAP_STEP);
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    if (start)
+        advise(start, size, MADV_HUGEPAGE);
+    free(start);
+#else
+    (void)size;
+#endif
 }

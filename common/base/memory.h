@@ -21,6 +21,12 @@ void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 /* Says that all of a fresh block is about to be written, so that it need not fault page by page. */
 void memory_will_fill(void *items, size_t size);
 
+/*
+ * Gives the first `size` bytes of the heap huge pages: to fault in tens of MB page by page can take
+ * a fifth of a run. Only what is used takes memory. Call it before much is allocated.
+ */
+void memory_expect(size_t size);
+
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
 /*
@@ -39,6 +45,18 @@ void memory_will_fill(void *items, size_t size);
          ? (void)((array)->items = memory_grow((array)->items, &(array)->capacity, wanted,         \
                                                sizeof(__typeof__(*(array)->items))))               \
          : (void)0)
+
+/* The same with no room to spare, for an array that will grow no further. */
+#define array_reserve_exactly(array, wanted)                                                       \
+    ((wanted) > (array)->capacity                                                                  \
+         ? (void)((array)->items = memory_resize((array)->items, (array)->capacity = (wanted),     \
+                                                 sizeof *(array)->items))                          \
+         : (void)0)
+
+/* The same for an array that is about to get that many items. */
+#define array_reserve_to_fill(array, wanted)                                                       \
+    (array_reserve(array, wanted),                                                                 \
+     memory_will_fill((array)->items, (wanted) * sizeof *(array)->items))
 
 /* The item is variadic so that a compound literal needs no brackets. */
 #define array_push(array, ...)                                                                     \

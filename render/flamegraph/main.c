@@ -55,8 +55,12 @@ static enum svg_result draw(struct svg_job *job, struct sink *sink, const char *
     return result;
 }
 
+/* Enough for some 100,000 frames. */
+#define USUAL_HEAP ((size_t)20 << 20)
+
 int main(int argc, char **argv)
 {
+    memory_expect(USUAL_HEAP);
     struct flamegraph_settings settings = flamegraph_defaults;
     struct command_line line;
     if (str_equal(str_basename(str_from(argv[0])), STR(OLD_NAME)))

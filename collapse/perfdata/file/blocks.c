@@ -25,8 +25,9 @@ void blocks_replace(struct blocks *blocks, struct buffer *block, size_t taken)
     struct buffer next = {0};
     if (blocks->spare.count)
         next = blocks->spare.items[--blocks->spare.count];
+    else
+        memory_will_fill(buffer_reserve(&next, BLOCK_SIZE), BLOCK_SIZE);
     next.len = 0;
-    buffer_reserve(&next, BLOCK_SIZE);
     buffer_add(&next, str_skip(buffer_str(block), taken));
     if (block->data)
         array_push(&blocks->full, *block);

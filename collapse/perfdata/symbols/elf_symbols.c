@@ -99,6 +99,8 @@ static int by_start(const void *left, const void *right)
 static void add_symbols(struct symbol_table *table, struct symbol_section section, size_t known)
 {
     size_t count = table->symbols.count;
+    if (section.entries && !known)
+        array_reserve_to_fill(&table->symbols, count + section.entries->d_size / sizeof(Elf64_Sym));
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(section.entries, i, &entry); i++) {
         struct symbol symbol;
@@ -169,6 +171,7 @@ static symbol_array read_slots(const struct symbol_section *dynamic)
 static void add_section_of_stubs(struct symbol_table *table, const symbol_array *slots,
                                  const GElf_Shdr *section, struct stub_layout layout)
 {
+    array_reserve_exactly(&table->symbols, table->symbols.count + slots->count);
     uint64_t offset = layout.header_size;
     for (size_t i = 0; i < slots->count && offset + layout.entry_size <= section->sh_size; i++) {
         struct symbol stub = slots->items[i];

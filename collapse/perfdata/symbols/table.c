@@ -92,7 +92,7 @@ static uint64_t end_of_next_page(uint64_t start)
 struct address_ranges symbol_table_starts(const struct symbol_table *table)
 {
     struct address_ranges starts = {0};
-    array_reserve(&starts.ranges, table->symbols.count + 1);
+    array_reserve_to_fill(&starts.ranges, table->symbols.count + 1);
     for (uint32_t number = 1; number <= table->symbols.count; number++)
         array_push(&starts.ranges, {symbol_at(table, number)->start, number});
     address_ranges_sort(&starts);
@@ -109,7 +109,7 @@ void symbol_table_merge_aliases(struct symbol_table *table)
 {
     struct address_ranges starts = symbol_table_starts(table);
     symbol_array merged = {0};
-    array_reserve(&merged, table->symbols.count);
+    array_reserve_to_fill(&merged, table->symbols.count);
     for (size_t i = 0; i < starts.ranges.count; i++) {
         struct symbol symbol = *symbol_at(table, starts.ranges.items[i].number);
         symbol.alias_count = 0;
