@@ -82,7 +82,7 @@ static void add_record(struct batches *batches, const struct raw_record *raw)
         batches->next.ending = *raw;
         return;
     }
-    uint64_t time = record_time(batches->metadata, raw);
+    uint64_t time = record_is_switch(raw->type) ? record.time : record_time(batches->metadata, raw);
     bool has_time = time && time != UINT64_MAX;
     record_list_add(has_time ? &batches->queue.newer : &batches->next.records, raw, time);
 }

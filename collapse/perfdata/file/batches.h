@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <stdalign.h>
+
 #include "collapse/perfdata/file/directory.h"
 #include "collapse/perfdata/file/queue.h"
 #include "common/base/async.h"
@@ -46,7 +48,8 @@ struct batches {
     size_t max_round; /* in blocks; SIZE_MAX once the recording has marked a round itself */
     struct batch next;
 
-    struct batch current;
+    /* Both threads use their parts for each record, so those must not share a cache line. */
+    alignas(CPU_CACHE_LINE) struct batch current;
     struct async_call reader;
     pthread_mutex_t lock; /* over the state */
     pthread_cond_t has_changed;
