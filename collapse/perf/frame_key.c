@@ -23,9 +23,14 @@ struct frame_key frame_key_make(struct str line, bool needs_address, struct buff
         return (struct frame_key){line};
 
     size_t head_len = digits.len ? (size_t)(digits.data - text.data) : text.len;
-    buffer_set(room, (struct str){(char[]){'\n', line.data[1]}, KEY_HEAD_START});
-    buffer_add(room, str_head(text, head_len));
-    buffer_add_byte(room, '\n');
-    buffer_add(room, str_skip(text, head_len + digits.len));
+    struct str tail = str_skip(text, head_len + digits.len);
+    room->len = 0;
+    char *key = buffer_reserve(room, KEY_HEAD_START + text.len + 1);
+    key[0] = '\n';
+    key[1] = line.data[1];
+    char *head_end = mempcpy(key + KEY_HEAD_START, text.data, head_len);
+    *head_end = '\n';
+    memcpy(head_end + 1, tail.data, tail.len);
+    room->len = KEY_HEAD_START + head_len + 1 + tail.len;
     return (struct frame_key){buffer_str(room), head_len};
 }

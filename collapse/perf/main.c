@@ -58,8 +58,12 @@ static size_t choose_threads(const struct sample_settings *settings)
     return settings->threads ? settings->threads : input_default_threads();
 }
 
+/* The cache of lines and a large tree. */
+#define USUAL_HEAP ((size_t)24 << 20)
+
 int main(int argc, char **argv)
 {
+    memory_expect(USUAL_HEAP);
     struct perf_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);

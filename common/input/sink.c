@@ -21,6 +21,12 @@ void sink_init_like(struct sink *sink, const struct sink *model)
     sink->tree.units.is_stated = model->tree.units.is_stated;
 }
 
+static void forget_paths(struct sink *sink)
+{
+    for (size_t i = 0; i < RECENT_PATHS; i++)
+        array_deinit(&sink->recent[i].steps);
+}
+
 void sink_deinit(struct sink *sink)
 {
     tree_deinit(&sink->tree);
@@ -28,7 +34,7 @@ void sink_deinit(struct sink *sink)
     buffer_deinit(&sink->report);
     buffer_deinit(&sink->failure.text);
     buffer_deinit(&sink->frame_text);
-    index_deinit(&sink->stacks);
+    forget_paths(sink);
 }
 
 void sink_note(struct sink *sink, const struct note_kind *kind)
@@ -123,32 +129,27 @@ name_id sink_frame(struct sink *sink, const struct frame *frame)
     return sink_name(sink, buffer_str(&sink->frame_text));
 }
 
-static bool is_stack_of(const struct tree *tree, stack_id stack, stack_id callers,
-                        const name_list *frames)
-{
-    array_for_each(name, frames) {
-        if (tree_name(tree, stack) != *name)
-            return false;
-        stack = tree_parent(tree, stack);
-    }
-    return stack == callers;
-}
-
-/* Most stacks repeat, and checking a guess upward is cheaper than a look-up at each step down. */
+/* A task's stack mostly has the same outer frames as its last, and those need no look-up. */
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list)
 {
-    const name_list *frames = &list->frames;
-    struct str key = {(const char *)frames->items, frames->count * sizeof(name_id)};
-    struct probe probe = index_probe(&sink->stacks, hash_pair(hash_bytes(key), callers));
-    stack_id stack;
-    while (probe_next(&probe, &stack)) {
-        if (is_stack_of(&sink->tree, stack, callers, frames))
-            return stack;
+    struct recent_path *path = &sink->recent[hash_pair(callers, 0) % RECENT_PATHS];
+    size_t known = path->callers == callers ? path->steps.count : 0;
+    const name_id *names = list->frames.items;
+    size_t count = list->frames.count;
+    size_t depth = 0;
+    while (depth < count && depth < known &&
+           path->steps.items[depth].name == names[count - 1 - depth])
+        depth++;
+
+    stack_id stack = depth ? path->steps.items[depth - 1].stack : callers;
+    if (depth == count)
+        return stack;
+    path->callers = callers;
+    for (path->steps.count = depth; depth < count; depth++) {
+        name_id name = names[count - 1 - depth];
+        stack = sink_push(sink, stack, name);
+        array_push(&path->steps, {name, stack});
     }
-    stack = callers;
-    for (size_t i = frames->count; i-- > 0;)
-        stack = sink_push(sink, stack, frames->items[i]);
-    index_insert(&sink->stacks, &probe, stack);
     return stack;
 }
 
@@ -172,7 +173,7 @@ void sink_set_clock(struct sink *sink, const char *clock)
 
 void sink_keep_roots(struct sink *sink, const name_list *roots)
 {
-    index_deinit(&sink->stacks);
+    forget_paths(sink);
     bool *is_root = memory_new(names_count(&sink->tree.names), sizeof *is_root);
     array_for_each(root, roots)
         is_root[*root] = true;

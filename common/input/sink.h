@@ -14,6 +14,17 @@ struct failure {
     struct buffer text;
 };
 
+/* The latest frames that were pushed onto a stack in one go, outermost first. */
+struct recent_path {
+    stack_id callers;
+    ARRAY(struct path_step {
+        name_id name;
+        stack_id stack;
+    }) steps;
+};
+
+#define RECENT_PATHS 16
+
 struct sink {
     struct location at; /* of the line being parsed */
     struct tree tree;   /* for drivers; a parser goes through the functions below */
@@ -28,7 +39,7 @@ struct sink {
 
     struct failure failure;
     struct buffer frame_text;
-    struct index stacks; /* by the hash of all their frames */
+    struct recent_path recent[RECENT_PATHS]; /* by a hash of their callers */
 };
 
 /* The frames of one stack while they are gathered, innermost first. Empty when zeroed. */

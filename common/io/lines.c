@@ -1,5 +1,9 @@
 #include "common/io/lines.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #define ESC '\033'
 
 /* The width that every 64-bit processor has, so that no -march flag is needed. */
@@ -8,7 +12,7 @@ typedef unsigned char byte_vector __attribute__((vector_size(16)));
 /* A lane counts in one byte, so it must be emptied before it reaches 256. */
 #define STRETCH (240 * sizeof(byte_vector))
 
-static void survey_stretch(const char *bytes, struct survey *survey)
+static void survey_portably(const char *bytes, struct survey *survey)
 {
     byte_vector line_feeds = {0};
     byte_vector unwanted = {0};
@@ -23,6 +27,37 @@ static void survey_stretch(const char *bytes, struct survey *survey)
         survey->line_feeds += line_feeds[lane];
         survey->needs_scrub |= unwanted[lane] != 0;
     }
+}
+
+#ifdef __x86_64__
+/* The same in a quarter of the instructions. */
+__attribute__((target("avx2"))) static void survey_with_avx2(const char *bytes,
+                                                             struct survey *survey)
+{
+    __m256i zeros = _mm256_setzero_si256();
+    __m256i line_feeds = zeros;
+    __m256i least = _mm256_set1_epi8(1); /* of the bytes, with ESC taken for NUL */
+#pragma GCC unroll 4
+    for (size_t at = 0; at < STRETCH; at += sizeof(__m256i)) {
+        __m256i chunk = _mm256_loadu_si256((const void *)(bytes + at));
+        line_feeds = _mm256_sub_epi8(line_feeds, _mm256_cmpeq_epi8(chunk, _mm256_set1_epi8('\n')));
+        least = _mm256_min_epu8(least, chunk & ~_mm256_cmpeq_epi8(chunk, _mm256_set1_epi8(ESC)));
+    }
+    __m256i sums = _mm256_sad_epu8(line_feeds, zeros);
+    survey->line_feeds += (size_t)(sums[0] + sums[1] + sums[2] + sums[3]);
+    survey->needs_scrub |= _mm256_movemask_epi8(_mm256_cmpeq_epi8(least, zeros)) != 0;
+}
+#endif
+
+static void survey_stretch(const char *bytes, struct survey *survey)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        survey_with_avx2(bytes, survey);
+        return;
+    }
+#endif
+    survey_portably(bytes, survey);
 }
 
 struct survey lines_survey(struct str text)
