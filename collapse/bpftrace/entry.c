@@ -10,7 +10,9 @@ void entry_clear(struct entry *entry)
 {
     frame_list_clear(&entry->keys);
     frame_list_clear(&entry->stack);
-    *entry = (struct entry){.keys = entry->keys, .stack = entry->stack};
+    entry->is_sure = entry->is_dtrace = false;
+    entry->side = entry->first_side = UNKNOWN_SIDE;
+    entry->first_depth = 0;
 }
 
 static bool is_key_padding(char c)

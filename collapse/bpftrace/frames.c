@@ -153,11 +153,18 @@ static enum stack_side side_of(const struct parts *parts)
     return parts->address.len || is_user_entry(parts->symbol) ? USER_SIDE : UNKNOWN_SIDE;
 }
 
+/* Neither a count nor a part of a key. */
+static bool is_plain(struct str line)
+{
+    struct str text = str_trim_start(line);
+    return text.len < line.len && is_word(str_first(text)) && !str_all(text, is_digit);
+}
+
 static struct frame_names *add_to_cache(struct frame_reader *reader, struct str line, size_t count)
 {
     struct frame_names *frame =
         line_cache_add(&reader->cache, line, sizeof *frame + count * sizeof(name_id));
-    *frame = (struct frame_names){.count = (uint32_t)count};
+    *frame = (struct frame_names){.is_plain = is_plain(line), .count = (uint32_t)count};
     return frame;
 }
 

@@ -16,6 +16,7 @@ struct frame_names {
     bool is_sure;         /* it has an offset, an address or a module, so it is no other text */
     bool is_dtrace;       /* it is indented as DTrace does it */
     bool is_task;         /* it names the task, and is no frame of the stack */
+    bool is_plain;        /* its line is read as a frame wherever a stack is open */
     enum stack_side side; /* of a stack whose outermost frame this is */
     uint32_t count;
     name_id names[]; /* innermost first; several where a JVM's agent lists inlined methods */
@@ -39,6 +40,24 @@ static inline const struct frame_names *frame_reader_find(struct frame_reader *r
                                                           struct str line)
 {
     return line_cache_find(&reader->cache, line);
+}
+
+/* The same for the text's first line, which is taken off, if it is plain and came next last time.
+ */
+static inline const struct frame_names *frame_reader_take_foreseen(struct frame_reader *reader,
+                                                                   struct str *text)
+{
+    const struct cached_line *entry = line_cache_foresee(&reader->cache);
+    if (!entry)
+        return NULL;
+    const struct frame_names *frame = (const struct frame_names *)entry->bytes;
+    struct str line = cached_line_text(entry);
+    if (!frame->is_plain || line.len >= text->len || text->data[line.len] != '\n' ||
+        !str_starts_with(*text, line))
+        return NULL;
+    *text = str_skip(*text, line.len + 1);
+    line_cache_follow(&reader->cache);
+    return frame;
 }
 
 const struct frame_names *frame_reader_learn(struct frame_reader *reader, struct str line);

@@ -46,6 +46,13 @@ struct map *map_set_get(struct map_set *maps, struct str name);
 /* Ends the print whose samples are in `current`, if there are any. */
 void map_set_end_print(struct map_set *maps, struct map *map);
 
+/* Before an entry is added. A map is printed in rising order, so a fall starts the next print. */
+static inline void map_set_see_value(struct map_set *maps, struct map *map, weight_t value)
+{
+    if (map->current.count && value < array_last(&map->current).weight)
+        map_set_end_print(maps, map);
+}
+
 /* Drops the samples in `current`, since a print follows that has the totals so far. */
 void map_supersede_print(struct map *map);
 

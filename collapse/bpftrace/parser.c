@@ -2,6 +2,7 @@
 
 #include "collapse/bpftrace/entry.h"
 #include "collapse/bpftrace/maps.h"
+#include "collapse/bpftrace/reprints.h"
 #include "collapse/bpftrace/shapes.h"
 #include "collapse/signatures.h"
 
@@ -25,6 +26,7 @@ struct parser {
     struct pattern_table shapes;
     struct frame_reader reader;
     struct map_set maps;
+    struct reprints reprints;
 
     enum state state;
     struct entry entry;
@@ -47,6 +49,7 @@ static void destroy(void *state)
     pattern_table_deinit(&parser->shapes);
     frame_reader_deinit(&parser->reader);
     map_set_deinit(&parser->maps);
+    reprints_deinit(&parser->reprints);
     entry_deinit(&parser->entry);
     free(parser);
 }
@@ -122,16 +125,26 @@ static struct str total_of_stats(struct str value)
     return str_take_last_word(&value);
 }
 
+/* Lets the next print of the entry that was just kept be looked up. */
+static void learn_key(struct parser *parser, const struct map *map)
+{
+    uint64_t first_line = parser->entry.at.line;
+    parser->reprints.are_expected |= map->prints > 0;
+    reprints_learn(&parser->reprints, first_line,
+                   (struct known_key){(uint32_t)(map - parser->maps.items.items),
+                                      array_last(&map->current).stack,
+                                      (uint32_t)(parser->sink->at.line - first_line + 1)});
+}
+
 static void read_value(struct parser *parser, struct str value)
 {
     struct map *map = parser->printing;
     if (!value.len) {
         parser->state = IN_HISTOGRAM;
     } else if (weight_parse(value, &parser->weight)) {
-        /* A map is printed in rising order, so a fall starts the next print. */
-        if (map->current.count && parser->weight < array_last(&map->current).weight)
-            map_set_end_print(&parser->maps, map);
+        map_set_see_value(&parser->maps, map, parser->weight);
         keep_entry(parser);
+        learn_key(parser, map);
     } else if (weight_parse(total_of_stats(value), &parser->weight)) {
         keep_entry(parser);
     } else {
@@ -253,6 +266,7 @@ static void state_unit(struct parser *parser, struct str unit)
 static void read_new_line(struct parser *parser, struct str line)
 {
     struct tracer_line shape = tracer_shapes_classify(&parser->shapes, line);
+    reprints_drop_new_key(&parser->reprints);
     weight_t count = 0;
     if (shape.count.len)
         weight_parse(shape.count, &count);
@@ -345,10 +359,49 @@ static void parse_line(void *state, struct str line)
         read_new_line(parser, line);
 }
 
+static void take_known_entries(struct parser *parser, struct str *lines)
+{
+    struct sink *sink = parser->sink;
+    const struct known_key *key;
+    uint64_t value;
+    while (str_first(*lines) == '@' &&
+           (key = reprints_take(&parser->reprints, lines, sink->at.line + 1, &value))) {
+        struct map *map = &parser->maps.items.items[key->map];
+        if (map != parser->printing)
+            end_print(parser);
+        parser->printing = map;
+        map_set_see_value(&parser->maps, map, weight_of(value));
+        array_push(&map->current, {key->stack, weight_of(value)});
+        map->entries.count++;
+        sink->records++;
+        sink->at.line += key->lines;
+    }
+}
+
+static void take_known_frames(struct parser *parser, struct str *lines)
+{
+    const struct frame_names *frame;
+    while (!parser->entry.is_dtrace && !parser->sink->failure.status &&
+           (frame = frame_reader_take_foreseen(&parser->reader, lines))) {
+        parser->sink->at.line++;
+        add_frame(parser, frame);
+    }
+}
+
+static void take_foreseen(void *state, struct str *lines)
+{
+    struct parser *parser = state;
+    if (parser->state == BETWEEN_ENTRIES && parser->reprints.are_expected)
+        take_known_entries(parser, lines);
+    else if (parser->state != BETWEEN_ENTRIES && parser->state != IN_HISTOGRAM)
+        take_known_frames(parser, lines);
+}
+
 static void end_of_file(void *state)
 {
     struct parser *parser = state;
     read_chatter(parser);
+    reprints_drop_new_key(&parser->reprints);
     map_set_end_file(&parser->maps);
 }
 
@@ -367,6 +420,7 @@ const struct format bpftrace_format = {
     .is_pasted = true,
     .create = create,
     .line = parse_line,
+    .take_foreseen = take_foreseen,
     .end_of_file = end_of_file,
     .finish = finish,
     .destroy = destroy,
