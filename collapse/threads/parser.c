@@ -278,12 +278,23 @@ static struct str without_path(struct parser *parser, struct str text)
     return text;
 }
 
+/* "Arguments:" and "n: 3", which py-spy dump --locals prints more of than frames. */
+static bool is_local(struct str text)
+{
+    return str_take_while(&text, is_word).len && str_eat_prefix(&text, STR(":")) &&
+           (!text.len || text.data[0] == ' ');
+}
+
 /* Reads a line with no indent, unless it only wraps others, which is for the caller to see. */
 static struct dump_match read_text(struct parser *parser, struct str text)
 {
     enum dialect within = parser->dump.open.dialect;
     if (!text.len) {
         parser->context.follows_blank = true;
+        return (struct dump_match){0};
+    }
+    if (within == PY_SPY && is_local(text)) {
+        read_other(parser);
         return (struct dump_match){0};
     }
     struct str key = within == GO ? go_frame_without_arguments(text) : text;
