@@ -53,7 +53,7 @@ static bool needs_debug_info(const struct sample_settings *settings)
 
 static size_t choose_threads(const struct sample_settings *settings)
 {
-    if (settings->timeline || needs_debug_info(settings) || waiting_is_wanted(&settings->waiting))
+    if (settings->timeline || needs_debug_info(settings))
         return 1;
     return settings->threads ? settings->threads : input_default_threads();
 }

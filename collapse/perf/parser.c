@@ -4,7 +4,7 @@
 #include "collapse/perf/frame_namer.h"
 #include "collapse/perf/header.h"
 #include "collapse/perf/inlined_run.h"
-#include "collapse/perf/switches.h"
+#include "collapse/perf/weigher.h"
 #include "collapse/perf_shared/event_name.h"
 #include "collapse/perf_shared/events.h"
 #include "collapse/signatures.h"
@@ -30,6 +30,8 @@ struct parser {
     struct frame_namer namer;
     struct lookup lookup;
     struct switches switches;
+    struct weigher
+        *weigher; /* NULL without --off-cpu and --wall; only the first parser's is used */
     struct deferred deferred;
 
     enum state state;
@@ -51,13 +53,20 @@ static const struct note_kind cut_line = {"line", "cut short, and folded with no
 static const struct note_kind unmerged = {"sample", "without the deferred user frames",
                                           "print without --no-merge-callchains to measure waits"};
 
+static bool weighs_waits(const void *settings)
+{
+    return waiting_is_wanted(&((const struct perf_settings *)settings)->sample.waiting);
+}
+
 static void *create(const void *settings, struct sink *sink)
 {
     struct parser *parser = memory_new(1, sizeof *parser);
     parser->settings = settings;
     parser->sink = sink;
     perf_events_init(&parser->events, &parser->settings->sample, sink);
-    switches_init(&parser->switches, &parser->events);
+    parser->switches.roles.events = &parser->events;
+    if (weighs_waits(settings))
+        parser->weigher = weigher_create(&parser->events);
     parser->deferred.events = &parser->events;
     parser->namer = (struct frame_namer){.naming = &parser->events.naming, .sink = sink};
     parser->lookup = (struct lookup){&parser->events.naming, parser->settings->debug_info,
@@ -68,6 +77,7 @@ static void *create(const void *settings, struct sink *sink)
 static void destroy(void *state)
 {
     struct parser *parser = state;
+    weigher_destroy(parser->weigher);
     switches_deinit(&parser->switches);
     deferred_deinit(&parser->deferred);
     perf_events_deinit(&parser->events);
@@ -81,7 +91,7 @@ static void destroy(void *state)
 static void take_cookie(struct parser *parser, struct str line)
 {
     /* The weighing of waits needs each stack at once. */
-    if (switches_are_wanted(&parser->switches))
+    if (parser->weigher)
         sink_note(parser->sink, &unmerged);
     else if (!parser->sample.is_cut && str_hex_to_u64(str_take_word(&line), &parser->cookie))
         parser->part = SAMPLE_WITH_COOKIE;
@@ -143,7 +153,7 @@ static void add_sample(struct parser *parser)
         deferred_add_chain(deferred, &parser->sample, parser->cookie, buffer_str(&parser->held));
     else if (parser->part == SAMPLE_WITH_COOKIE)
         deferred_add_sample(deferred, &parser->sample, parser->cookie, parser->start);
-    else if (switches_are_wanted(&parser->switches))
+    else if (parser->weigher)
         switches_end_sample(&parser->switches, &parser->sample);
     else
         perf_events_add(&parser->events, &parser->sample, parser->start);
@@ -179,7 +189,7 @@ static void start_sample(struct parser *parser, const struct header *header, str
     parser->inlined.is_open = false;
     lookup_start_sample(&parser->lookup);
     parser->wants_source = false;
-    if (switches_are_wanted(&parser->switches))
+    if (parser->weigher)
         switches_start_sample(&parser->switches, header, &parser->sample, at);
 }
 
@@ -191,7 +201,7 @@ static void start_deferred_chain(struct parser *parser, const struct header *hea
     buffer_set(&parser->held, header->task.tid);
 }
 
-static void take_header(struct parser *parser, const struct header *header)
+static void take_header(struct parser *parser, struct str line, const struct header *header)
 {
     end_sample(parser);
     struct str what = header->event.len ? header->event : str_trim_start(header->payload);
@@ -206,8 +216,8 @@ static void take_header(struct parser *parser, const struct header *header)
     }
     if (str_starts_with(what, STR("PERF_RECORD_LOST")))
         sink_note(parser->sink, &lost);
-    if (switches_are_wanted(&parser->switches))
-        switches_take_record(&parser->switches, header);
+    if (parser->weigher)
+        switches_take_record(&parser->switches, line, header);
 }
 
 /* `-F ip,sym` with no call chains: each line is a sample, and has one blank for the tab. */
@@ -321,12 +331,15 @@ static void parse_line(void *state, struct str line)
     bool in_sample = parser->state >= AFTER_HEADER;
     if (in_sample && str_first(line) == '\t' && add_chain_frame(parser, line))
         return;
+    if (parser->weigher && parser->state == BETWEEN_SAMPLES &&
+        switches_take_known(&parser->switches, line))
+        return;
 
     struct header header;
     if (!line.len)
         take_blank_line(parser);
     else if (is_sure_header(line, &header))
-        take_header(parser, &header);
+        take_header(parser, line, &header);
     else if (says_nothing(line))
         return;
     else if (in_sample)
@@ -374,8 +387,11 @@ static void end_file(void *state)
     struct parser *parser = state;
     end_sample(parser);
     deferred_end_block(&parser->deferred);
-    if (switches_are_wanted(&parser->switches))
-        waiting_end_file(parser->switches.scheduler.stage);
+}
+
+static void pass_on(void *first, void *state, bool ends_file)
+{
+    weigher_take(((struct parser *)first)->weigher, &((struct parser *)state)->switches, ends_file);
 }
 
 static void merge(void *into, const void *from)
@@ -390,6 +406,8 @@ static void finish(void *state)
 {
     struct parser *parser = state;
     deferred_finish(&parser->deferred);
+    if (parser->weigher)
+        weigher_finish(parser->weigher, &parser->events);
     perf_events_finish(&parser->events);
 }
 
@@ -408,4 +426,6 @@ const struct format perf_format = {
     .destroy = destroy,
     .find_cut = find_cut,
     .merge = merge,
+    .pass_on = pass_on,
+    .needs_order = weighs_waits,
 };

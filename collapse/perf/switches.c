@@ -2,29 +2,26 @@
 
 #include "collapse/waiting/sched_text.h"
 
-#define SHOW_RECORDS "perf script --show-switch-events --show-task-events --show-lost-events"
-
-static const struct waiting_advice advice = {
-    .switches = "record with `" PERF_RECORD_FOR_WAITS "`, and print with `" SHOW_RECORDS "`",
-    .stacks = PERF_ADVICE_ON_STACKS ", and +ip,+sym,+dso in any perf script -F",
-    .wakings = PERF_ADVICE_ON_WAKINGS,
-    .forks = "print with perf script --show-task-events",
-    .losses = PERF_ADVICE_ON_LOSSES,
-};
+/* With a CPU among them, there may be as many as threads times CPUs. */
+#define MAX_KNOWN_COLUMNS 65536
 
 static const struct note_kind unreadable = {
     "sample", "of the scheduler left out for having no fields that can be read",
     "print trace with perf script -F"};
 
-void switches_init(struct switches *switches, struct perf_events *events)
+static void forget_columns(struct switches *switches)
 {
-    perf_scheduler_init(&switches->scheduler, events, &advice);
+    names_deinit(&switches->columns);
+    array_deinit(&switches->tasks);
 }
 
 void switches_deinit(struct switches *switches)
 {
-    perf_scheduler_deinit(&switches->scheduler);
-    buffer_deinit(&switches->last_columns);
+    perf_scheduler_deinit(&switches->roles);
+    array_deinit(&switches->parsed);
+    array_deinit(&switches->stack_images);
+    array_deinit(&switches->event_images);
+    forget_columns(switches);
 }
 
 static uint32_t parse_tid(struct str digits)
@@ -43,28 +40,14 @@ static int64_t parse_time(struct str seconds)
 static void require_columns(struct switches *switches, const struct header *header)
 {
     if (!header->time.len || !header->task.tid.len)
-        sink_fail(switches->scheduler.events->sink, STATUS_MISUSE,
+        sink_fail(switches->roles.events->sink, STATUS_MISUSE,
                   "waits cannot be measured with no time or no thread id; print time and tid with "
                   "perf script -F");
 }
 
 static struct task_ref name_task(struct switches *switches, const struct perf_task *task)
 {
-    return perf_scheduler_task(&switches->scheduler, parse_tid(task->tid), task);
-}
-
-/* Two of three headers are switches, and a task that comes is mostly the next to leave. */
-static struct task_ref name_switching_task(struct switches *switches, const struct perf_task *task)
-{
-    if (!task->comm.len || !task->tid.len)
-        return name_task(switches, task);
-    struct str columns = {task->comm.data,
-                          (size_t)(task->tid.data - task->comm.data) + task->tid.len};
-    if (!str_equal(columns, buffer_str(&switches->last_columns))) {
-        buffer_set(&switches->last_columns, columns);
-        switches->last_task = name_task(switches, task);
-    }
-    return switches->last_task;
+    return perf_scheduler_task(&switches->roles, parse_tid(task->tid), task);
 }
 
 /* The pid shows only if it does in headers. */
@@ -106,8 +89,10 @@ static void read_listed_thread(struct switches *switches, const struct header *h
 static void read_switch(struct str text, struct task_event *event)
 {
     str_eat_prefix(&text, STR("_CPU_WIDE"));
-    event->kind = str_equal(str_take_word(&text), STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
-    event->state = str_equal(str_take_word(&text), STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
+    text = str_trim_start(text);
+    event->kind = str_starts_with(text, STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
+    text = str_trim_start(str_skip(text, strlen("OUT")));
+    event->state = str_starts_with(text, STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
 }
 
 static void read_timed_record(struct switches *switches, const struct header *header,
@@ -115,7 +100,7 @@ static void read_timed_record(struct switches *switches, const struct header *he
 {
     if (str_eat_prefix(&text, STR("SWITCH"))) {
         read_switch(text, event);
-        event->task = name_switching_task(switches, &header->task);
+        event->task = name_task(switches, &header->task);
     } else if (str_eat_prefix(&text, STR("FORK("))) {
         event->kind = TASK_FORK;
         event->pid = parse_tid(str_head(text, str_find_byte(text, ':')));
@@ -131,23 +116,73 @@ static void read_timed_record(struct switches *switches, const struct header *he
     }
 }
 
-void switches_take_record(struct switches *switches, const struct header *header)
+/* A zeroed one at the end of the list. */
+static struct parsed_event *add_event(struct switches *switches)
 {
-    struct waiting *stage = switches->scheduler.stage;
+    array_reserve(&switches->parsed, switches->parsed.count + 1);
+    struct parsed_event *item = &switches->parsed.items[switches->parsed.count++];
+    item->event = (struct task_event){0};
+    item->is_sample = item->tells_of_lifetimes = false;
+    return item;
+}
+
+static void learn_columns(struct switches *switches, struct str columns, struct task_ref task)
+{
+    if (switches->tasks.count == MAX_KNOWN_COLUMNS)
+        forget_columns(switches);
+    if (names_intern(&switches->columns, columns) == switches->tasks.count)
+        array_push(&switches->tasks, task);
+}
+
+/* What follows "PERF_RECORD_SWITCH". */
+static bool is_plain_switch(struct str text)
+{
+    str_eat_prefix(&text, STR("_CPU_WIDE"));
+    return str_first(text) == ' ';
+}
+
+bool switches_take_known(struct switches *switches, struct str line)
+{
+    struct str before = str_head(line, str_find_byte(line, ':'));
+    struct str text = str_skip(line, before.len);
+    if (!str_eat_prefix(&text, STR(": PERF_RECORD_SWITCH")) || !is_plain_switch(text))
+        return false;
+    struct str columns = before;
+    if (!str_take_last_while(&columns, is_digit).len || !str_eat_suffix(&columns, STR(".")))
+        return false;
+    str_take_last_while(&columns, is_digit);
+    name_id known = names_find(&switches->columns, columns);
+    int64_t time = parse_time(str_skip(before, columns.len));
+    if (known == NO_NAME || !time)
+        return false;
+
+    struct task_event *event = &add_event(switches)->event;
+    event->time = time;
+    event->at = switches->roles.events->sink->at;
+    event->task = switches->tasks.items[known];
+    read_switch(text, event);
+    return true;
+}
+
+void switches_take_record(struct switches *switches, struct str line, const struct header *header)
+{
     struct str text = header->event.len ? header->event : str_trim_start(header->payload);
     str_eat_prefix(&text, STR("PERF_RECORD_"));
     if (str_starts_with(text, STR("SWITCH")))
         require_columns(switches, header);
-    else if (str_starts_with(text, STR("COMM")))
-        waiting_expect_lifetimes(stage);
 
-    struct task_event event = {.time = parse_time(header->time),
-                               .at = switches->scheduler.events->sink->at};
-    if (event.time)
-        read_timed_record(switches, header, text, &event);
+    struct parsed_event *item = add_event(switches);
+    struct task_event *event = &item->event;
+    item->tells_of_lifetimes = str_starts_with(text, STR("COMM"));
+    event->time = parse_time(header->time);
+    event->at = switches->roles.events->sink->at;
+    if (event->time)
+        read_timed_record(switches, header, text, event);
     else if (str_equal(text, STR("COMM")))
-        read_listed_thread(switches, header, &event);
-    waiting_take(stage, &event);
+        read_listed_thread(switches, header, event);
+    if (event->kind == TASK_SWITCH_IN || event->kind == TASK_SWITCH_OUT)
+        learn_columns(switches, str_head(line, (size_t)(header->time.data - line.data)),
+                      event->task);
 }
 
 static bool read_fields(struct switches *switches, const struct header *header,
@@ -161,7 +196,7 @@ static bool read_fields(struct switches *switches, const struct header *header,
     event->other.tid = fields.other.tid;
     if (event->kind != TASK_WAKING) {
         struct perf_task other = {fields.other.comm, .tid = fields.other.tid_text};
-        event->other = perf_scheduler_task(&switches->scheduler, fields.other.tid, &other);
+        event->other = perf_scheduler_task(&switches->roles, fields.other.tid, &other);
     }
     return true;
 }
@@ -169,10 +204,11 @@ static bool read_fields(struct switches *switches, const struct header *header,
 void switches_start_sample(struct switches *switches, const struct header *header,
                            const struct perf_sample *sample, struct location at)
 {
-    struct sink *sink = switches->scheduler.events->sink;
+    struct sink *sink = switches->roles.events->sink;
     struct task_event *event = &switches->sample;
+    enum task_event_kind kind = perf_scheduler_role(&switches->roles, sample->event)->kind;
     *event = (struct task_event){
-        perf_scheduler_role(&switches->scheduler, sample->event)->kind,
+        kind == TASK_OTHER ? TASK_SAMPLED : kind,
         .time = parse_time(header->time),
         .task.tid = parse_tid(header->task.tid),
         .at = at,
@@ -190,11 +226,14 @@ void switches_start_sample(struct switches *switches, const struct header *heade
 
 void switches_end_sample(struct switches *switches, const struct perf_sample *sample)
 {
-    struct perf_scheduler *scheduler = &switches->scheduler;
-    struct task_event *event = &switches->sample;
-    if (perf_scheduler_count(scheduler, sample, event)->has_stack)
-        event->stack =
-            sink_push_frames(scheduler->events->sink,
-                             sample->is_cut ? EMPTY_STACK : event->task.root, &sample->stack);
-    waiting_take(scheduler->stage, event);
+    struct sink *sink = switches->roles.events->sink;
+    struct parsed_event *item = add_event(switches);
+    item->event = switches->sample;
+    item->event.stack = sink_push_frames(sink, sample->is_cut ? EMPTY_STACK : item->event.task.root,
+                                         &sample->stack);
+    item->period = sample->period;
+    item->sampled = sample->event;
+    item->is_sample = true;
+    item->leaf_lacks_symbol = sample->leaf_lacks_symbol;
+    sink->records++;
 }

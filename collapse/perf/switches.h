@@ -4,24 +4,38 @@
 #include "collapse/perf/header.h"
 #include "collapse/perf_shared/scheduler.h"
 
-struct switches {
-    struct perf_scheduler scheduler;
-    struct task_event sample; /* what the header of the open sample has told */
-
-    struct buffer last_columns; /* "shop 2201/2209", of the last switch */
-    struct task_ref last_task;
+/* Its stacks and its sampled event are those of the parser. */
+struct parsed_event {
+    struct task_event event;
+    weight_t period;
+    event_id sampled;
+    bool is_sample;
+    bool leaf_lacks_symbol;
+    bool tells_of_lifetimes;
 };
 
-void switches_init(struct switches *switches, struct perf_events *events);
+/* Set the events of the first and zero the rest. */
+struct switches {
+    struct perf_scheduler roles; /* with no stage */
+    struct task_event sample;    /* what the header of the open sample has told */
+    ARRAY(struct parsed_event) parsed;
+
+    /* The weigher's ids for the parser's. */
+    node_list stack_images;
+    ARRAY(event_id) event_images; /* plus one */
+
+    /* What stands before the time of a switch, "shop 2201/2209 [001] ", and the task it names. */
+    struct names columns;
+    ARRAY(struct task_ref) tasks;
+};
+
 void switches_deinit(struct switches *switches);
 
-static inline bool switches_are_wanted(const struct switches *switches)
-{
-    return switches->scheduler.stage;
-}
-
 /* A line of --show-switch-events, --show-task-events or --show-lost-events. */
-void switches_take_record(struct switches *switches, const struct header *header);
+void switches_take_record(struct switches *switches, struct str line, const struct header *header);
+
+/* Two of three headers are switches. This takes one unparsed, if its columns are known. */
+bool switches_take_known(struct switches *switches, struct str line);
 
 /* A sample's header, and then the sample with its frames. */
 void switches_start_sample(struct switches *switches, const struct header *header,

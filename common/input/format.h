@@ -41,6 +41,14 @@ struct format {
     cut_finder *find_cut;
     void (*merge)(void *into, const void *from);
 
+    /*
+     * Optional, for what has to see the input in order. It follows each block, in their order and
+     * never twice at once, with the parser that read the block and the first one that was created.
+     * That one may be parsing meanwhile. `ends_file` is set for a file's last block.
+     */
+    void (*pass_on)(void *first, void *parser, bool ends_file);
+    bool (*needs_order)(const void *settings); /* whether to call that, since threads wait for it */
+
     /* For a format of bytes: reads one file, and reports on the source what is wrong with it. */
     void (*read)(void *parser, struct source *source);
     bool follows_pipes;          /* see source_follow() */

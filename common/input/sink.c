@@ -106,13 +106,8 @@ static void merge_trees(struct tree *into, struct tree *from)
     *from = empty;
 }
 
-void sink_merge(struct sink *into, struct sink *from)
+void sink_merge_failure(struct sink *into, const struct sink *from)
 {
-    sink_merge_units(into, &from->tree.units);
-    merge_trees(&into->tree, &from->tree);
-    notes_merge(&into->notes, &from->notes);
-    into->records += from->records;
-
     struct failure *kept = &into->failure;
     const struct failure *other = &from->failure;
     if (other->status && (!kept->status || location_compare(other->at, kept->at) < 0)) {
@@ -120,6 +115,15 @@ void sink_merge(struct sink *into, struct sink *from)
         kept->at = other->at;
         buffer_set(&kept->text, buffer_str(&other->text));
     }
+}
+
+void sink_merge(struct sink *into, struct sink *from)
+{
+    sink_merge_units(into, &from->tree.units);
+    merge_trees(&into->tree, &from->tree);
+    notes_merge(&into->notes, &from->notes);
+    into->records += from->records;
+    sink_merge_failure(into, from);
 }
 
 name_id sink_frame(struct sink *sink, const struct frame *frame)

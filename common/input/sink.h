@@ -69,6 +69,9 @@ void sink_exit_if_failed(struct sink *sink);
 /* Takes on the units of more input. Where two differ, the first stays, with a note. */
 void sink_merge_units(struct sink *sink, const struct units *units);
 
+/* Takes on the other's failure, if that is the earlier one. */
+void sink_merge_failure(struct sink *into, const struct sink *from);
+
 /* Adds all of `from`, which is then only fit to be freed. The earlier failure is kept. */
 void sink_merge(struct sink *into, struct sink *from);
 
@@ -94,6 +97,12 @@ static inline stack_id sink_push(struct sink *sink, stack_id callers, name_id na
 }
 
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list);
+
+/* Keeps `images` up to date: for each stack of `from`, the same stack in `into`. */
+static inline void sink_mirror(struct sink *into, const struct sink *from, node_list *images)
+{
+    tree_mirror(&into->tree, &from->tree, images);
+}
 
 /* Replaces `names` with the stack's frames, outermost first. */
 static inline void sink_stack_names(const struct sink *sink, stack_id stack, name_list *names)

@@ -7,6 +7,8 @@ struct worker {
     struct sink *sink;
     void *parser;
     struct block block;
+    uint64_t turn; /* how many blocks were taken before it */
+    bool ends_file;
     struct async_call call;
 };
 
@@ -15,10 +17,16 @@ struct workers {
     const void *settings;
     struct worker *items;
     size_t count;
+    bool is_ordered;
 
-    pthread_mutex_t lock; /* over the two below */
+    pthread_mutex_t lock; /* over the three below */
     struct reader reader;
+    uint64_t taken_blocks;
     bool has_failed;
+
+    pthread_mutex_t turn_lock;
+    pthread_cond_t turn_has_ended;
+    uint64_t passed_blocks;
 };
 
 /* Parsers are made on demand, so that a small input pays for one. */
@@ -36,11 +44,14 @@ struct workers *workers_create(const struct format *format, const void *settings
                                size_t threads)
 {
     struct workers *workers = memory_new(1, sizeof *workers);
-    workers->format = format;
-    workers->settings = settings;
-    workers->count = format->find_cut && threads > 1 ? threads : 1;
+    *workers = (struct workers){format,
+                                settings,
+                                .count = format->find_cut && threads > 1 ? threads : 1,
+                                .is_ordered = format->pass_on && format->needs_order(settings),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .turn_lock = PTHREAD_MUTEX_INITIALIZER,
+                                .turn_has_ended = PTHREAD_COND_INITIALIZER};
     workers->items = memory_new(workers->count, sizeof *workers->items);
-    pthread_mutex_init(&workers->lock, NULL);
     for (size_t i = 0; i < workers->count; i++)
         workers->items[i].all = workers;
     workers->items[0].sink = sink;
@@ -53,7 +64,23 @@ static bool take_block(struct worker *worker)
     struct workers *workers = worker->all;
     workers->has_failed |= worker->sink->failure.status != STATUS_OK;
     cut_finder *find_cut = workers->count > 1 ? workers->format->find_cut : NULL;
-    return !workers->has_failed && reader_next(&workers->reader, &worker->block, find_cut);
+    if (workers->has_failed || !reader_next(&workers->reader, &worker->block, find_cut))
+        return false;
+    worker->turn = workers->taken_blocks++;
+    worker->ends_file = workers->reader.has_ended;
+    return true;
+}
+
+static void pass_on_in_turn(struct worker *worker)
+{
+    struct workers *workers = worker->all;
+    pthread_mutex_lock(&workers->turn_lock);
+    while (workers->passed_blocks != worker->turn)
+        pthread_cond_wait(&workers->turn_has_ended, &workers->turn_lock);
+    workers->format->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
+    workers->passed_blocks++;
+    pthread_cond_broadcast(&workers->turn_has_ended);
+    pthread_mutex_unlock(&workers->turn_lock);
 }
 
 /*
@@ -67,6 +94,8 @@ static void parse_blocks(struct worker *worker)
         if (worker->block.is_whole)
             pthread_mutex_unlock(lock);
         format_feed(worker->all->format, worker->parser, worker->sink, &worker->block);
+        if (worker->all->is_ordered)
+            pass_on_in_turn(worker);
         if (worker->block.is_whole)
             pthread_mutex_lock(lock);
     } while (take_block(worker));
@@ -153,7 +182,6 @@ void workers_finish(struct workers *workers)
         workers->format->finish(first->parser);
     workers->format->destroy(first->parser);
     buffer_deinit(&first->block.bytes);
-    pthread_mutex_destroy(&workers->lock);
     free(workers->items);
     free(workers);
 }

@@ -152,6 +152,11 @@ struct branches {
 void branches_init(struct branches *branches, const struct tree *tree);
 void branches_deinit(struct branches *branches);
 
+typedef ARRAY(node_id) node_list;
+
+/* Gives `into` the nodes of `from` that `images` lacks yet, with no weight, and appends theirs. */
+void tree_mirror(struct tree *into, const struct tree *from, node_list *images);
+
 /* Adds all of `from` to `into`. */
 void tree_merge(struct tree *into, const struct tree *from);
 
