@@ -50,6 +50,21 @@ weight_of() {
     assert_equal "$(weight_of . --map=kept --last "$REAL/intervals.txt")" 800
 }
 
+@test "keys that are printed again and again keep their maps, values, losses and line numbers" {
+    for value in {1..9}; do
+        printf '@a[\n    read+1\n    main+2\n, job]: %d\n' $((10 - value))
+        printf '@a[\n    write+1\nLost 2 events\n    main+2\n, job]: 20\n'
+        printf '@b[\n    read+1\n    main+2\n, job]: 100\n'
+    done >in.txt
+    printf '@a[\n    read+1\n    main+2\n, job]: -1\n' >>in.txt
+    run -0 --separate-stderr collapse-bpftrace in.txt
+    assert_equal "$output" $'job;main;read 45\njob;main;write 180'
+    assert_contains "$stderr" "18 events lost by the tracer"
+    assert_contains "$stderr" "9 stacks of the map @b left out"
+    assert_contains "$stderr" "negative or no number (at in.txt:118)"
+    assert_equal "$(collapse-bpftrace -q --last in.txt)" $'job;main;read 1\njob;main;write 20'
+}
+
 @test "bcc's offcputime passes its unit on" {
     run -0 collapse-bpftrace "$REAL/offcputime.txt"
     assert_equal "${lines[0]} $(total_weight <<<"$output")" "# flamefold unit=us $((4480 + 1490558))"

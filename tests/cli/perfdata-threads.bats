@@ -38,6 +38,15 @@ change_sample() {
     collapse-perfdata -q -n2 - <"$MADE" | cmp - <(gzip -1 <"$MADE" | collapse-perfdata -q -n2 -)
 }
 
+@test "samples that are summed by symbol come to what they do one by one" {
+    "$ROOT/tests/generate-perfdata.sh" tasks 45000 >tasks.data
+    assert_alike 0 --tid tasks.data
+    assert_contains "$(tail -n 9 one)" "wrote 45000 lines with a total weight of 45000000"
+    collapse-perfdata -q --tid --timeline tasks.data | LC_ALL=C sort |
+        cmp - <(collapse-perfdata -q --tid tasks.data)
+    assert_equal "$(collapse-perfdata -q tasks.data)" "job;[job];[job] 45000000"
+}
+
 @test "a corrupt sample, with a cut that the thread has already met or not" {
     cp "$MADE" bad.data
     change_sample bad.data 9001 40 '\377' # the length of the chain
@@ -61,6 +70,7 @@ change_sample() {
     for layout in --aio --threads; do
         perf record -q -N -e cpu-clock -F 4999 --call-graph dwarf,32768 -z -m 4M $layout ./tasks
         assert_alike 0 --tid --timeline
+        assert_alike 0 --no-inline
         assert_alike 0 --timestamps
         assert_contains "$(cat one)" ";main;work"
     done

@@ -67,6 +67,48 @@ samples() {
     assert_contains "$output" "in.txt:40001: the period overflows"
 }
 
+# usage: waits COUNT
+# In each second, one of four threads runs for 3 ms and leaves the CPU. The first clock is
+# cpu-clock, though most blocks begin with cycles.
+waits() {
+    awk -v count="$1" 'function head(ms) { printf "job%d %5d [000] %d.%03d000: ", i % 4, 1 + i % 4, i, ms }
+        function sample(ms, event, leaf) {
+            head(ms)
+            printf "1 %s:\n\t10 %s (/bin/job)\n\t20 main (/bin/job)\n\n", event, leaf
+        }
+        BEGIN {
+            for (i = 1; i <= count; i++) {
+                head(0); print "PERF_RECORD_SWITCH IN"
+                sample(1, i % 1000 < 5 ? "cpu-clock" : "cycles", "work")
+                sample(3, "context-switches", "read")
+                head(3); print "PERF_RECORD_SWITCH OUT"
+            }
+        }'
+}
+
+@test "waits are weighed in order, whichever thread reads them" {
+    waits 20000 >in.txt
+    collapse-perf -n1 --wall in.txt >one.folded 2>one.notes
+    assert_contains "$(cat one.folded)" "job0;main;read;[blocked] $((4999 * 3997))000000"
+    assert_contains "$(cat one.folded)" "job0;main;work $((5000 * 3))000000"
+    assert_contains "$(cat one.notes)" "19900 samples left out for being of an event that"
+    collapse-perf -q -n1 --wall --timestamps in.txt in.txt >timed.folded
+
+    for threads in 2 3 8; do
+        collapse-perf -n$threads --wall in.txt 2>notes | cmp - one.folded
+        cmp notes one.notes
+        collapse-perf -q -n$threads --wall --timestamps in.txt in.txt | cmp - timed.folded
+    done
+}
+
+@test "a failure among waits is not hidden by the lack of switches" {
+    { samples 9000 '\n' && echo 'job 1 1.5: 99999999999999999999 cycles:' && samples 2000 '\n'; } >in.txt
+    for threads in 1 4; do
+        run -1 collapse-perf -n$threads --wall in.txt
+        assert_contains "$output" "in.txt:36001: the period overflows"
+    done
+}
+
 # usage: draws_alike FILE
 # flamegraph takes as many threads as it has processors.
 draws_alike() {

@@ -118,6 +118,38 @@ TEST(no_wait_reaches_across_lost_records)
     buffer_deinit(&made);
 }
 
+TEST(the_same_chain_follows_a_new_mapping_and_a_new_name)
+{
+    struct buffer made = start_shop(PERF_COUNT_SW_CONTEXT_SWITCHES, MADE_FIELDS, "cs");
+    for (uint64_t round = 1; round <= 4; round++) {
+        add_wait(&made, 100 * round, 0x1010, 0);
+        add_switch(&made, 101 * round, SHOP, 0);
+        if (round == 2)
+            made_mapping(&made, 250, 7, 0x1000, "/no/c");
+        if (round == 3)
+            made_comm(&made, 350, SHOP, "till");
+    }
+    assert_gives(&off_cpu, &made,
+                 "clerk;[unknown];[blocked] 304\nshop;[a];[blocked] 3\nshop;[c];[blocked] 3\n"
+                 "till;[c];[blocked] 4\n");
+    buffer_deinit(&made);
+}
+
+TEST(a_chain_that_repeats_is_noted_each_time)
+{
+    struct buffer made = start_shop(PERF_COUNT_SW_CONTEXT_SWITCHES, MADE_FIELDS, "cs");
+    for (uint64_t time = 1; time <= 30; time++) {
+        made_sample(&made, time, SHOP, WORDS(PERF_CONTEXT_USER, 0x1010, (uint64_t)-5));
+        made_sample(&made, time, SHOP, WORDS(PERF_CONTEXT_USER, 0x1010));
+        made_sample(&made, time, SHOP, WORDS(PERF_CONTEXT_USER, 0x1010, 0x2010));
+    }
+    add_switch(&made, 31, SHOP, PERF_RECORD_MISC_SWITCH_OUT);
+    assert_gives(&off_cpu, &made, "clerk;[unknown];[blocked] 30\n");
+    assert_int_equal(count_noted(&sink, "broken call chain"), 30);
+    assert_non_null(strstr(buffer_cstr(&sink.notes.remarks), "50% of the user stacks have no"));
+    buffer_deinit(&made);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +158,8 @@ int main(void)
             the_newer_off_cpu_has_the_wait_in_the_raw_field_with_its_ids_in_either_order),
         cmocka_unit_test(a_listed_thread_that_never_runs_waits_throughout),
         cmocka_unit_test(no_wait_reaches_across_lost_records),
+        cmocka_unit_test(the_same_chain_follows_a_new_mapping_and_a_new_name),
+        cmocka_unit_test(a_chain_that_repeats_is_noted_each_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
