@@ -42,8 +42,7 @@ static inline const struct frame_names *frame_reader_find(struct frame_reader *r
     return line_cache_find(&reader->cache, line);
 }
 
-/* The same for the text's first line, which is taken off, if it is plain and came next last time.
- */
+/* Takes the text's first line off, if it is the plain frame that came next last time. */
 static inline const struct frame_names *frame_reader_take_foreseen(struct frame_reader *reader,
                                                                    struct str *text)
 {

@@ -34,3 +34,9 @@ struct frame_key frame_key_make(struct str line, bool needs_address, struct buff
     room->len = KEY_HEAD_START + head_len + 1 + tail.len;
     return (struct frame_key){buffer_str(room), head_len};
 }
+
+const char *frame_key_offset(struct frame_key key, struct str line)
+{
+    bool has_tail = key.head_len && key.text.len > KEY_HEAD_START + key.head_len + 1;
+    return has_tail ? line.data + SYMBOL_COLUMN + key.head_len : NULL;
+}

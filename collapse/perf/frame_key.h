@@ -25,6 +25,9 @@ struct frame_key {
 /* The result may lie in `room`. Under `needs_address`, a frame with no offset is its own key. */
 struct frame_key frame_key_make(struct str line, bool needs_address, struct buffer *room);
 
+/* Where the digits are that the line's key leaves out as its offset, or NULL. */
+const char *frame_key_offset(struct frame_key key, struct str line);
+
 /* The functions below run for nearly every line, so they look at sixteen bytes at once. */
 typedef union {
     unsigned char __attribute__((vector_size(ADDRESS_COLUMNS))) bytes;

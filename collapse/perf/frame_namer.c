@@ -15,6 +15,11 @@ static const struct cached_frame *learn(struct frame_namer *namer, struct str li
     if (!frame_line_parse(line, &parsed))
         return NULL;
 
+    /* With junk after the module, the offset stays in the name, so no other line may share it. */
+    const char *offset = frame_key_offset(key, line);
+    if (offset && offset != parsed.offset.data)
+        key = (struct frame_key){line};
+
     struct frame_traits traits = {0};
     namer->names.count = 0;
     enum frame_oddity oddity = parsed.is_cut ? FRAME_CUT : FRAME_PLAIN;

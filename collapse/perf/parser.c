@@ -30,8 +30,7 @@ struct parser {
     struct frame_namer namer;
     struct lookup lookup;
     struct switches switches;
-    struct weigher
-        *weigher; /* NULL without --off-cpu and --wall; only the first parser's is used */
+    struct weigher *weigher; /* NULL without waits; of several, the first parser's is used */
     struct deferred deferred;
 
     enum state state;

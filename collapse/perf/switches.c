@@ -89,10 +89,8 @@ static void read_listed_thread(struct switches *switches, const struct header *h
 static void read_switch(struct str text, struct task_event *event)
 {
     str_eat_prefix(&text, STR("_CPU_WIDE"));
-    text = str_trim_start(text);
-    event->kind = str_starts_with(text, STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
-    text = str_trim_start(str_skip(text, strlen("OUT")));
-    event->state = str_starts_with(text, STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
+    event->kind = str_equal(str_take_word(&text), STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
+    event->state = str_equal(str_take_word(&text), STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
 }
 
 static void read_timed_record(struct switches *switches, const struct header *header,
@@ -229,8 +227,13 @@ void switches_end_sample(struct switches *switches, const struct perf_sample *sa
     struct sink *sink = switches->roles.events->sink;
     struct parsed_event *item = add_event(switches);
     item->event = switches->sample;
-    item->event.stack = sink_push_frames(sink, sample->is_cut ? EMPTY_STACK : item->event.task.root,
-                                         &sample->stack);
+
+    /* An event that is left out here may yet be the one by which the weigher shares running time.
+     */
+    const struct event_role *role = perf_scheduler_role(&switches->roles, sample->event);
+    if (role->has_stack || role->is_left_out)
+        item->event.stack = sink_push_frames(
+            sink, sample->is_cut ? EMPTY_STACK : item->event.task.root, &sample->stack);
     item->period = sample->period;
     item->sampled = sample->event;
     item->is_sample = true;

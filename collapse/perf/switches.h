@@ -14,7 +14,7 @@ struct parsed_event {
     bool tells_of_lifetimes;
 };
 
-/* Set the events of the first and zero the rest. */
+/* Set `roles.events` and zero the rest. */
 struct switches {
     struct perf_scheduler roles; /* with no stage */
     struct task_event sample;    /* what the header of the open sample has told */

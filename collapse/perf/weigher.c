@@ -42,7 +42,7 @@ static event_id image_of_event(struct weigher *weigher, struct switches *from, e
     return *image - 1;
 }
 
-/* Only here is it known which event that is, so the parser took them all for TASK_SAMPLED. */
+/* A parser cannot know which clock came first, and gives TASK_SAMPLED to any event with no role. */
 static void count_sample(struct weigher *weigher, struct switches *from, struct parsed_event *item)
 {
     struct perf_sample sample = {image_of_event(weigher, from, item->sampled), .count = 1,

@@ -2,6 +2,9 @@
 
 #include <sched.h>
 
+/* Nothing that runs on a thread recurses, and the usual 8 MB count against ulimit -v. */
+#define STACK_SIZE ((size_t)512 << 10)
+
 /*
  * Linux often queues a new thread on its creator's CPU, and takes some ms to move it to an idle
  * one. That is as long as many of these calls take. musl cannot place a thread before it starts.
@@ -23,6 +26,7 @@ bool async_try_start(struct async_call *call, void *(*run)(void *), void *argume
     sched_getaffinity(0, sizeof allowed, &allowed);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     avoid_this_cpu(&attributes, allowed);
     call->is_running = pthread_create(&call->thread, &attributes, run, argument) == 0;
     pthread_attr_destroy(&attributes);

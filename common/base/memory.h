@@ -23,7 +23,8 @@ void memory_will_fill(void *items, size_t size);
 
 /*
  * Gives the first `size` bytes of the heap huge pages: to fault in tens of MB page by page can take
- * a fifth of a run. Only what is used takes memory. Call it before much is allocated.
+ * a fifth of a run. Only what is used takes memory. All threads then share that heap, and it is not
+ * given back. Call it first.
  */
 void memory_expect(size_t size);
 
@@ -46,14 +47,14 @@ void memory_expect(size_t size);
                                                sizeof(__typeof__(*(array)->items))))               \
          : (void)0)
 
-/* The same with no room to spare, for an array that will grow no further. */
+/* With no room to spare, for an array that will grow no further. */
 #define array_reserve_exactly(array, wanted)                                                       \
     ((wanted) > (array)->capacity                                                                  \
          ? (void)((array)->items = memory_resize((array)->items, (array)->capacity = (wanted),     \
                                                  sizeof *(array)->items))                          \
          : (void)0)
 
-/* The same for an array that is about to get that many items. */
+/* For an array that is about to get that many items. */
 #define array_reserve_to_fill(array, wanted)                                                       \
     (array_reserve(array, wanted),                                                                 \
      memory_will_fill((array)->items, (wanted) * sizeof *(array)->items))

@@ -154,7 +154,7 @@ void branches_deinit(struct branches *branches);
 
 typedef ARRAY(node_id) node_list;
 
-/* Gives `into` the nodes of `from` that `images` lacks yet, with no weight, and appends theirs. */
+/* Extends `images` to all nodes of `from`: for each, the node of `into` that has the same path. */
 void tree_mirror(struct tree *into, const struct tree *from, node_list *images);
 
 /* Adds all of `from` to `into`. */

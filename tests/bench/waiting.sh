@@ -51,5 +51,8 @@ for data in "$SCRATCH"/{fp,dwarf}.data "$@"; do
 done
 for data in "$SCRATCH/fp.data" "$@"; do
     perf script -i "$data" --no-inline --show-switch-events --show-task-events >"$SCRATCH/text"
-    compare "collapse-perf -n1, the text of ${data##*/}" "collapse-perf -n1 '$SCRATCH/text'"
+    for threads in 1 2; do
+        compare "collapse-perf -n$threads, the text of ${data##*/}" \
+            "collapse-perf -n$threads '$SCRATCH/text'"
+    done
 done

@@ -205,3 +205,8 @@ inlined_sample() {
     run -0 flamegraph samples.folded <(collapse-perf --header cycles.txt) -o x.svg
     assert_contains "$output" "mixes units, samples and cycles"
 }
+
+@test "lines with junk after the module do not lend each other their names" {
+    printf 'job 1 1.0: 1 cycles:\n\t%16x f+0x%s (/bin/job) junk\n\n' 16 ce 16 100 16 ce >in.txt
+    assert_equal "$(collapse-perf -q in.txt | awk '{ print $1, $NF }')" $'job;f+0x100 1\njob;f+0xce 2'
+}

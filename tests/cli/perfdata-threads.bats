@@ -75,3 +75,17 @@ change_sample() {
         assert_contains "$(cat one)" ";main;work"
     done
 }
+
+@test "where memory is short, it fails and loses no names" {
+    [ -z "${SANITIZED:-}" ] || skip "a sanitizer needs more address space"
+    require_perf
+    cc -O2 -g -pthread -o tasks "$ROOT/tests/workloads/tasks.c"
+    perf record -q -N -e cpu-clock:u -g ./tasks
+    collapse-perfdata -q >expected
+    for limit in $(seq 10000 500 40000) 400000; do
+        status=0
+        (ulimit -v "$limit" && collapse-perfdata -q >limited) || status=$?
+        [ "$status" != 0 ] || cmp limited expected
+    done
+    assert_equal "$status" 0
+}

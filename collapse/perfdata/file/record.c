@@ -324,7 +324,7 @@ bool record_decode(const struct metadata *metadata, const struct raw_record *raw
             return false;
     } else {
         record->time = time_by_layout(attributes, raw);
-        record->mapping = (struct mapping_record){0};
+        record->mapping = (struct mapping_record){0}; /* the other decoders set all their fields */
         side_band_decoders[raw->type](&cursor, record);
     }
     return !cursor.has_overrun;

@@ -1,6 +1,7 @@
 #include "collapse/perfdata/symbols/lookup.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -85,8 +86,10 @@ static void try_descriptor(struct lookup *lookup, int fd)
         return;
     }
     elf_version(EV_CURRENT);
+    errno = 0;
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-    elf_cntl(elf, ELF_C_FDREAD);
+    if (elf_cntl(elf, ELF_C_FDREAD) != 0 && errno == ENOMEM)
+        out_of_memory(); /* or the file would seem to have no symbols */
     lookup_try_elf(lookup, elf);
 }
 
