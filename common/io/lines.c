@@ -10,16 +10,19 @@
 typedef unsigned char byte_vector __attribute__((vector_size(16)));
 
 /* A lane counts in one byte, so it must be emptied before it reaches 256. */
-#define STRETCH (240 * sizeof(byte_vector))
+#define MAX_STRETCH (240 * sizeof(byte_vector))
 
-static void survey_portably(const char *bytes, struct survey *survey)
+/* A stretch is a multiple of the widest vector. */
+#define STRETCH_STEP 32
+
+static void survey_portably(struct str stretch, struct survey *survey)
 {
     byte_vector line_feeds = {0};
     byte_vector unwanted = {0};
 #pragma GCC unroll 4
-    for (size_t at = 0; at < STRETCH; at += sizeof(byte_vector)) {
+    for (size_t at = 0; at < stretch.len; at += sizeof(byte_vector)) {
         byte_vector chunk;
-        memcpy(&chunk, bytes + at, sizeof chunk);
+        memcpy(&chunk, stretch.data + at, sizeof chunk);
         line_feeds -= (byte_vector)(chunk == '\n'); /* true is -1 */
         unwanted |= (byte_vector)(chunk == 0) | (byte_vector)(chunk == ESC);
     }
@@ -31,15 +34,15 @@ static void survey_portably(const char *bytes, struct survey *survey)
 
 #ifdef __x86_64__
 /* The same in a quarter of the instructions. */
-__attribute__((target("avx2"))) static void survey_with_avx2(const char *bytes,
+__attribute__((target("avx2"))) static void survey_with_avx2(struct str stretch,
                                                              struct survey *survey)
 {
     __m256i zeros = _mm256_setzero_si256();
     __m256i line_feeds = zeros;
     __m256i least = _mm256_set1_epi8(1); /* of the bytes, with ESC taken for NUL */
 #pragma GCC unroll 4
-    for (size_t at = 0; at < STRETCH; at += sizeof(__m256i)) {
-        __m256i chunk = _mm256_loadu_si256((const void *)(bytes + at));
+    for (size_t at = 0; at < stretch.len; at += sizeof(__m256i)) {
+        __m256i chunk = _mm256_loadu_si256((const void *)(stretch.data + at));
         line_feeds = _mm256_sub_epi8(line_feeds, _mm256_cmpeq_epi8(chunk, _mm256_set1_epi8('\n')));
         least = _mm256_min_epu8(least, chunk & ~_mm256_cmpeq_epi8(chunk, _mm256_set1_epi8(ESC)));
     }
@@ -49,24 +52,24 @@ __attribute__((target("avx2"))) static void survey_with_avx2(const char *bytes,
 }
 #endif
 
-static void survey_stretch(const char *bytes, struct survey *survey)
+static void survey_stretch(struct str stretch, struct survey *survey)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {
-        survey_with_avx2(bytes, survey);
+        survey_with_avx2(stretch, survey);
         return;
     }
 #endif
-    survey_portably(bytes, survey);
+    survey_portably(stretch, survey);
 }
 
 struct survey lines_survey(struct str text)
 {
     struct survey survey = {0};
-    size_t at = 0;
-    for (; at + STRETCH <= text.len; at += STRETCH)
-        survey_stretch(text.data + at, &survey);
-    for (; at < text.len; at++) {
+    size_t in_steps = text.len - text.len % STRETCH_STEP;
+    for (size_t at = 0; at < in_steps; at += MAX_STRETCH)
+        survey_stretch(str_head(str_slice(text, at, in_steps), MAX_STRETCH), &survey);
+    for (size_t at = in_steps; at < text.len; at++) {
         survey.line_feeds += text.data[at] == '\n';
         survey.needs_scrub |= text.data[at] == '\0' || text.data[at] == ESC;
     }
