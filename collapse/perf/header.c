@@ -180,6 +180,15 @@ bool header_parse(struct str line, struct header *header)
     return parse_without_time(line, &words, header);
 }
 
+void header_parse_rest(struct str line, const struct perf_task *task, struct str time,
+                       struct header *header)
+{
+    header->task = *task;
+    header->time = time;
+    header->period = header->event = STR("");
+    parse_after_time(line, (size_t)(time.data - line.data) + time.len + strlen(":"), header);
+}
+
 struct str without_later_fields(struct str text)
 {
     static const char *const starts[] = {" => ", " ABI:", " ilen: ", " insn: "};

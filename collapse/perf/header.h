@@ -21,6 +21,10 @@ struct header {
  */
 bool header_parse(struct str line, struct header *header);
 
+/* The same for a header of which the task and the time, a slice of the line, are known. */
+void header_parse_rest(struct str line, const struct perf_task *task, struct str time,
+                       struct header *header);
+
 /* The frame that a sample with no call chain has in its payload, or an empty slice. */
 struct str header_payload_frame(struct str payload);
 

@@ -2,8 +2,8 @@
 
 #include "collapse/perf/deferred.h"
 #include "collapse/perf/frame_namer.h"
-#include "collapse/perf/header.h"
 #include "collapse/perf/inlined_run.h"
+#include "collapse/perf/known_tasks.h"
 #include "collapse/perf/weigher.h"
 #include "collapse/perf_shared/event_name.h"
 #include "collapse/perf_shared/events.h"
@@ -28,6 +28,7 @@ struct parser {
     struct sink *sink;
     struct perf_events events;
     struct frame_namer namer;
+    struct known_tasks tasks;
     struct lookup lookup;
     struct switches switches;
     struct weigher *weigher; /* NULL without waits; of several, the first parser's is used */
@@ -81,6 +82,7 @@ static void destroy(void *state)
     deferred_deinit(&parser->deferred);
     perf_events_deinit(&parser->events);
     frame_namer_deinit(&parser->namer);
+    known_tasks_deinit(&parser->tasks);
     lookup_deinit(&parser->lookup);
     buffer_deinit(&parser->held);
     frame_list_deinit(&parser->sample.stack);
@@ -170,15 +172,16 @@ static void end_sample(struct parser *parser)
     parser->state = BETWEEN_SAMPLES;
 }
 
-static void start_sample(struct parser *parser, const struct header *header, struct location at)
+static void start_sample(struct parser *parser, const struct header *header, name_id task,
+                         struct location at)
 {
     uint64_t period = 0;
     if (header->period.len && !str_to_u64(header->period, &period))
         sink_fail(parser->sink, STATUS_FAILED, "the period overflows the limit of 2^64 - 1");
 
     struct perf_events *events = &parser->events;
-    perf_sample_start(&parser->sample, perf_events_find(events, header->event),
-                      naming_task(&events->naming, &header->task), weight_of(period ? period : 1));
+    perf_sample_start(&parser->sample, perf_events_find(events, header->event), task,
+                      weight_of(period ? period : 1));
     if (sink_keeps_times(parser->sink))
         parser->sample.has_time = time_parse_seconds(header->time, &parser->sample.time);
     parser->state = AFTER_HEADER;
@@ -192,31 +195,31 @@ static void start_sample(struct parser *parser, const struct header *header, str
         switches_start_sample(&parser->switches, header, &parser->sample, at);
 }
 
-static void start_deferred_chain(struct parser *parser, const struct header *header)
+static void start_deferred_chain(struct parser *parser, const struct header *header, name_id task)
 {
-    start_sample(parser, header, parser->sink->at);
+    start_sample(parser, header, task, parser->sink->at);
     parser->state = IN_CHAIN;
     parser->part = DEFERRED_CHAIN;
     buffer_set(&parser->held, header->task.tid);
 }
 
-static void take_header(struct parser *parser, struct str line, const struct header *header)
+static void take_header(struct parser *parser, const struct header *header, name_id task)
 {
     end_sample(parser);
     struct str what = header->event.len ? header->event : str_trim_start(header->payload);
     if (header_payload_cookie(header->payload, &parser->cookie)) {
-        start_deferred_chain(parser, header);
+        start_deferred_chain(parser, header, task);
         return;
     }
     if (!is_side_band(what)) {
-        start_sample(parser, header, parser->sink->at);
+        start_sample(parser, header, task, parser->sink->at);
         buffer_set(&parser->held, header->payload);
         return;
     }
     if (str_starts_with(what, STR("PERF_RECORD_LOST")))
         sink_note(parser->sink, &lost);
     if (parser->weigher)
-        switches_take_record(&parser->switches, line, header);
+        switches_take_record(&parser->switches, header);
 }
 
 /* `-F ip,sym` with no call chains: each line is a sample, and has one blank for the tab. */
@@ -234,7 +237,8 @@ static void take_first_frame(struct parser *parser, struct str line)
     bool has_header = parser->state == AFTER_DOUBTFUL_LINE;
     if (has_header)
         header_parse(buffer_str(&parser->held), &header);
-    start_sample(parser, &header, has_header ? parser->start : parser->sink->at);
+    start_sample(parser, &header, naming_task(&parser->events.naming, &header.task),
+                 has_header ? parser->start : parser->sink->at);
     add_chain_frame(parser, line);
     if (!has_header && is_lone_frame(line))
         end_sample(parser);
@@ -324,21 +328,44 @@ static void take_blank_line(struct parser *parser)
     end_sample(parser);
 }
 
+static void take_new_header(struct parser *parser, struct str line, const struct header *header)
+{
+    struct naming *naming = &parser->events.naming;
+    if (header->time.len)
+        known_tasks_learn(&parser->tasks, naming, line, header);
+    take_header(parser, header, naming_task(naming, &header->task));
+}
+
+static bool take_known_header(struct parser *parser, struct str line)
+{
+    struct str time;
+    struct known_task *known = known_tasks_find(&parser->tasks, line, &time);
+    if (!known)
+        return false;
+    end_sample(parser);
+    struct str after_time = str_skip(line, (size_t)(time.data - line.data) + time.len);
+    if (!parser->weigher || !switches_take_known(&parser->switches, known, time, after_time)) {
+        struct header header;
+        header_parse_rest(line, &known->task, time, &header);
+        take_header(parser, &header, known->label);
+    }
+    return true;
+}
+
 static void parse_line(void *state, struct str line)
 {
     struct parser *parser = state;
     bool in_sample = parser->state >= AFTER_HEADER;
     if (in_sample && str_first(line) == '\t' && add_chain_frame(parser, line))
         return;
-    if (parser->weigher && parser->state == BETWEEN_SAMPLES &&
-        switches_take_known(&parser->switches, line))
+    if (take_known_header(parser, line))
         return;
 
     struct header header;
     if (!line.len)
         take_blank_line(parser);
     else if (is_sure_header(line, &header))
-        take_header(parser, line, &header);
+        take_new_header(parser, line, &header);
     else if (says_nothing(line))
         return;
     else if (in_sample)

@@ -2,18 +2,9 @@
 
 #include "collapse/waiting/sched_text.h"
 
-/* With a CPU among them, there may be as many as threads times CPUs. */
-#define MAX_KNOWN_COLUMNS 65536
-
 static const struct note_kind unreadable = {
     "sample", "of the scheduler left out for having no fields that can be read",
     "print trace with perf script -F"};
-
-static void forget_columns(struct switches *switches)
-{
-    names_deinit(&switches->columns);
-    array_deinit(&switches->tasks);
-}
 
 void switches_deinit(struct switches *switches)
 {
@@ -21,7 +12,6 @@ void switches_deinit(struct switches *switches)
     array_deinit(&switches->parsed);
     array_deinit(&switches->stack_images);
     array_deinit(&switches->event_images);
-    forget_columns(switches);
 }
 
 static uint32_t parse_tid(struct str digits)
@@ -85,10 +75,9 @@ static void read_listed_thread(struct switches *switches, const struct header *h
     event->task = name_other_task(switches, header, task);
 }
 
-/* "PERF_RECORD_SWITCH OUT preempt", "PERF_RECORD_SWITCH_CPU_WIDE IN  prev pid/tid: 0/0" */
+/* "OUT preempt", "IN  prev pid/tid: 0/0" */
 static void read_switch(struct str text, struct task_event *event)
 {
-    str_eat_prefix(&text, STR("_CPU_WIDE"));
     event->kind = str_equal(str_take_word(&text), STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
     event->state = str_equal(str_take_word(&text), STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
 }
@@ -97,6 +86,7 @@ static void read_timed_record(struct switches *switches, const struct header *he
                               struct str text, struct task_event *event)
 {
     if (str_eat_prefix(&text, STR("SWITCH"))) {
+        str_eat_prefix(&text, STR("_CPU_WIDE"));
         read_switch(text, event);
         event->task = name_task(switches, &header->task);
     } else if (str_eat_prefix(&text, STR("FORK("))) {
@@ -124,45 +114,27 @@ static struct parsed_event *add_event(struct switches *switches)
     return item;
 }
 
-static void learn_columns(struct switches *switches, struct str columns, struct task_ref task)
+bool switches_take_known(struct switches *switches, struct known_task *known, struct str time,
+                         struct str after_time)
 {
-    if (switches->tasks.count == MAX_KNOWN_COLUMNS)
-        forget_columns(switches);
-    if (names_intern(&switches->columns, columns) == switches->tasks.count)
-        array_push(&switches->tasks, task);
-}
-
-/* What follows "PERF_RECORD_SWITCH". */
-static bool is_plain_switch(struct str text)
-{
-    str_eat_prefix(&text, STR("_CPU_WIDE"));
-    return str_first(text) == ' ';
-}
-
-bool switches_take_known(struct switches *switches, struct str line)
-{
-    struct str before = str_head(line, str_find_byte(line, ':'));
-    struct str text = str_skip(line, before.len);
-    if (!str_eat_prefix(&text, STR(": PERF_RECORD_SWITCH")) || !is_plain_switch(text))
+    if (!str_eat_prefix(&after_time, STR(": PERF_RECORD_SWITCH ")) &&
+        !str_eat_prefix(&after_time, STR(": PERF_RECORD_SWITCH_CPU_WIDE ")))
         return false;
-    struct str columns = before;
-    if (!str_take_last_while(&columns, is_digit).len || !str_eat_suffix(&columns, STR(".")))
+    int64_t ns = parse_time(time);
+    if (!ns || !known->task.tid.len)
         return false;
-    str_take_last_while(&columns, is_digit);
-    name_id known = names_find(&switches->columns, columns);
-    int64_t time = parse_time(str_skip(before, columns.len));
-    if (known == NO_NAME || !time)
-        return false;
+    if (known->ref.root == EMPTY_STACK)
+        known->ref = name_task(switches, &known->task);
 
     struct task_event *event = &add_event(switches)->event;
-    event->time = time;
+    event->time = ns;
     event->at = switches->roles.events->sink->at;
-    event->task = switches->tasks.items[known];
-    read_switch(text, event);
+    event->task = known->ref;
+    read_switch(after_time, event);
     return true;
 }
 
-void switches_take_record(struct switches *switches, struct str line, const struct header *header)
+void switches_take_record(struct switches *switches, const struct header *header)
 {
     struct str text = header->event.len ? header->event : str_trim_start(header->payload);
     str_eat_prefix(&text, STR("PERF_RECORD_"));
@@ -178,9 +150,6 @@ void switches_take_record(struct switches *switches, struct str line, const stru
         read_timed_record(switches, header, text, event);
     else if (str_equal(text, STR("COMM")))
         read_listed_thread(switches, header, event);
-    if (event->kind == TASK_SWITCH_IN || event->kind == TASK_SWITCH_OUT)
-        learn_columns(switches, str_head(line, (size_t)(header->time.data - line.data)),
-                      event->task);
 }
 
 static bool read_fields(struct switches *switches, const struct header *header,

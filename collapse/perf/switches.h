@@ -1,7 +1,7 @@
 /* Under --off-cpu and --wall: perf script's samples and records as events of the waiting stage. */
 #pragma once
 
-#include "collapse/perf/header.h"
+#include "collapse/perf/known_tasks.h"
 #include "collapse/perf_shared/scheduler.h"
 
 /* Its stacks and its sampled event are those of the parser. */
@@ -23,19 +23,16 @@ struct switches {
     /* The weigher's ids for the parser's. */
     node_list stack_images;
     ARRAY(event_id) event_images; /* plus one */
-
-    /* What stands before the time of a switch, "shop 2201/2209 [001] ", and the task it names. */
-    struct names columns;
-    ARRAY(struct task_ref) tasks;
 };
 
 void switches_deinit(struct switches *switches);
 
 /* A line of --show-switch-events, --show-task-events or --show-lost-events. */
-void switches_take_record(struct switches *switches, struct str line, const struct header *header);
+void switches_take_record(struct switches *switches, const struct header *header);
 
-/* Two of three headers are switches. This takes one unparsed, if its columns are known. */
-bool switches_take_known(struct switches *switches, struct str line);
+/* Two of three headers are switches. This takes the line with no more parsing, if it is one. */
+bool switches_take_known(struct switches *switches, struct known_task *known, struct str time,
+                         struct str after_time);
 
 /* A sample's header, and then the sample with its frames. */
 void switches_start_sample(struct switches *switches, const struct header *header,
