@@ -14,6 +14,9 @@
 /* From this size on, one call for all of a block's pages is faster than a fault for each. */
 #define WORTH_POPULATING ((size_t)64 << 10)
 
+/* Two of them, so that one lies within the block wherever that starts. */
+#define WORTH_HUGE_PAGES ((size_t)4 << 20)
+
 /* How the heap grows beyond what was expected. */
 #define HEAP_STEP (512 << 10)
 
@@ -63,6 +66,8 @@ static void advise(void *start, size_t size, int advice)
 
 void memory_will_fill(void *items, size_t size)
 {
+    if (size >= WORTH_HUGE_PAGES)
+        advise(items, size, MADV_HUGEPAGE);
     if (size >= WORTH_POPULATING)
         advise(items, size, MADV_POPULATE_WRITE);
 }
