@@ -83,6 +83,8 @@ bool leaves_offer(struct leaves *leaves, event_id event, uint64_t period)
     if (!can_be_summed(stacks, leaves->events->sink))
         return false;
     const struct chain_part *part = &stacks->parts.items[0];
+    if (!part->addresses.len) /* the unwinder found no frame */
+        return false;
     uint64_t address = word_at(part->addresses, 0);
     const struct mapping *mapping = maps_find(part->maps, address);
     if (!mapping)

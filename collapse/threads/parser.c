@@ -278,11 +278,11 @@ static struct str without_path(struct parser *parser, struct str text)
     return text;
 }
 
-/* "Arguments:" and "n: 3", which py-spy dump --locals prints more of than frames. */
+/* py-spy's "Arguments:" and "n: 3". A line with escapes may hold a whole dump instead. */
 static bool is_local(struct str text)
 {
     return str_take_while(&text, is_word).len && str_eat_prefix(&text, STR(":")) &&
-           (!text.len || text.data[0] == ' ');
+           (!text.len || text.data[0] == ' ') && str_find_byte(text, '\\') == STR_NOWHERE;
 }
 
 /* Reads a line with no indent, unless it only wraps others, which is for the caller to see. */

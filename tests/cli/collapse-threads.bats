@@ -110,3 +110,9 @@ _bootstrap;_bootstrap_inner;run;restock 1"
     assert_equal "$(weight_of '^checkout-1;' "${jstack[@]}" --state=BLOCKED --include-tid)" 1
     assert_equal "$(weight_of '^java' "${jstack[@]}" --no-include-tname)" 3
 }
+
+@test "a quoted dump of Go below py-spy's is not taken for a local" {
+    printf '%s\n' 'Thread 1 (idle): "MainThread"' '    run (a.py:3)' '        n: 3' \
+        'level: msg="goroutine 1 [running]:\nmain.main()\n\t/a.go:3 +0x1\n"' >in.txt
+    assert_equal "$(collapse-threads -q in.txt)" $'main.main 1\nrun 1'
+}
