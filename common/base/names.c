@@ -37,17 +37,17 @@ name_id names_find(const struct names *names, struct str text)
     return search(names, &probe, text);
 }
 
-static int compare_texts(const void *a, const void *b, void *names)
+static int compare_texts(const void *a, const void *b, void *argument)
 {
-    return str_compare(names_text(names, *(const name_id *)a),
-                       names_text(names, *(const name_id *)b));
+    const struct str *texts = argument;
+    return str_compare(texts[*(const name_id *)a], texts[*(const name_id *)b]);
 }
 
-name_id *names_sorted(const struct names *names)
+name_id *names_sorted(const struct str *texts, size_t count)
 {
-    name_id *ids = memory_new(names_count(names), sizeof *ids);
-    for (name_id id = 0; id < names_count(names); id++)
-        ids[id] = id;
-    qsort_r(ids, names_count(names), sizeof *ids, compare_texts, (void *)names);
-    return ids;
+    name_id *order = memory_new(count, sizeof *order);
+    for (name_id i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, compare_texts, (void *)texts);
+    return order;
 }

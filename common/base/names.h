@@ -29,8 +29,8 @@ name_id names_intern(struct names *names, struct str text);
 /* NO_NAME if the text was never interned. */
 name_id names_find(const struct names *names, struct str text);
 
-/* All the ids, in byte order of their texts. Caller frees. */
-name_id *names_sorted(const struct names *names);
+/* The indexes of a table's texts, or of any others, in their byte order. Caller frees. */
+name_id *names_sorted(const struct str *texts, size_t count);
 
 /* Valid as long as the table, and followed by a NUL. */
 static inline struct str names_text(const struct names *names, name_id id)

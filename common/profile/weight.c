@@ -118,6 +118,13 @@ void weight_print(struct buffer *out, weight_t weight)
     print_fraction(out, weight - weight_of(whole));
 }
 
+static void print_group(struct buffer *out, unsigned group)
+{
+    buffer_add_byte(out, ',');
+    for (unsigned place = 100; place; place /= 10)
+        buffer_add_byte(out, (char)('0' + group / place % 10));
+}
+
 void weight_print_grouped(struct buffer *out, weight_t weight)
 {
     uint64_t whole = (uint64_t)(weight / WEIGHT_ONE);
@@ -127,6 +134,6 @@ void weight_print_grouped(struct buffer *out, weight_t weight)
 
     buffer_add_u64(out, whole / group);
     while ((group /= 1000))
-        buffer_printf(out, ",%03u", (unsigned)(whole / group % 1000));
+        print_group(out, (unsigned)(whole / group % 1000));
     print_fraction(out, weight - weight_of(whole));
 }

@@ -17,7 +17,8 @@ static struct cursor cursor_at_root(struct layout *layout, const struct tree *tr
 {
     uint32_t *open_frames = memory_new(tree_size(tree), sizeof *open_frames);
     memset(open_frames, 0xff, tree_size(tree) * sizeof *open_frames);
-    open_frames[TREE_ROOT] = layout_add_frame(layout, tree, 0, TREE_ROOT, 0);
+    open_frames[TREE_ROOT] = layout_add_frame(layout, tree, 0, TREE_ROOT);
+    array_push(&layout->starts, 0);
     return (struct cursor){layout, tree, TREE_ROOT, .open_frames = open_frames};
 }
 
@@ -41,7 +42,8 @@ static uint32_t move_to(struct cursor *cursor, node_id leaf, weight_t start)
     uint32_t frame = open_frames[shared];
     while (cursor->entered.count) {
         node_id node = cursor->entered.items[--cursor->entered.count];
-        frame = open_frames[node] = layout_add_frame(cursor->layout, tree, frame, node, start);
+        frame = open_frames[node] = layout_add_frame(cursor->layout, tree, frame, node);
+        array_push(&cursor->layout->starts, start);
     }
     cursor->current = leaf;
     return frame;

@@ -1,185 +1,127 @@
 #include "render/flamegraph/embed_names.h"
 
+#include "render/flamegraph/embed_number.h"
+
 #define GREY 0xc8c8c8
 
-struct entry {
-    struct embedded_name name;
-    bool is_needed;
-    bool has_parts; /* a file, a module or an address, besides its function */
+enum need {
+    NEEDED_NOWHERE,
+    NEEDED_BY_RENAMING,
+    NEEDED_BY_FRAME,
 };
 
-/* An id is the graph's name_id, or for a derived name, the count of those plus its own. */
-struct collector {
-    struct embedded_names *result;
-    struct graph *graph;
-    ARRAY(struct entry) entries; /* by id */
-    struct buffer scratch;
-};
-
-static void need_graph_name(struct collector *collector, name_id name)
+static bool applies_to(const struct renaming *renaming, enum need need)
 {
-    struct graph *graph = collector->graph;
-    if (!collector->entries.items[name].is_needed)
-        collector->entries.items[name] =
-            (struct entry){{graph_name(graph, name), graph_name_color(graph, name)}, true};
+    return need >= (renaming->follows_grouping ? NEEDED_BY_RENAMING : NEEDED_BY_FRAME);
 }
 
-/* The id of a text. A derived one gets the least of its colours, so that order does not count. */
-static uint32_t need_text(struct collector *collector, struct str text, color_t color)
+static bool is_worth_offering(const struct renaming *renaming, const enum need *needs)
 {
-    name_id name = names_find(collector->graph->names, text);
-    if (name != NO_NAME) {
-        need_graph_name(collector, name);
-        return name;
-    }
-    struct names *derived = &collector->result->derived;
-    name = names_intern(derived, text);
-    size_t id = names_count(collector->graph->names) + name;
-    if (id == collector->entries.count)
-        array_push(&collector->entries, ((struct entry){{names_text(derived, name), color}, true}));
-    else if (color < collector->entries.items[id].name.color)
-        collector->entries.items[id].name.color = color;
-    return (uint32_t)id;
-}
-
-/* The id of the text in `scratch`, which was made of that name and keeps its colour. */
-static uint32_t need_form_of(struct collector *collector, uint32_t id)
-{
-    struct embedded_name name = collector->entries.items[id].name;
-    struct str form = buffer_str(&collector->scratch);
-    return !form.len || str_equal(form, name.text) ? id : need_text(collector, form, name.color);
-}
-
-static void keep_if(struct collector *collector, struct renaming renaming, bool is_telling)
-{
-    if (is_telling)
-        array_push(&collector->result->renamings, renaming);
-    else
-        array_deinit(&renaming.names);
-}
-
-/* Most names are a function alone, and so stay as they are in every grouping. */
-static void flag_names_with_parts(struct collector *collector)
-{
-    array_for_each(entry, &collector->entries) {
-        struct frame frame = entry->is_needed ? frame_parse(entry->name.text) : (struct frame){0};
-        entry->has_parts = frame.file.len || frame.module.len || frame.address.len;
-    }
-}
-
-/* As tree_group() has it. Frames with no symbol are no reason to offer modules. */
-static void add_grouping(struct collector *collector, enum frame_part part)
-{
-    struct renaming renaming = {frame_part_names[part]};
-    bool is_telling = false;
-    for (name_id id = 0; id < names_count(collector->graph->names); id++) {
-        const struct entry *entry = &collector->entries.items[id];
-        struct renamed renamed = {id};
-        if (entry->has_parts) {
-            struct str text = entry->name.text;
-            collector->scratch.len = 0;
-            bool has_part = frame_print_part(&collector->scratch, text, part);
-            renamed.to = need_form_of(collector, id);
-            renamed.joins_caller = has_part && (part == PART_FILE || part == PART_MODULE);
-            is_telling |= part == PART_MODULE ? frame_parse_place(text).module.len > 0
-                                              : has_part && renamed.to != id;
-        }
-        array_push(&renaming.names, renamed);
-    }
-    keep_if(collector, renaming, is_telling);
-}
-
-static void add_shortening(struct collector *collector)
-{
-    struct renaming renaming = {"short"};
-    bool is_telling = false;
-    for (uint32_t id = 0; id < collector->entries.count; id++) {
-        collector->scratch.len = 0;
-        if (collector->entries.items[id].is_needed)
-            frame_print_short(&collector->scratch, collector->entries.items[id].name.text);
-        struct renamed renamed = {need_form_of(collector, id)};
-        array_push(&renaming.names, renamed);
-        is_telling |= renamed.to != id;
-    }
-    keep_if(collector, renaming, is_telling);
-}
-
-/* Merges the graph's sorted names with the derived ones. */
-static void number_lines(struct collector *collector)
-{
-    struct embedded_names *names = collector->result;
-    const struct entry *entries = collector->entries.items;
-    uint32_t own_count = (uint32_t)names_count(collector->graph->names);
-    const name_id *own = layout_sorted_names(&collector->graph->layout);
-    name_id *derived = names_sorted(&names->derived);
-    size_t derived_count = names_count(&names->derived);
-
-    names->line_of = memory_new(collector->entries.count, sizeof *names->line_of);
-    for (size_t i = 0, j = 0; i < own_count || j < derived_count;) {
-        bool takes_own =
-            j == derived_count ||
-            (i < own_count && str_compare(graph_name(collector->graph, own[i]),
-                                          names_text(&names->derived, derived[j])) < 0);
-        uint32_t id = takes_own ? own[i++] : own_count + derived[j++];
-        if (entries[id].is_needed) {
-            names->line_of[id] = (uint32_t)names->lines.count;
-            array_push(&names->lines, entries[id].name);
-        }
-    }
-    free(derived);
-}
-
-static void index_by_line(struct renaming *renaming, const struct embedded_names *names)
-{
-    struct renaming by_line = {renaming->key};
-    by_line.names.items = memory_new(names->lines.count, sizeof *by_line.names.items);
-    by_line.names.count = by_line.names.capacity = names->lines.count;
-    for (uint32_t line = 0; line < names->lines.count; line++)
-        by_line.names.items[line].to = line;
     for (size_t id = 0; id < renaming->names.count; id++) {
-        struct renamed renamed = renaming->names.items[id];
-        if (names->line_of[id])
-            by_line.names.items[names->line_of[id]] =
-                (struct renamed){names->line_of[renamed.to], renamed.joins_caller};
+        if (renaming->names.items[id].is_telling && applies_to(renaming, needs[id]))
+            return true;
     }
-    array_deinit(&renaming->names);
-    *renaming = by_line;
+    return false;
+}
+
+static void need_results(const struct renaming *renaming, enum need *needs)
+{
+    for (size_t id = 0; id < renaming->names.count; id++) {
+        uint32_t to = renaming->names.items[id].to;
+        if (applies_to(renaming, needs[id]) && !needs[to])
+            needs[to] = NEEDED_BY_RENAMING;
+    }
+}
+
+static void number_lines(struct embedded_names *names, const struct renamings *renamings,
+                         const enum need *needs)
+{
+    array_push(&names->lines, ((struct embedded_name){STR("all")}));
+    array_push(&names->lines, ((struct embedded_name){STR("[omitted]")}));
+    names->line_of = memory_new(renamings->texts.count, sizeof *names->line_of);
+    for (size_t i = 0; i < renamings->texts.count; i++) {
+        uint32_t id = renamings->sorted[i];
+        if (needs[id] || id == renamings->hidden) {
+            names->line_of[id] = (uint32_t)names->lines.count;
+            array_push(&names->lines, {renamings->texts.items[id], id});
+        }
+    }
 }
 
 void embedded_names_init(struct embedded_names *names, struct graph *graph, const bool *is_kept)
 {
+    struct renamings *renamings = &graph->renamings;
+    renamings_finish(renamings);
     *names = (struct embedded_names){0};
-    array_push(&names->lines,
-               ((struct embedded_name){STR("all"), graph_name_color(graph, NO_NAME)}));
-    array_push(&names->lines, ((struct embedded_name){STR("[omitted]"), GREY}));
-
-    struct collector collector = {names, graph};
-    size_t count = names_count(graph->names);
-    collector.entries.items = memory_new(count, sizeof *collector.entries.items);
-    collector.entries.count = collector.entries.capacity = count;
+    enum need *needs = memory_new(renamings->texts.count, sizeof *needs);
     for (size_t i = 1; i < graph->layout.frames.count; i++) {
         if (is_kept[i])
-            need_graph_name(&collector, graph_frame(graph, i)->name);
+            needs[graph_frame(graph, i)->name] = NEEDED_BY_FRAME;
     }
-    flag_names_with_parts(&collector);
-    for (enum frame_part part = PART_FUNCTION; frame_part_names[part]; part++)
-        add_grouping(&collector, part);
-    add_shortening(&collector);
-    need_text(&collector, STR(HIDDEN_FRAME), GREY);
-
-    number_lines(&collector);
-    array_for_each(renaming, &names->renamings)
-        index_by_line(renaming, names);
-    array_deinit(&collector.entries);
-    buffer_deinit(&collector.scratch);
+    array_for_each(renaming, &renamings->list) {
+        if (is_worth_offering(renaming, needs)) {
+            array_push(&names->renamings, renaming);
+            need_results(renaming, needs);
+        }
+    }
+    number_lines(names, renamings, needs);
+    free(needs);
 }
 
 void embedded_names_deinit(struct embedded_names *names)
 {
-    array_for_each(renaming, &names->renamings)
-        array_deinit(&renaming->names);
     array_deinit(&names->renamings);
     array_deinit(&names->lines);
-    names_deinit(&names->derived);
     free(names->line_of);
+}
+
+/* As renaming_of(), from line to line. */
+static struct renamed rename_line(const struct embedded_names *names,
+                                  const struct renaming *renaming, uint32_t line)
+{
+    if (line <= OMITTED_LINE)
+        return (struct renamed){line};
+    struct renamed renamed = renaming_of(renaming, names->lines.items[line].id);
+    renamed.to = names->line_of[renamed.to];
+    return renamed.to ? renamed : (struct renamed){line};
+}
+
+void embedded_names_add_renamings(const struct embedded_names *names, struct buffer *out)
+{
+    array_for_each(renaming, &names->renamings) {
+        for (uint32_t line = 0; line < names->lines.count; line++) {
+            struct renamed renamed = rename_line(names, *renaming, line);
+            uint64_t to = renamed.to == line ? 0 : renamed.to;
+            embed_number(out, 2 * to + renamed.joins_caller);
+        }
+    }
+}
+
+/* A derived name gets the least colour of those that become it, so that order does not count. */
+static void derive_colors(const struct embedded_names *names, size_t own_count, color_t *colors)
+{
+    array_for_each(renaming, &names->renamings) {
+        for (uint32_t line = OMITTED_LINE + 1; line < names->lines.count; line++) {
+            uint32_t to = rename_line(names, *renaming, line).to;
+            if (names->lines.items[to].id >= own_count && colors[line] < colors[to])
+                colors[to] = colors[line];
+        }
+    }
+}
+
+void embedded_names_add_colors(const struct embedded_names *names, struct graph *graph,
+                               struct buffer *out)
+{
+    size_t own_count = names_count(graph->names);
+    color_t *colors = memory_new(names->lines.count, sizeof *colors);
+    colors[ROOT_LINE] = graph_name_color(graph, NO_NAME);
+    colors[OMITTED_LINE] = NO_COLOR;
+    for (size_t line = OMITTED_LINE + 1; line < names->lines.count; line++) {
+        uint32_t id = names->lines.items[line].id;
+        colors[line] = id < own_count ? graph_name_color(graph, id) : NO_COLOR;
+    }
+    derive_colors(names, own_count, colors);
+    for (size_t line = 0; line < names->lines.count; line++)
+        embed_number(out, colors[line] == NO_COLOR ? GREY : colors[line]);
+    free(colors);
 }

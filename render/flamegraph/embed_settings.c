@@ -123,7 +123,7 @@ static void add_renamings(struct buffer *out, const struct embedded_names *names
 {
     buffer_add(out, STR("\"renamings\":["));
     array_for_each(renaming, &names->renamings)
-        buffer_printf(out, "\"%s\",", renaming->key);
+        buffer_printf(out, "\"%s\",", (*renaming)->key);
     close_list(out, ']');
 }
 

@@ -12,11 +12,6 @@
 /* The least change gets this much of its hue, so that it differs from no change. */
 #define FAINTEST_CHANGE 0.15
 
-static weight_t distance(weight_t a, weight_t b)
-{
-    return a > b ? a - b : b - a;
-}
-
 /* "1234.500" as "1,234.5". */
 static void add_grouped(struct buffer *out, struct str decimal)
 {
@@ -49,6 +44,21 @@ static void add_count(const struct graph *graph, weight_t weight, struct buffer 
         weight_print_grouped(out, weight);
     else
         add_scaled_count(out, weight_to_double(weight) * graph->settings->factor);
+}
+
+/* As "%.2f%%", which takes a third of a picture's time. Only printf can tell a tie from a near one.
+ */
+static void add_percent(struct buffer *out, double percent)
+{
+    long hundredths = lround(100 * percent);
+    if (fabs(100 * percent - (double)hundredths) > 0.499) {
+        buffer_printf(out, "%.2f%%", percent);
+        return;
+    }
+    buffer_add_u64(out, (uint64_t)hundredths / 100);
+    buffer_add(out, hundredths % 100 < 10 ? STR(".0") : STR("."));
+    buffer_add_u64(out, (uint64_t)hundredths % 100);
+    buffer_add_byte(out, '%');
 }
 
 /* --total widens the root, and leaves the room at its right empty. */
@@ -100,7 +110,7 @@ static void compare_columns(struct graph *graph, struct notes *notes)
     weight_t vanished = 0;
     for (size_t i = 0; i < graph->layout.before.count; i++) {
         weight_t before = layout_before(&graph->layout, i).self;
-        weight_t change = distance(graph_frame(graph, i)->self, before);
+        weight_t change = weight_distance(graph_frame(graph, i)->self, before);
         if (i && change > graph->largest_change)
             graph->largest_change = change;
         if (!graph_frame(graph, i)->total)
@@ -162,6 +172,8 @@ void graph_init(struct graph *graph, const struct tree *tree, struct notes *note
 {
     graph->tree = tree;
     graph->names = &tree->names;
+    if (!graph->settings->no_javascript)
+        renamings_start(&graph->renamings, graph->names);
     graph->palette = chosen_palette(graph->settings);
     graph->name_colors = memory_new(names_count(graph->names) + 1, sizeof(color_t));
     memset(graph->name_colors, 0xff, (names_count(graph->names) + 1) * sizeof(color_t));
@@ -177,6 +189,7 @@ void graph_init(struct graph *graph, const struct tree *tree, struct notes *note
 
 void graph_deinit(struct graph *graph)
 {
+    renamings_deinit(&graph->renamings);
     layout_deinit(&graph->layout);
     free(graph->name_colors);
     free(graph->waiting);
@@ -237,7 +250,7 @@ color_t graph_frame_color(struct graph *graph, size_t index)
         weight_t before = layout_before(&graph->layout, index).self;
         if (!index || before == frame->self)
             return COLOR_WHITE;
-        double share = (double)distance(before, frame->self) / (double)graph->largest_change;
+        double share = (double)weight_distance(before, frame->self) / (double)graph->largest_change;
         color_t hue =
             has_grown(graph, before, frame->self) ? graph->palette.more : graph->palette.less;
         return color_blend((struct gradient){COLOR_WHITE, hue},
@@ -267,12 +280,13 @@ void graph_add_caption(const struct graph *graph, size_t index, struct buffer *o
         buffer_add(out, STR(", 100%)"));
         return;
     }
-    buffer_printf(out, ", %.2f%%", weight_percent(frame->total, whole));
+    buffer_add(out, STR(", "));
+    add_percent(out, weight_percent(frame->total, whole));
     if (graph_is_differential(graph)) {
         weight_t before = layout_before(&graph->layout, index).self;
         const char *sign = has_grown(graph, before, frame->self) ? "+" : "-";
         buffer_printf(out, "; %s%.2f%%", before == frame->self ? "" : sign,
-                      weight_percent(distance(before, frame->self), whole));
+                      weight_percent(weight_distance(before, frame->self), whole));
     }
     buffer_add_byte(out, ')');
 }

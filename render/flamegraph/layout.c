@@ -1,42 +1,25 @@
 #include "render/flamegraph/layout.h"
 
-static void *sort_names(void *argument)
-{
-    struct layout *layout = argument;
-    layout->sorted_names = names_sorted(layout->names);
-    return NULL;
-}
-
 void layout_init(struct layout *layout, const struct tree *tree)
 {
-    *layout = (struct layout){.names = &tree->names};
-    async_start(&layout->sorting, sort_names, layout);
-    array_reserve(&layout->frames, tree_size(tree));
-    memory_will_fill(layout->frames.items, tree_size(tree) * sizeof(struct placed_frame));
-}
-
-const name_id *layout_sorted_names(struct layout *layout)
-{
-    async_finish(&layout->sorting);
-    return layout->sorted_names;
+    *layout = (struct layout){0};
+    array_reserve_to_fill(&layout->frames, tree_size(tree));
 }
 
 void layout_deinit(struct layout *layout)
 {
-    async_finish(&layout->sorting);
     array_deinit(&layout->frames);
     array_deinit(&layout->before);
+    array_deinit(&layout->starts);
     array_deinit(&layout->slots);
     free(layout->moment_frames);
-    free(layout->sorted_names);
 }
 
 uint32_t layout_add_frame(struct layout *layout, const struct tree *tree, uint32_t parent,
-                          node_id node, weight_t start)
+                          node_id node)
 {
     uint32_t depth = node == TREE_ROOT ? 0 : layout->frames.items[parent].depth + 1;
-    array_push(&layout->frames,
-               {.parent = parent, .depth = depth, .name = tree_name(tree, node), .start = start});
+    array_push(&layout->frames, {.parent = parent, .depth = depth, .name = tree_name(tree, node)});
     if (tree->is_differential)
         array_push(&layout->before, {0});
     return (uint32_t)(layout->frames.count - 1);

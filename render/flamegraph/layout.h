@@ -1,7 +1,6 @@
-/* The frames of a graph from left to right, each with its place along the axis of weight. */
+/* The frames of a graph from left to right, with their weights. */
 #pragma once
 
-#include "common/base/async.h"
 #include "common/profile/tree.h"
 #include "render/flamegraph/settings.h"
 
@@ -9,8 +8,7 @@ struct placed_frame {
     uint32_t parent; /* the root is its own */
     uint32_t depth;
     uint32_t descendants;
-    name_id name;   /* NO_NAME for the root */
-    weight_t start; /* a weight, or where there are slots, ns from the first moment */
+    name_id name; /* NO_NAME for the root */
     weight_t self;
     weight_t total;
 };
@@ -31,12 +29,10 @@ struct slot {
 struct layout {
     ARRAY(struct placed_frame) frames;
     ARRAY(struct before) before; /* empty unless it is a differential */
-    ARRAY(struct slot) slots;    /* empty unless it is a flame chart with a clock */
-    uint32_t *moment_frames; /* the frame of each of the tree's moments; NULL with no time axis */
-
-    const struct names *names;
-    struct async_call sorting;
-    name_id *sorted_names;
+    ARRAY(weight_t)
+    starts; /* of a flame chart: a weight, or with slots, ns from the first moment */
+    ARRAY(struct slot) slots; /* empty unless it is a flame chart with a clock */
+    uint32_t *moment_frames;  /* the frame of each of the tree's moments; NULL with no time axis */
 };
 
 /* It starts empty. merged_place() or chart_place() fills it, and then it needs its totals. */
@@ -44,20 +40,17 @@ void layout_init(struct layout *layout, const struct tree *tree);
 void layout_deinit(struct layout *layout);
 void layout_sum_totals(struct layout *layout);
 
-/* All those of the tree, in byte order. They are sorted meanwhile, so ask as late as can be. */
-const name_id *layout_sorted_names(struct layout *layout);
-
 /* A frame is added after its parent, and weighed only by itself. */
 uint32_t layout_add_frame(struct layout *layout, const struct tree *tree, uint32_t parent,
-                          node_id node, weight_t start);
+                          node_id node);
 void layout_add_weight(struct layout *layout, uint32_t frame, weight_t before, weight_t after);
 
-/* In the same unit as the frame's start. */
+/* A weight, or with slots, ns. */
 static inline weight_t layout_width(const struct layout *layout, size_t index)
 {
-    const struct placed_frame *frame = &layout->frames.items[index];
-    return layout->slots.count ? (weight_t)layout->slots.items[index].end - frame->start
-                               : frame->total;
+    return layout->slots.count
+               ? (weight_t)layout->slots.items[index].end - layout->starts.items[index]
+               : layout->frames.items[index].total;
 }
 
 static inline uint32_t layout_row(const struct layout *layout, size_t index)

@@ -57,7 +57,7 @@ color_t palette_map_settle(struct palette_map *map, struct str name, color_t off
 
 void palette_map_print(const struct palette_map *map, struct buffer *out)
 {
-    name_id *sorted = names_sorted(&map->names);
+    name_id *sorted = names_sorted(map->names.texts.items, names_count(&map->names));
     for (size_t i = 0; i < names_count(&map->names); i++) {
         buffer_add(out, names_text(&map->names, sorted[i]));
         buffer_add(out, STR("->"));

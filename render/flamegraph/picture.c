@@ -12,6 +12,8 @@
 /* With room for fewer characters than this, a frame has no label. */
 #define MIN_LABEL 3
 
+typedef ARRAY(weight_t) weight_list;
+
 struct box {
     double x;
     double y;
@@ -19,16 +21,39 @@ struct box {
     double height;
 };
 
-/* The first frame after this one that is wide enough, or the count of frames. */
-static size_t next_drawn(const struct graph *graph, size_t index)
+/*
+ * Returns where a frame starts. Outside a flame chart it follows its left sibling, and `edges` has
+ * that place for each depth. "a" sorts before "a;b", so in name order its own weight comes first.
+ */
+static weight_t place_frame(const struct graph *graph, size_t index, weight_list *edges)
 {
-    weight_t whole = layout_width(&graph->layout, 0);
-    for (index++; index < graph->layout.frames.count;) {
-        if (graph_is_wide_enough(graph, layout_width(&graph->layout, index), whole))
-            break;
-        index += graph_frame(graph, index)->descendants + 1;
+    if (graph->layout.starts.count)
+        return graph->layout.starts.items[index];
+    const struct placed_frame *frame = graph_frame(graph, index);
+    array_extend(edges, frame->depth + (size_t)2);
+    weight_t *edge = &edges->items[frame->depth];
+    weight_t start = edge[0];
+    edge[0] = start + frame->total;
+    edge[1] = start + (index && graph->settings->sort == SORT_NAME ? frame->self : 0);
+    return start;
+}
+
+static void choose_frames(struct picture *picture, struct graph *graph)
+{
+    const struct layout *layout = &graph->layout;
+    weight_t whole = layout_width(layout, 0);
+    weight_list edges = {0};
+    for (size_t i = 0; i < layout->frames.count; i++) {
+        weight_t start = place_frame(graph, i, &edges);
+        if (i && !graph_is_wide_enough(graph, layout_width(layout, i), whole)) {
+            i += graph_frame(graph, i)->descendants;
+            continue;
+        }
+        array_push(&picture->frames, {(uint32_t)i, graph_frame_color(graph, i), start});
+        if (layout_row(layout, i) >= picture->rows)
+            picture->rows = layout_row(layout, i) + 1;
     }
-    return index;
+    array_deinit(&edges);
 }
 
 void picture_init(struct picture *picture, struct graph *graph)
@@ -39,12 +64,8 @@ void picture_init(struct picture *picture, struct graph *graph)
     /* The last track may have nothing but the trace of its root frames. */
     if (graph_has_clock(graph))
         picture->rows = array_last(&layout->slots).lift + 2;
-    for (size_t i = 0; graph_frame(graph, 0)->total && i < layout->frames.count;
-         i = next_drawn(graph, i)) {
-        array_push(&picture->frames, {(uint32_t)i, graph_frame_color(graph, i)});
-        if (layout_row(layout, i) >= picture->rows)
-            picture->rows = layout_row(layout, i) + 1;
-    }
+    if (graph_frame(graph, 0)->total)
+        choose_frames(picture, graph);
     picture->top = settings->font_size * (*settings->subtitle ? 5 : 3);
     double bottom_margin = 2 * settings->font_size + 10;
     picture->height = ceil(picture->top + picture->rows * settings->frame_height + bottom_margin);
@@ -75,19 +96,19 @@ static double edge_at(const struct graph *graph, const struct picture *picture, 
     return round((SIDE_MARGIN + share * (picture->width - 2 * SIDE_MARGIN)) * 10) / 10;
 }
 
-static struct box box_of(const struct graph *graph, const struct picture *picture, size_t index)
+static struct box box_of(const struct graph *graph, const struct picture *picture, size_t index,
+                         weight_t start)
 {
-    const struct placed_frame *frame = graph_frame(graph, index);
     uint32_t depth = layout_row(&graph->layout, index);
     double row_height = graph->settings->frame_height;
     double gap = row_height >= 2 ? 1 : 0;
     bool inverted = graph->settings->inverted;
     uint32_t row = inverted ? depth : picture->rows - 1 - depth;
-    double left = edge_at(graph, picture, frame->start);
+    double left = edge_at(graph, picture, start);
     return (struct box){
         .x = left,
         .y = picture->top + row * row_height + (inverted ? 0 : gap),
-        .width = edge_at(graph, picture, frame->start + layout_width(&graph->layout, index)) - left,
+        .width = edge_at(graph, picture, start + layout_width(&graph->layout, index)) - left,
         .height = row_height - gap,
     };
 }
@@ -154,7 +175,7 @@ static void add_frame(struct buffer *out, const struct graph *graph, const struc
         graph_add_caption(graph, index, out);
     buffer_add(out, STR("</title>"));
 
-    struct box box = box_of(graph, picture, index);
+    struct box box = box_of(graph, picture, index, drawn.start);
     add_rectangle(out, box, drawn.color);
     add_label(out, graph->settings, box, index ? frame_without_last_mark(name) : STR("all"));
     buffer_add(out, custom->has_link ? STR("</g>\n</a>\n") : STR("</g>\n"));
@@ -170,7 +191,7 @@ static void add_narrow_roots(struct buffer *out, const struct graph *graph,
     for (size_t i = 1; i < layout->frames.count; i += graph_frame(graph, i)->descendants + 1) {
         if (graph_is_wide_enough(graph, layout_width(layout, i), layout_width(layout, 0)))
             continue;
-        struct box box = box_of(graph, picture, i);
+        struct box box = box_of(graph, picture, i, layout->starts.items[i]);
         if (box.y != last.y || box.x >= last.x + 1) {
             buffer_printf(out, "M%.1f %.1fv%g", box.x, box.y, box.height);
             last = box;

@@ -7,6 +7,7 @@
 struct drawn_frame {
     uint32_t index;
     color_t color;
+    weight_t start; /* in the unit of layout_width() */
 };
 
 /* In pixels. The margins are flamegraph.pl's, so that a graph fits where its graph did. */

@@ -1,5 +1,6 @@
 #include "common/folded/folded.h"
 #include "render/flamegraph/cut.h"
+#include "render/flamegraph/picture.h"
 #include "render/flamegraph/reshape.h"
 #include "render/flamegraph/xml.h"
 
@@ -44,16 +45,19 @@ static void load(struct fixture *fixture, const char *folded)
     graph_init(&fixture->graph, &fixture->sink.tree, &fixture->sink.notes);
 }
 
-/* "NAME@DEPTH:START+TOTAL " for each frame but the root, or for each that is kept. */
+/* "NAME@DEPTH:START+TOTAL " for each drawn frame but the root, or for each that is kept. */
 static void assert_frames(struct fixture *fixture, const bool *is_kept, const char *expected)
 {
-    for (size_t i = 1; i < fixture->graph.layout.frames.count; i++) {
-        const struct placed_frame *frame = graph_frame(&fixture->graph, i);
-        if (!is_kept || is_kept[i])
+    struct picture picture;
+    picture_init(&picture, &fixture->graph);
+    array_for_each(drawn, &picture.frames) {
+        const struct placed_frame *frame = graph_frame(&fixture->graph, drawn->index);
+        if (drawn->index && (!is_kept || is_kept[drawn->index]))
             buffer_printf(&fixture->text, "%s@%u:%g+%g ",
                           graph_name(&fixture->graph, frame->name).data, frame->depth,
-                          weight_to_double(frame->start), weight_to_double(frame->total));
+                          weight_to_double(drawn->start), weight_to_double(frame->total));
     }
+    picture_deinit(&picture);
     assert_str(buffer_str(&fixture->text), expected);
 }
 
@@ -69,6 +73,30 @@ TEST(frames_by_weight_break_ties_by_name)
     fixture->settings.sort = SORT_WEIGHT;
     load(fixture, "m;c 2\nm;b 7\nm 1\nm;a 2\n");
     assert_frames(fixture, NULL, "m@1:0+12 b@2:0+7 a@2:7+2 c@2:9+2 ");
+}
+
+TEST(a_frame_that_is_too_narrow_to_draw_keeps_its_room)
+{
+    struct fixture *fixture = *state;
+    fixture->settings.min_width = (struct min_width){.value = 10, .is_percent = true};
+    load(fixture, "a;x 2\nb;c;y 3\nb;d 40\ne 55\n");
+    assert_frames(fixture, NULL, "b@1:2+43 d@2:5+40 e@1:45+55 ");
+}
+
+/* Every other share is a tie, or as near to one as a double gets. */
+TEST(a_share_is_rounded_as_printf_does)
+{
+    struct fixture *fixture = *state;
+    load(fixture, "a 1\nb 19999\n");
+    struct buffer expected = {0};
+    for (uint64_t part = 1; part <= 20000; part++) {
+        fixture->graph.layout.frames.items[1].total = weight_of(part);
+        fixture->text.len = expected.len = 0;
+        graph_add_caption(&fixture->graph, 1, &fixture->text);
+        buffer_printf(&expected, " samples, %.2f%%)", 100.0 * (double)part / 20000);
+        assert_true(str_ends_with(buffer_str(&fixture->text), buffer_str(&expected)));
+    }
+    buffer_deinit(&expected);
 }
 
 TEST(a_flame_chart_merges_only_neighbours)
