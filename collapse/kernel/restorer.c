@@ -102,7 +102,8 @@ static struct str restore_json(struct restorer *restorer, struct str line)
 /* `dmesg -H` gives the date once a minute, and on other lines the time since the last. */
 static struct str restore_minute(struct restorer *restorer, struct str line)
 {
-    if (is_word(str_first(str_skip(line, 1))) && pattern_match(restorer->minute, line))
+    char first = str_first(str_skip(line, 1));
+    if (is_word(first) && !is_digit(first) && pattern_match(restorer->minute, line))
         buffer_set(&restorer->last_minute, pattern_group(restorer->minute, 0));
     if (!restorer->last_minute.len || str_first(str_trim_start(str_skip(line, 1))) != '+')
         return line;

@@ -33,7 +33,7 @@
  * host, caller, uptime or micros, clock or date, and foreign, which marks another program's line.
  */
 static const struct {
-    const char *first_bytes; /* NULL for any, which only a logger's layers need */
+    const char *first_bytes; /* NULL for any, in a logger's layer: see is_no_logger_byte() */
     const char *pattern;
     bool ends_logger; /* only layers with first_bytes may follow this one */
     bool is_outermost;
@@ -112,6 +112,7 @@ struct unwrapper {
     struct pattern_table layers;
     row_set inner_layers; /* those that may follow "kernel:" */
     row_set outermost_layers;
+    row_set logger_layers; /* those with no first_bytes */
     struct buffer json_message;
     struct buffer json_field;
     struct buffer json_date;
@@ -124,6 +125,8 @@ struct unwrapper *unwrapper_create(void)
         pattern_table_add(&unwrapper->layers, layers[i].pattern, layers[i].first_bytes);
         if (layers[i].first_bytes && !layers[i].ends_logger)
             unwrapper->inner_layers |= ROW_BIT(i);
+        if (!layers[i].first_bytes)
+            unwrapper->logger_layers |= ROW_BIT(i);
         if (layers[i].is_outermost)
             unwrapper->outermost_layers |= ROW_BIT(i);
     }
@@ -215,6 +218,12 @@ bool unwrapper_strip(struct unwrapper *unwrapper, struct str text, struct log_li
     return unwrapper_strip_next(unwrapper, line->message, line);
 }
 
+/* A layer with no first_bytes must have one of these bytes. Most frames have none. */
+static bool is_no_logger_byte(char c)
+{
+    return c != ':' && c != ']' && c != '\t' && c != '-';
+}
+
 bool unwrapper_strip_next(struct unwrapper *unwrapper, struct str text, struct log_line *line)
 {
     line->message = str_trim(text);
@@ -223,6 +232,8 @@ bool unwrapper_strip_next(struct unwrapper *unwrapper, struct str text, struct l
         struct str unquoted = line_unquote(line->message, true);
         line->is_bare &= unquoted.len == line->message.len;
         line->message = str_trim_start(unquoted);
+        if ((candidates & unwrapper->logger_layers) && str_all(line->message, is_no_logger_byte))
+            candidates &= ~unwrapper->logger_layers;
         const struct pattern *layer = pattern_table_match(
             &unwrapper->layers, candidates, str_head(line->message, MAX_MATCHED), &row);
         if (!layer)
