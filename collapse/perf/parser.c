@@ -4,6 +4,7 @@
 #include "collapse/perf/frame_namer.h"
 #include "collapse/perf/inlined_run.h"
 #include "collapse/perf/known_tasks.h"
+#include "collapse/perf/line.h"
 #include "collapse/perf/weigher.h"
 #include "collapse/perf_shared/event_name.h"
 #include "collapse/perf_shared/events.h"
@@ -222,14 +223,6 @@ static void take_header(struct parser *parser, const struct header *header, name
         switches_take_record(&parser->switches, header);
 }
 
-/* `-F ip,sym` with no call chains: each line is a sample, and has one blank for the tab. */
-static bool is_lone_frame(struct str line)
-{
-    struct str rest = line;
-    str_take_word(&rest);
-    return str_first(line) == ' ' && line.len - rest.len == strlen(" ffffffff81000cb2");
-}
-
 /* A frame with no sure header above it. */
 static void take_first_frame(struct parser *parser, struct str line)
 {
@@ -240,22 +233,14 @@ static void take_first_frame(struct parser *parser, struct str line)
     start_sample(parser, &header, naming_task(&parser->events.naming, &header.task),
                  has_header ? parser->start : parser->sink->at);
     add_chain_frame(parser, line);
-    if (!has_header && is_lone_frame(line))
+    if (!has_header && perf_line_is_lone_frame(line))
         end_sample(parser);
-}
-
-/* Outside a sample, "dd 2201" is no frame, though it starts with a hex number. */
-static bool is_surely_frame(struct str line)
-{
-    struct frame_line parsed;
-    return frame_line_parse(line, &parsed) &&
-           (str_first(line) == '\t' || starts_with_address_column(line) || parsed.frame.module.len);
 }
 
 static void take_line_between_samples(struct parser *parser, struct str line)
 {
     struct str source;
-    if (is_surely_frame(line)) {
+    if (perf_line_is_sure_frame(line)) {
         take_first_frame(parser, line);
     } else if (!str_starts_with(line, STR("  ")) ||
                !source_line_parse(without_later_fields(line), &source)) {
@@ -292,28 +277,6 @@ static void take_line_in_sample(struct parser *parser, struct str line)
         end_sample(parser); /* " insn: 0f 05" and the like stand in place of the blank line */
     else
         sink_note(parser->sink, &noise);
-}
-
-static bool is_comment(struct str line)
-{
-    return str_equal(line, STR("#")) || str_starts_with(line, STR("# "));
-}
-
-static bool is_sure_header(struct str line, struct header *header)
-{
-    return str_first(line) != '\t' && !is_comment(line) && header_parse(line, header);
-}
-
-/* "\t\t[0/net: 4/0xf0000000, 1/uts: ...", below a PERF_RECORD_NAMESPACES. */
-static bool lists_namespaces(struct str line)
-{
-    return str_starts_with(line, STR("\t\t")) && str_contains(line, STR("/0x"));
-}
-
-/* "#timer" may be a comm, so comments are known only once the line is no header. "|" is source. */
-static bool says_nothing(struct str line)
-{
-    return line.data[0] == '#' || line.data[0] == '|' || lists_namespaces(line);
 }
 
 /* A tracepoint's fields may end in a line feed, as the text of a write does. Its chain follows. */
@@ -364,9 +327,9 @@ static void parse_line(void *state, struct str line)
     struct header header;
     if (!line.len)
         take_blank_line(parser);
-    else if (is_sure_header(line, &header))
+    else if (perf_line_is_sure_header(line, &header))
         take_new_header(parser, line, &header);
-    else if (says_nothing(line))
+    else if (perf_line_says_nothing(line))
         return;
     else if (in_sample)
         take_line_in_sample(parser, line);
@@ -388,24 +351,6 @@ static void take_foreseen(void *state, struct str *lines)
         push_frame(parser, frame, (struct str){lines->data, lines->len - rest.len - 1});
         *lines = rest;
     }
-}
-
-/* Nothing stays open before a sure header, nor at the blank line below a chain. */
-static size_t find_cut(struct str lines)
-{
-    size_t blank = 0; /* where the line below starts, if it is blank */
-    for (size_t start = lines.len; start > 0;) {
-        start = str_find_last_byte(str_head(lines, start - 1), '\n') + 1;
-        struct str rest = str_skip(lines, start);
-        struct str line = lines_take(&rest);
-        struct header header;
-        if (line.len && is_sure_header(line, &header))
-            return start;
-        if (blank && is_surely_frame(line))
-            return blank;
-        blank = line.len ? 0 : start;
-    }
-    return 0;
 }
 
 static void end_file(void *state)
@@ -450,7 +395,7 @@ const struct format perf_format = {
     .end_of_file = end_file,
     .finish = finish,
     .destroy = destroy,
-    .find_cut = find_cut,
+    .find_cut = perf_lines_find_cut,
     .merge = merge,
     .pass_on = pass_on,
     .needs_order = weighs_waits,
