@@ -33,7 +33,7 @@
  * host, caller, uptime or micros, clock or date, and foreign, which marks another program's line.
  */
 static const struct {
-    const char *first_bytes; /* NULL for any, in a logger's layer: see is_no_logger_byte() */
+    const char *first_bytes; /* NULL for any, in a logger's: see may_have_logger_prefix() */
     const char *pattern;
     bool ends_logger; /* only layers with first_bytes may follow this one */
     bool is_outermost;
@@ -218,10 +218,15 @@ bool unwrapper_strip(struct unwrapper *unwrapper, struct str text, struct log_li
     return unwrapper_strip_next(unwrapper, line->message, line);
 }
 
-/* A layer with no first_bytes must have one of these bytes. Most frames have none. */
-static bool is_no_logger_byte(char c)
+static bool is_plain_byte(char c)
 {
     return c != ':' && c != ']' && c != '\t' && c != '-';
+}
+
+/* Most frames are all plain. A layer with no first_bytes may only match a text that is not. */
+static bool may_have_logger_prefix(struct str text)
+{
+    return !str_all(text, is_plain_byte);
 }
 
 bool unwrapper_strip_next(struct unwrapper *unwrapper, struct str text, struct log_line *line)
@@ -232,7 +237,7 @@ bool unwrapper_strip_next(struct unwrapper *unwrapper, struct str text, struct l
         struct str unquoted = line_unquote(line->message, true);
         line->is_bare &= unquoted.len == line->message.len;
         line->message = str_trim_start(unquoted);
-        if ((candidates & unwrapper->logger_layers) && str_all(line->message, is_no_logger_byte))
+        if ((candidates & unwrapper->logger_layers) && !may_have_logger_prefix(line->message))
             candidates &= ~unwrapper->logger_layers;
         const struct pattern *layer = pattern_table_match(
             &unwrapper->layers, candidates, str_head(line->message, MAX_MATCHED), &row);

@@ -74,6 +74,12 @@ static void number_places(struct cut *cut, const struct graph *graph)
     }
 }
 
+bool cut_will_keep_all(const struct flamegraph_settings *settings, const struct tree *tree)
+{
+    return !settings->min_width.is_given && !settings->flame_chart &&
+           tree_size(tree) <= settings->most_embedded_frames;
+}
+
 void cut_init(struct cut *cut, const struct graph *graph, struct notes *notes)
 {
     size_t count = graph->layout.frames.count - 1;

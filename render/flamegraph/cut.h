@@ -9,5 +9,8 @@ struct cut {
     struct buffer note; /* a sentence on what was cut, if anything was */
 };
 
+/* True only if that is sure before the layout. A flame chart may have more frames than nodes. */
+bool cut_will_keep_all(const struct flamegraph_settings *settings, const struct tree *tree);
+
 void cut_init(struct cut *cut, const struct graph *graph, struct notes *notes);
 void cut_deinit(struct cut *cut);

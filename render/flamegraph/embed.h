@@ -20,12 +20,17 @@
 #pragma once
 
 #include "common/io/output.h"
+#include "render/flamegraph/embed_names.h"
 #include "render/flamegraph/graph.h"
 
 struct embedder;
 
-/* Sets to work on other threads, which have the graph's colours and the notes until the finish. */
-struct embedder *embed_start(struct graph *graph, struct notes *notes);
+/*
+ * Sets to work on other threads, which have the graph's colours and the notes until the finish.
+ * `names` is zeroed or has been started, and stays the caller's.
+ */
+struct embedder *embed_start(struct graph *graph, struct embedded_names *names,
+                             struct notes *notes);
 
 /* Writes the elements, and frees the embedder. */
 void embed_finish(struct embedder *embedder, struct output *output);

@@ -114,8 +114,8 @@ static void add_attributes(struct buffer *out, const struct graph *graph,
 {
     buffer_add(out, STR("\"attributes\":{"));
     add_name_attributes(out, graph, graph_name(graph, NO_NAME), ROOT_LINE);
-    for (size_t line = OMITTED_LINE + 1; line < data->names->lines.count; line++)
-        add_name_attributes(out, graph, data->names->lines.items[line].text, line);
+    for (size_t line = FIRST_SORTED_LINE; line < data->names->texts.count; line++)
+        add_name_attributes(out, graph, data->names->texts.items[line], line);
     close_list(out, '}');
 }
 
@@ -123,7 +123,7 @@ static void add_renamings(struct buffer *out, const struct embedded_names *names
 {
     buffer_add(out, STR("\"renamings\":["));
     array_for_each(renaming, &names->renamings)
-        buffer_printf(out, "\"%s\",", (*renaming)->key);
+        buffer_printf(out, "\"%s\",", renaming->key);
     close_list(out, ']');
 }
 

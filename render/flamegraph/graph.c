@@ -46,11 +46,11 @@ static void add_count(const struct graph *graph, weight_t weight, struct buffer 
         add_scaled_count(out, weight_to_double(weight) * graph->settings->factor);
 }
 
-/* As "%.2f%%", which takes a third of a picture's time. Only printf can tell a tie from a near one.
- */
+/* As "%.2f%%", for which printf would take a third of the time of the whole picture. */
 static void add_percent(struct buffer *out, double percent)
 {
     long hundredths = lround(100 * percent);
+    /* The product is rounded, so this close to a tie it may have crossed over. */
     if (fabs(100 * percent - (double)hundredths) > 0.499) {
         buffer_printf(out, "%.2f%%", percent);
         return;
@@ -172,8 +172,6 @@ void graph_init(struct graph *graph, const struct tree *tree, struct notes *note
 {
     graph->tree = tree;
     graph->names = &tree->names;
-    if (!graph->settings->no_javascript)
-        renamings_start(&graph->renamings, graph->names);
     graph->palette = chosen_palette(graph->settings);
     graph->name_colors = memory_new(names_count(graph->names) + 1, sizeof(color_t));
     memset(graph->name_colors, 0xff, (names_count(graph->names) + 1) * sizeof(color_t));
@@ -189,7 +187,6 @@ void graph_init(struct graph *graph, const struct tree *tree, struct notes *note
 
 void graph_deinit(struct graph *graph)
 {
-    renamings_deinit(&graph->renamings);
     layout_deinit(&graph->layout);
     free(graph->name_colors);
     free(graph->waiting);

@@ -6,7 +6,6 @@
 #include "render/flamegraph/nameattr.h"
 #include "render/flamegraph/palette.h"
 #include "render/flamegraph/palette_map.h"
-#include "render/flamegraph/renamings.h"
 
 struct graph {
     const struct flamegraph_settings *settings;
@@ -15,7 +14,6 @@ struct graph {
     const struct tree *tree;
     const struct names *names;
     struct layout layout;
-    struct renamings renamings; /* unless there is no viewer */
 
     struct palette palette;         /* with what the options change in it */
     color_t *name_colors;           /* NO_COLOR until graph_name_color() is asked */

@@ -29,10 +29,9 @@ struct slot {
 struct layout {
     ARRAY(struct placed_frame) frames;
     ARRAY(struct before) before; /* empty unless it is a differential */
-    ARRAY(weight_t)
-    starts; /* of a flame chart: a weight, or with slots, ns from the first moment */
-    ARRAY(struct slot) slots; /* empty unless it is a flame chart with a clock */
-    uint32_t *moment_frames;  /* the frame of each of the tree's moments; NULL with no time axis */
+    ARRAY(weight_t) starts;      /* empty unless it is a flame chart; as layout_width() counts */
+    ARRAY(struct slot) slots;    /* empty unless it is a flame chart with a clock */
+    uint32_t *moment_frames; /* the frame of each of the tree's moments; NULL with no time axis */
 };
 
 /* It starts empty. merged_place() or chart_place() fills it, and then it needs its totals. */

@@ -23,7 +23,8 @@ struct box {
 
 /*
  * Returns where a frame starts. Outside a flame chart it follows its left sibling, and `edges` has
- * that place for each depth. "a" sorts before "a;b", so in name order its own weight comes first.
+ * that place for each depth. "a" sorts before "a;b", so in name order a frame's own weight lies
+ * left of its children. The root's is the room that --total adds, which lies at the right.
  */
 static weight_t place_frame(const struct graph *graph, size_t index, weight_list *edges)
 {

@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "render/flamegraph/assets.h"
+#include "render/flamegraph/cut.h"
 #include "render/flamegraph/embed.h"
 #include "render/flamegraph/picture.h"
 #include "render/flamegraph/reshape.h"
@@ -138,11 +139,12 @@ static void add_background(struct buffer *out, struct gradient background, const
  * The viewer's data comes first, and its script at the start of the picture. So a browser paints
  * the viewer before it has parsed the picture, and never lays that out.
  */
-static void write_viewer_and_picture(struct graph *graph, const struct picture *picture,
-                                     struct output *output, struct notes *notes)
+static void write_viewer_and_picture(struct graph *graph, struct embedded_names *names,
+                                     const struct picture *picture, struct output *output,
+                                     struct notes *notes)
 {
     struct buffer *out = &output->text;
-    struct embedder *embedder = embed_start(graph, notes);
+    struct embedder *embedder = embed_start(graph, names, notes);
     struct output ahead = {0};
     if (picture->frames.count <= MAX_FRAMES_AHEAD)
         picture_write(graph, picture, &ahead);
@@ -158,7 +160,7 @@ static void write_viewer_and_picture(struct graph *graph, const struct picture *
     buffer_deinit(&ahead.text);
 }
 
-static void write_document(struct graph *graph, bool has_viewer, struct output *output,
+static void write_document(struct graph *graph, struct embedded_names *names, struct output *output,
                            struct notes *notes)
 {
     struct buffer *out = &output->text;
@@ -169,8 +171,8 @@ static void write_document(struct graph *graph, bool has_viewer, struct output *
     add_notes(out, graph->settings->notes);
     add_style(out, graph, scope_of(graph).name);
     add_background(out, graph->palette.background, scope_of(graph).name);
-    if (has_viewer) {
-        write_viewer_and_picture(graph, &picture, output, notes);
+    if (graph_frame(graph, 0)->total && !graph->settings->no_javascript) {
+        write_viewer_and_picture(graph, names, &picture, output, notes);
     } else {
         buffer_add(out, STR("<g id=\"picture\">\n"));
         picture_write(graph, &picture, output);
@@ -189,6 +191,9 @@ enum svg_result svg_write(struct svg_job *job, struct tree *tree, struct output 
         .palette_map = settings->consistent_palette ? &job->palette_map : NULL,
     };
     reshape_tree(tree, settings, notes);
+    struct embedded_names names = {0};
+    if (!settings->no_javascript && cut_will_keep_all(settings, tree))
+        embedded_names_start(&names, tree);
     graph_init(&graph, tree, notes);
 
     weight_t total = graph_frame(&graph, 0)->total;
@@ -196,8 +201,9 @@ enum svg_result svg_write(struct svg_job *job, struct tree *tree, struct output 
     if (weight_overflowed(total) || weight_overflowed(layout_before(&graph.layout, 0).total))
         result = SVG_OVERFLOW;
     else
-        write_document(&graph, total && !settings->no_javascript, output, notes);
+        write_document(&graph, &names, output, notes);
     notes_total(notes, "laid out %zu frames", graph.layout.frames.count - 1);
+    embedded_names_deinit(&names);
     graph_deinit(&graph);
     return result;
 }

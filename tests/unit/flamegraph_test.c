@@ -1,5 +1,6 @@
 #include "common/folded/folded.h"
 #include "render/flamegraph/cut.h"
+#include "render/flamegraph/embed_names.h"
 #include "render/flamegraph/picture.h"
 #include "render/flamegraph/reshape.h"
 #include "render/flamegraph/xml.h"
@@ -126,6 +127,43 @@ TEST(the_chain_palette_marks_what_follows_a_separator)
     assert_tree(&fixture->sink.tree, "a;--;a_[w];b_[w];--;c_[w] 1\n");
 }
 
+/* The sorted lines, then for each renaming "| KEY" and "FROM>TO" for the names that it changes. */
+static void assert_names(struct fixture *fixture, struct embedded_names *names,
+                         const char *expected)
+{
+    const struct str *texts = names->texts.items;
+    for (size_t line = FIRST_SORTED_LINE; line < names->texts.count; line++)
+        buffer_printf(&fixture->text, "%.*s,", STR_ARG(texts[line]));
+    array_for_each(renaming, &names->renamings) {
+        buffer_printf(&fixture->text, " | %s", renaming->key);
+        for (size_t line = 0; line < renaming->lines.count; line++) {
+            if (renaming->lines.items[line].to != line)
+                buffer_printf(&fixture->text, " %zu>%u", line, renaming->lines.items[line].to);
+        }
+    }
+    embedded_names_deinit(names);
+    assert_str(buffer_str(&fixture->text), expected);
+}
+
+TEST(the_viewer_gets_the_names_that_have_weight_and_their_telling_forms)
+{
+    struct fixture *fixture = *state;
+    load(fixture, "m;g [xfs] 1\nm;idle:a.c:3 0\n");
+    struct embedded_names names;
+    embedded_names_start(&names, &fixture->sink.tree);
+    assert_true(embedded_names_finish(&names));
+    assert_names(fixture, &names, "[hidden],[xfs],g,g [xfs],m, | function 5>4 | module 5>3");
+}
+
+TEST(a_name_that_is_not_shown_is_not_renamed)
+{
+    struct fixture *fixture = *state;
+    load(fixture, "v<int>::f;g [xfs] 1\n");
+    struct embedded_names names;
+    embedded_names_init(&names, &fixture->sink.tree, (const bool[]){true, false});
+    assert_names(fixture, &names, "[hidden],v::f,v<int>::f, | short 4>3");
+}
+
 TEST(over_the_limit_the_heaviest_frames_are_kept_and_then_the_leftmost)
 {
     struct fixture *fixture = *state;
@@ -227,9 +265,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_FIXTURE(frames_go_by_name_after_their_callers_own_weight),
         WITH_FIXTURE(frames_by_weight_break_ties_by_name),
+        WITH_FIXTURE(a_frame_that_is_too_narrow_to_draw_keeps_its_room),
+        WITH_FIXTURE(a_share_is_rounded_as_printf_does),
         WITH_FIXTURE(a_flame_chart_merges_only_neighbours),
         WITH_FIXTURE(a_base_is_taken_at_its_innermost_frame_and_before_reversing),
         WITH_FIXTURE(the_chain_palette_marks_what_follows_a_separator),
+        WITH_FIXTURE(the_viewer_gets_the_names_that_have_weight_and_their_telling_forms),
+        WITH_FIXTURE(a_name_that_is_not_shown_is_not_renamed),
         WITH_FIXTURE(over_the_limit_the_heaviest_frames_are_kept_and_then_the_leftmost),
         WITH_FIXTURE(what_xml_cannot_hold_is_replaced_byte_by_byte),
         WITH_FIXTURE(extra_attributes_are_taken_only_if_xml_allows_their_names),
