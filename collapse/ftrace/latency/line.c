@@ -227,3 +227,20 @@ __attribute__((flatten)) void graph_line_parse(struct graph_memo *memo, struct s
     else
         parse_other_line(text, line);
 }
+
+__attribute__((flatten)) bool graph_line_take_alike(const struct graph_memo *memo,
+                                                    struct str *lines, struct graph_line *line)
+{
+    struct str head = {memo->columns.head, memo->columns.len};
+    if (!str_starts_with(*lines, head))
+        return false;
+    struct str rest = *lines;
+    struct str text = str_skip(lines_take(&rest), head.len);
+    struct str duration;
+    line->ns = 0;
+    if (!columns_take_duration(&text, &duration) || !parse_call(text, duration, line) ||
+        line->ns == TOO_LONG)
+        return false;
+    *lines = rest;
+    return true;
+}

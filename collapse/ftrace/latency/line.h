@@ -45,6 +45,21 @@ static inline bool graph_line_is_call(const struct graph_line *line)
     return line->kind <= LINE_EXIT;
 }
 
+/* Whether the line that was parsed last is a call whose columns the next may repeat: no time. */
+static inline bool graph_line_may_repeat(const struct graph_memo *memo,
+                                         const struct graph_line *line)
+{
+    return memo->is_kernel_layout && memo->columns.len && graph_line_is_call(line) &&
+           !line->prefix.time.len;
+}
+
+/*
+ * If the first of `lines` is a call that repeats those columns, takes it off and puts it in `line`.
+ * If not, `line` is of no more use.
+ */
+bool graph_line_take_alike(const struct graph_memo *memo, struct str *lines,
+                           struct graph_line *line);
+
 /* The depth that the line's task was at before it: how many calls must be open. */
 static inline size_t graph_line_callers(const struct graph_line *line)
 {

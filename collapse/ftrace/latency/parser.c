@@ -38,6 +38,8 @@ struct parser {
     struct collector collector;
     struct tracker tracker;
     struct capture capture;
+    struct graph_line line; /* the current one */
+    bool is_in_run;         /* calls like that line can go straight to its task */
 
     bool has_unsorted_lines; /* with neither CPU nor task */
     bool has_unnamed_cpu;
@@ -181,11 +183,12 @@ static void parse_line(void *state, struct str text)
 {
     struct parser *parser = state;
     struct capture *capture = &parser->capture;
-    struct graph_line line;
-    read_line(capture, text, &line);
-    if (line.kind == LINE_TITLE)
+    struct graph_line *line = &parser->line;
+    read_line(capture, text, line);
+    parser->is_in_run = false;
+    if (line->kind == LINE_TITLE)
         end_capture(parser);
-    preview(parser, &line);
+    preview(parser, line);
 
     if (capture->awaited_banners || !(capture->has_entries || capture->has_only_exits)) {
         hold(parser, text);
@@ -195,7 +198,21 @@ static void parse_line(void *state, struct str text)
         hold(parser, text);
         release_held(parser);
     } else {
-        deliver(parser, &line, (struct str){0});
+        deliver(parser, line, (struct str){0});
+        parser->is_in_run = graph_line_may_repeat(&capture->memo, line) && capture->has_entries &&
+                            capture->has_durations && tracker_is_settled(&parser->tracker);
+    }
+}
+
+/* Most lines are of the same task on the same CPU as the last, and all that follows is known. */
+static void take_foreseen(void *state, struct str *lines)
+{
+    struct parser *parser = state;
+    struct capture *capture = &parser->capture;
+    while (parser->is_in_run && !parser->sink->failure.status &&
+           graph_line_take_alike(&capture->memo, lines, &parser->line)) {
+        parser->sink->at.line++;
+        tracker_continue(&parser->tracker, &parser->line);
     }
 }
 
@@ -237,6 +254,7 @@ const struct format funcgraph_format = {
                   "tracefs's `trace` for that tracer, or try collapse-guess",
     .create = create,
     .line = parse_line,
+    .take_foreseen = take_foreseen,
     .end_of_file = end_of_file,
     .finish = finish,
     .destroy = destroy,

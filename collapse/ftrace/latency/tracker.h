@@ -26,3 +26,18 @@ void tracker_name_cpu(struct tracker *tracker, uint32_t number, struct task_text
  * that line on as is at hand.
  */
 void tracker_add(struct tracker *tracker, struct graph_line *line, struct str ahead);
+
+/* Whether calls with the same prefix as the one just added would need no more than nesting. */
+static inline bool tracker_is_settled(const struct tracker *tracker)
+{
+    return tracker->tasks.all.items[tracker->tasks.latest].key.kind != TASK_UNNAMED &&
+           !tracker->has_only_exits && !sink_keeps_times(tracker->collector->sink);
+}
+
+/* Adds such a call. */
+static inline void tracker_continue(struct tracker *tracker, const struct graph_line *line)
+{
+    struct graph_task *task = &tracker->tasks.all.items[tracker->tasks.latest];
+    task->line = tracker->collector->sink->at.line;
+    nesting_add(&task->nesting, tracker->collector, line);
+}
