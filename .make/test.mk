@@ -65,7 +65,7 @@ test-replay: $(REPLAYERS) ## run the fuzz targets on their seeds and past findin
 test-asan: ## run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@SANITIZED=1 $(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' test-unit test-cli test-replay
 
-test-tsan: THREADED := collapse-perf flamegraph $(if $(PERFDATA_SKIPPED),,collapse-perfdata)
+test-tsan: THREADED := collapse-perf collapse-ftracelat flamegraph $(if $(PERFDATA_SKIPPED),,collapse-perfdata)
 test-tsan: ## run the threads under ThreadSanitizer
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' \
 	    $(THREADED:%=$(BUILD)/tsan/bin/%)

@@ -55,7 +55,8 @@ void collapse_deliver(struct sink *sink, const char *record, const struct comman
 enum status collapse_run(const struct format *format, const void *settings,
                          struct command_line *line, size_t threads)
 {
-    struct input input = {format, settings, line->operands.items, line->operands.count, threads};
+    struct input input = {format, settings, line->operands.items, line->operands.count,
+                          threads ? threads : input_default_threads()};
     struct sink sink;
     collapse_init_sink(&sink, line);
     enum status status = input_read(&input, &sink);

@@ -11,7 +11,10 @@ extern const struct option time_options[]; /* for a format whose input has a clo
 /* An empty sink that keeps what those options ask for. */
 void collapse_init_sink(struct sink *sink, const struct command_line *line);
 
-/* Reads the operands through the format, then does collapse_deliver(). Frees the command line. */
+/*
+ * Reads the operands through the format, then does collapse_deliver(). Frees the command line.
+ * `threads` is 0 where the user has given no count.
+ */
 enum status collapse_run(const struct format *format, const void *settings,
                          struct command_line *line, size_t threads);
 

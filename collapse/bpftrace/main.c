@@ -49,5 +49,5 @@ int main(int argc, char **argv)
     struct bpftrace_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
-    return (int)collapse_run(&bpftrace_format, &settings, &line, 1);
+    return (int)collapse_run(&bpftrace_format, &settings, &line, 0);
 }

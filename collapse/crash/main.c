@@ -46,5 +46,5 @@ int main(int argc, char **argv)
     struct crash_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
-    return (int)collapse_run(&crash_format, &settings, &line, 1);
+    return (int)collapse_run(&crash_format, &settings, &line, 0);
 }

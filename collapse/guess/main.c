@@ -32,5 +32,5 @@ int main(int argc, char **argv)
     struct guess_settings settings = {.threads = input_default_threads()};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
-    return (int)collapse_run(&guess_format, &settings, &line, 1);
+    return (int)collapse_run(&guess_format, &settings, &line, 0);
 }

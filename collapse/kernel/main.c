@@ -145,5 +145,5 @@ int main(int argc, char **argv)
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
     struct format format = settings.list && !line.output ? following_format() : kernel_format;
-    return (int)collapse_run(&format, &settings, &line, 1);
+    return (int)collapse_run(&format, &settings, &line, 0);
 }

@@ -1,7 +1,6 @@
 #include "collapse/driver.h"
 #include "collapse/perf/addr2line.h"
 #include "collapse/perf/parser.h"
-#include "common/input/input.h"
 
 static const struct option own_options[] = {
     {"context", .is_inherited = true, .set = option_flag,
@@ -55,7 +54,7 @@ static size_t choose_threads(const struct sample_settings *settings)
 {
     if (settings->timeline || needs_debug_info(settings))
         return 1;
-    return settings->threads ? settings->threads : input_default_threads();
+    return settings->threads;
 }
 
 /* The cache of lines and a large tree. */

@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 
     if (!settings.sample.threads)
         settings.sample.threads = input_default_threads();
-    enum status status = collapse_run(&perfdata_format, &settings, &line, 1);
+    enum status status = collapse_run(&perfdata_format, &settings, &line, 0);
     perfdata_settings_deinit(&settings);
     return (int)status;
 }

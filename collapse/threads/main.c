@@ -71,5 +71,5 @@ int main(int argc, char **argv)
     struct threads_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
-    return (int)collapse_run(&threads_format, &settings, &line, 1);
+    return (int)collapse_run(&threads_format, &settings, &line, 0);
 }

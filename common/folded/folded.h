@@ -10,7 +10,7 @@ struct folded_settings {
     bool keeps_order;      /* fill the tree's runs */
     bool keeps_times;      /* fill its moments, which the runs then follow */
     bool keeps_blanks;     /* at the end of a name: for a program that passes lines on */
-    bool allows_threads;   /* the order of the tree's nodes and names may then vary */
+    bool allows_threads;   /* to parse on: the order of the tree's nodes and names may then vary */
     bool allows_only_junk; /* text with no stack at all is the caller's to report */
 };
 

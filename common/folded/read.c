@@ -382,9 +382,11 @@ const struct format folded_format = {
 enum status folded_load(struct sink *sink, const struct folded_settings *settings,
                         char *const *paths, size_t path_count)
 {
-    size_t threads =
-        settings->allows_threads && !settings->keeps_order ? input_default_threads() : 1;
-    struct input input = {.format = &folded_format,
+    struct format format = folded_format;
+    if (!settings->allows_threads || settings->keeps_order)
+        format.find_cut = NULL;
+    size_t threads = input_default_threads();
+    struct input input = {.format = &format,
                           .settings = settings,
                           .paths = paths,
                           .path_count = path_count,

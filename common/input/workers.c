@@ -1,6 +1,7 @@
 #include "common/input/workers.h"
 
 #include "common/base/async.h"
+#include "common/io/read_ahead.h"
 
 struct worker {
     struct workers *all;
@@ -18,6 +19,7 @@ struct workers {
     struct worker *items;
     size_t count;
     bool is_ordered;
+    bool may_read_ahead;
 
     pthread_mutex_t lock; /* over the three below */
     struct reader reader;
@@ -48,6 +50,7 @@ struct workers *workers_create(const struct format *format, const void *settings
                                 settings,
                                 .count = format->find_cut && threads > 1 ? threads : 1,
                                 .is_ordered = format->pass_on && format->needs_order(settings),
+                                .may_read_ahead = !format->find_cut && threads > 1,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .turn_lock = PTHREAD_MUTEX_INITIALIZER,
                                 .turn_has_ended = PTHREAD_COND_INITIALIZER};
@@ -136,6 +139,18 @@ static void parse_on_all_threads(struct workers *workers)
         async_finish(&workers->items[i].call);
 }
 
+/* Parses as much as another thread reads for the only worker, which is mostly all. */
+static void parse_what_is_read_ahead(struct workers *workers)
+{
+    struct worker *worker = &workers->items[0];
+    struct read_ahead ahead;
+    read_ahead_start(&ahead, &workers->reader);
+    for (const struct block *block;
+         !worker->sink->failure.status && (block = read_ahead_next(&ahead));)
+        format_feed(workers->format, worker->parser, worker->sink, block);
+    read_ahead_stop(&ahead);
+}
+
 uint64_t workers_records(const struct workers *workers)
 {
     uint64_t records = 0;
@@ -154,6 +169,10 @@ bool workers_parse(struct workers *workers, struct source *source, uint32_t inde
     }
 
     workers->reader = (struct reader){.source = source};
+    /* A pipe has its writer beside us already, and a thread that waits on it could not be stopped.
+     */
+    if (workers->may_read_ahead && source->stored_size > READER_BLOCK_SIZE)
+        parse_what_is_read_ahead(workers);
     if (take_block(first))
         parse_on_all_threads(workers);
     reader_deinit(&workers->reader);

@@ -5,7 +5,10 @@
 
 struct workers;
 
-/* The first parser writes to `sink`, and the others to sinks of their own. */
+/*
+ * The first parser writes to `sink`, and the others to sinks of their own. A format that cannot be
+ * cut has one parser, and a second thread reads ahead for it.
+ */
 struct workers *workers_create(const struct format *format, const void *settings, struct sink *sink,
                                size_t threads);
 

@@ -142,3 +142,23 @@ draws_alike() {
     seq -f 'main;f<%g>:a.c:7 1' 50 >in.folded
     tac in.folded | flamegraph | cmp - <(flamegraph in.folded)
 }
+
+# usage: calls COUNT
+calls() {
+    seq "$1" | awk '{ printf " 0)  job-7  |               |  outer() {\n"
+        printf " 0)  job-7  |   1.000 us    |    f%d();\n", $1 % 2
+        printf " 0)  job-7  |   3.000 us    |  }\n" }'
+}
+
+@test "a file that is read ahead loses no line, before a very long one or after it" {
+    { calls 30000 && printf '# %2000000s\n' x && calls 30000 && echo ' 0)  job-7  |   1.0 us  |  }'; } >in.txt
+    collapse-ftracelat in.txt >out.folded 2>notes
+    assert_equal "$(cat out.folded)" $'outer 120000000\nouter;f0 30000000\nouter;f1 30000000'
+    assert_contains "$(cat notes)" "1 exit with no entry left out (at in.txt:180002)"
+}
+
+@test "a failure stops the thread that reads ahead" {
+    { calls 9000 && echo ' 0)  job-7  | 99999999999999999999 us |  f();' && calls 30000; } >in.txt
+    run -1 collapse-ftracelat in.txt
+    assert_contains "$output" "in.txt:27001: the duration overflows"
+}

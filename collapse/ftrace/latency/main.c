@@ -156,5 +156,5 @@ int main(int argc, char **argv)
 
     if (settings.writes_files || settings.merges_files)
         return (int)run_with_files(settings.parser, settings.merges_files, &line);
-    return (int)collapse_run(&funcgraph_format, &settings.parser, &line, 1);
+    return (int)collapse_run(&funcgraph_format, &settings.parser, &line, 0);
 }

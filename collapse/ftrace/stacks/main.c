@@ -76,5 +76,5 @@ int main(int argc, char **argv)
         fail(STATUS_MISUSE,
              "--off-cpu weighs and ends each stack by its sched_switch, so it does not go with "
              "--page_order, --page_type, --weight, --event* or --trace_func_name");
-    return (int)collapse_run(&ftrace_format, &settings, &line, 1);
+    return (int)collapse_run(&ftrace_format, &settings, &line, 0);
 }
