@@ -3,7 +3,7 @@
 // Times opening, zooming and searching a graph in Chromium, each up to the painted frame, and
 // gives the file's size. For timed input it also times a new range.
 // If flamegraph.pl is on PATH, or $PEER names a program, its SVG of that input is timed by turns.
-// A graph is open once it is painted and usable, and loaded once all of its file is parsed too.
+// A graph is open once it is painted with its controls, and loaded once all of its file is parsed too.
 
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
