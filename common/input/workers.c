@@ -169,8 +169,7 @@ bool workers_parse(struct workers *workers, struct source *source, uint32_t inde
     }
 
     workers->reader = (struct reader){.source = source};
-    /* A pipe has its writer beside us already, and a thread that waits on it could not be stopped.
-     */
+    /* Not from a pipe, whose writer needs the CPU, and on which a thread may wait for ever. */
     if (workers->may_read_ahead && source->stored_size > READER_BLOCK_SIZE)
         parse_what_is_read_ahead(workers);
     if (take_block(first))

@@ -29,10 +29,11 @@ static uint32_t need_text(struct collector *collector, struct str text)
     if (id != NO_NAME)
         return need_name(names, id);
     id = names_intern(&names->derived, text);
-    if (id == collector->derived_lines.count)
-        array_push(&collector->derived_lines,
-                   add_line(names, names_text(&names->derived, id), NO_NAME));
-    return collector->derived_lines.items[id];
+    if (id < collector->derived_lines.count)
+        return collector->derived_lines.items[id];
+    uint32_t line = add_line(names, names_text(&names->derived, id), NO_NAME);
+    array_push(&collector->derived_lines, line);
+    return line;
 }
 
 /* Whether `scratch`, which was made of that line's text, is another name. */

@@ -45,7 +45,7 @@ static inline bool graph_line_is_call(const struct graph_line *line)
     return line->kind <= LINE_EXIT;
 }
 
-/* Whether the line that was parsed last is a call whose columns the next may repeat: no time. */
+/* Whether the line that was parsed last is a call whose columns, having no time, may repeat. */
 static inline bool graph_line_may_repeat(const struct graph_memo *memo,
                                          const struct graph_line *line)
 {
