@@ -116,15 +116,6 @@ static void end_entry(struct parser *parser)
     parser->state = BETWEEN_ENTRIES;
 }
 
-/* Of stats(), "count 5, average 3, total 15" or "{ .count = 5, .average = 3, .total = 15 }". */
-static struct str total_of_stats(struct str value)
-{
-    if (!str_contains(value, STR("total ")))
-        return value;
-    str_eat_suffix(&value, STR(" }"));
-    return str_take_last_word(&value);
-}
-
 /* Lets the next print of the entry that was just kept be looked up. */
 static void learn_key(struct parser *parser, const struct map *map)
 {
@@ -145,7 +136,7 @@ static void read_value(struct parser *parser, struct str value)
         map_set_see_value(&parser->maps, map, parser->weight);
         keep_entry(parser);
         learn_key(parser, map);
-    } else if (weight_parse(total_of_stats(value), &parser->weight)) {
+    } else if (weight_parse(tracer_total_of_stats(value), &parser->weight)) {
         keep_entry(parser);
     } else {
         drop_odd_value(parser);
@@ -212,12 +203,6 @@ static void read_count(struct parser *parser, struct str count)
         drop_odd_value(parser);
 }
 
-static bool is_count(struct str text)
-{
-    str_eat_prefix(&text, STR("-"));
-    return str_all(text, is_digit);
-}
-
 /* What follows a stack of DTrace, with an indent of 2: "bash     12". */
 static bool read_dtrace_keys(struct parser *parser, struct str line)
 {
@@ -226,21 +211,11 @@ static bool read_dtrace_keys(struct parser *parser, struct str line)
     struct str keys = line;
     struct str count = str_take_last_word(&keys);
     bool has_count =
-        is_count(count) && str_ends_with(str_head(line, line.len - count.len), STR("  "));
+        tracer_is_count(count) && str_ends_with(str_head(line, line.len - count.len), STR("  "));
     entry_add_keys(&parser->entry, parser->sink, has_count ? keys : line, true);
     if (has_count)
         read_count(parser, count);
     return true;
-}
-
-/* Where a paste has lost its indent, a frame still differs from prose. */
-static bool may_be_frame(struct str line)
-{
-    if (is_blank(str_first(line)) || str_contains(line, STR("+0x")) || str_contains(line, STR("`")))
-        return true;
-    bool is_one_word = !str_contains(line, STR(" ")) && !str_contains(line, STR("="));
-    return is_one_word && str_last(line) != ':' &&
-           !str_equal(line, STR("done")); /* memleak's last line */
 }
 
 static void read_chatter(struct parser *parser)
@@ -273,7 +248,7 @@ static void read_new_line(struct parser *parser, struct str line)
 
     switch (shape.role) {
     case TRACER_OTHER:
-        if (parser->state == IN_KEY || may_be_frame(line))
+        if (parser->state == IN_KEY || tracer_may_be_frame(line))
             add_frame(parser, frame_reader_learn(&parser->reader, line));
         else
             read_chatter(parser);
@@ -335,7 +310,7 @@ static bool read_structure(struct parser *parser, struct str line)
         read_keys(parser, text);
     else if (parser->state == IN_KEY || parser->state == IN_ALLOCATION)
         return false;
-    else if (is_count(text) && (parser->state == IN_STACK || text.len < line.len))
+    else if (tracer_is_count(text) && (parser->state == IN_STACK || text.len < line.len))
         read_count(parser, text);
     else
         return parser->state == IN_STACK && parser->entry.is_dtrace &&

@@ -58,3 +58,28 @@ struct tracer_line tracer_shapes_classify(struct pattern_table *shapes, struct s
     return (struct tracer_line){rows[row].role, pattern_named(groups, "name"),
                                 pattern_named(groups, "count")};
 }
+
+/* Of stats(), "count 5, average 3, total 15" or "{ .count = 5, .average = 3, .total = 15 }". */
+struct str tracer_total_of_stats(struct str value)
+{
+    if (!str_contains(value, STR("total ")))
+        return value;
+    str_eat_suffix(&value, STR(" }"));
+    return str_take_last_word(&value);
+}
+
+bool tracer_is_count(struct str text)
+{
+    str_eat_prefix(&text, STR("-"));
+    return str_all(text, is_digit);
+}
+
+/* Where a paste has lost its indent, a frame still differs from prose. */
+bool tracer_may_be_frame(struct str line)
+{
+    if (is_blank(str_first(line)) || str_contains(line, STR("+0x")) || str_contains(line, STR("`")))
+        return true;
+    bool is_one_word = !str_contains(line, STR(" ")) && !str_contains(line, STR("="));
+    return is_one_word && str_last(line) != ':' &&
+           !str_equal(line, STR("done")); /* memleak's last line */
+}

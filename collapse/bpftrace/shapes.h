@@ -1,4 +1,4 @@
-/* The lines around the frames of bcc, DTrace and SystemTap, as a table of patterns. */
+/* What a tracer's line is by its looks alone. Those around the frames are a table of patterns. */
 #pragma once
 
 #include "common/base/pattern.h"
@@ -26,3 +26,11 @@ struct tracer_line {
 void tracer_shapes_init(struct pattern_table *shapes);
 
 struct tracer_line tracer_shapes_classify(struct pattern_table *shapes, struct str line);
+
+/* Of a line that no pattern matches. */
+bool tracer_may_be_frame(struct str line);
+
+bool tracer_is_count(struct str text);
+
+/* Any other value comes back as it is. */
+struct str tracer_total_of_stats(struct str value);

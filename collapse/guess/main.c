@@ -3,8 +3,7 @@
 #include "common/input/input.h"
 
 static const struct option options[] = {
-    {"nthreads", 'n', .value = "N", .set = option_threads,
-     .help = "use up to N threads for perf script text"},
+    {"nthreads", 'n', .value = "N", .set = option_threads, .help = "use up to N threads"},
     {0},
 };
 

@@ -3,8 +3,6 @@
 #define MAX_LISTED 3
 #define MIN_PERCENT 1
 
-typedef ARRAY(weight_t) weight_list;
-
 /* Of "[libc.so.6]", "[libc.so.6 <7f01>]", "[[vdso]]:[vdso]" or "[[kernel.kallsyms]]_[k]". */
 static struct str module_of(struct str frame)
 {

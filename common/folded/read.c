@@ -2,7 +2,6 @@
 
 #include "common/folded/header.h"
 #include "common/folded/times.h"
-#include "common/input/input.h"
 
 /* A frame of the previous line's callers, and where its ';' ended in that line. */
 struct step {
@@ -22,9 +21,6 @@ struct stated_units {
     struct location at;
     struct units units;
 };
-
-/* Each further thread's tree takes as long to merge as it saves. */
-#define MAX_THREADS 2
 
 /* With this many lines of two weights, a single line of one is damage wherever it stands. */
 #define MANY_LINES 20
@@ -378,26 +374,3 @@ const struct format folded_format = {
     .finish = finish,
     .destroy = destroy,
 };
-
-enum status folded_load(struct sink *sink, const struct folded_settings *settings,
-                        char *const *paths, size_t path_count)
-{
-    struct format format = folded_format;
-    if (!settings->allows_threads || settings->keeps_order)
-        format.find_cut = NULL;
-    size_t threads = input_default_threads();
-    struct input input = {.format = &format,
-                          .settings = settings,
-                          .paths = paths,
-                          .path_count = path_count,
-                          .threads = threads < MAX_THREADS ? threads : MAX_THREADS,
-                          .allows_only_junk = settings->allows_only_junk};
-    return input_read(&input, sink);
-}
-
-void folded_require_sums(const struct tree *tree)
-{
-    if (weight_overflowed(tree_sum(tree, COLUMN_SELF)) ||
-        weight_overflowed(tree_sum(tree, COLUMN_BEFORE)))
-        fail(STATUS_FAILED, WEIGHT_OVERFLOW_MESSAGE);
-}

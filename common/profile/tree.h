@@ -39,6 +39,7 @@ struct moment {
 
 typedef ARRAY(struct moment) moment_list;
 typedef ARRAY(name_id) name_list;
+typedef ARRAY(weight_t) weight_list;
 
 /* What the weights count, and which clock the times are on. Each is a word, or empty. */
 struct units {

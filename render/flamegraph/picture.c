@@ -12,8 +12,6 @@
 /* With room for fewer characters than this, a frame has no label. */
 #define MIN_LABEL 3
 
-typedef ARRAY(weight_t) weight_list;
-
 struct box {
     double x;
     double y;

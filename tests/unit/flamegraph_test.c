@@ -88,14 +88,18 @@ TEST(a_frame_that_is_too_narrow_to_draw_keeps_its_room)
 TEST(a_share_is_rounded_as_printf_does)
 {
     struct fixture *fixture = *state;
+    struct tree *tree = &fixture->sink.tree;
+    name_id name = tree_intern(tree, STR("f"));
+    for (node_id node = TREE_ROOT; node < 20000;) {
+        node = tree_child(tree, node, name);
+        tree_add(tree, node, WEIGHT_ONE);
+    }
+    load(fixture, "");
+
     struct buffer expected = {0};
-    buffer_add(&expected, STR("a 100\n"));
-    for (int part = 1; part < 200; part++)
-        buffer_printf(&expected, "f%03d %d\n", part, part);
-    load(fixture, buffer_cstr(&expected));
-    for (size_t part = 1; part < 200; part++) {
+    for (size_t part = 1; part <= 20000; part++) {
         fixture->text.len = expected.len = 0;
-        graph_add_caption(&fixture->graph, 1 + part, &fixture->text);
+        graph_add_caption(&fixture->graph, 20001 - part, &fixture->text);
         buffer_printf(&expected, " samples, %.2f%%)", 100.0 * (double)part / 20000);
         assert_true(str_ends_with(buffer_str(&fixture->text), buffer_str(&expected)));
     }

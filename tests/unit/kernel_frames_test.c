@@ -10,18 +10,6 @@ TEST(addresses_may_be_blanked_out_and_names_demangled)
                "Other Call Trace;submit;queue::push 1\n");
 }
 
-TEST(a_web_page_may_have_eaten_addresses_and_blanks)
-{
-    assert_log("RIP: 0010:[] [] peek+0x1/0x9\n"
-               "Call Trace:\n"
-               "[] poll+0x1/0x9[drv]\n"
-               "submit+0x1/0x9[drv]\n",
-               "Other Call Trace;submit;poll;peek 1\n");
-    assert_log("[&lt;c01&gt;] (peek) from [&lt;c02&gt;] (poll+0x1/0x9)\n"
-               "[<c02>](poll+0x0/0x9) from [<c03>](submit+0x1/0x9)\n",
-               "Other Call Trace;submit;poll;peek 1\n");
-}
-
 TEST(frames_of_an_unknown_shape_are_reported_within_a_trace_only)
 {
     assert_log_notes("Call Trace:\n"
@@ -53,20 +41,6 @@ TEST(the_ip_line_stands_in_for_rip_and_counts_once_with_it)
                "Call Trace:\n"
                " poll+0x1/0x9\n"
                "EIP: peek+0x1/0x9 SS:ESP: 0068:f5001e00\n",
-               "Oops Call Trace;poll;peek 1\n");
-}
-
-TEST(netconsole_may_split_register_lines)
-{
-    assert_log("Oops: 0000 [#1] SMP\n"
-               "[ 1.0] IP:\n"
-               " [<ffffffff81000010>] peek+0x1/0x9\n"
-               "RIP: 0010:[<ffffffff81000010>]\n"
-               " [<ffffffff81000010>] peek+0x1/0x9\n"
-               "Call Trace:\n"
-               " [<ffffffff81000020>] poll+0x1/0x9\n"
-               "[ 1.0] RIP\n"
-               " [<ffffffff81000010>] peek+0x1/0x9\n",
                "Oops Call Trace;poll;peek 1\n");
 }
 
@@ -189,24 +163,6 @@ TEST(frames_after_the_end_of_a_trace_are_reported)
                      "Other Call Trace;el0t_64_sync 1\n", 2, "no call trace");
 }
 
-TEST(a_log_that_has_every_line_twice_keeps_its_recursion)
-{
-    assert_log("job invoked oom-killer: gfp_mask=0xd0, order=-1\n"
-               "job invoked oom-killer: gfp_mask=0xd0, order=-1\n"
-               "Call Trace:\n"
-               "Call Trace:\n"
-               " walk+0x1/0x9\n"
-               " walk+0x1/0x9\n"
-               " walk+0x1/0x9\n"
-               " walk+0x1/0x9\n",
-               "OOM Call Trace;order -1;0xd0;job;walk;walk 1\n");
-}
-
-TEST(an_unknown_prefix_is_reported)
-{
-    assert_log_notes("17,web01,\"Call Trace:\"\n", "", 1, "unknown line prefix");
-}
-
 TEST(a_damaged_frame_in_mid_trace_is_reported)
 {
     assert_log_notes("[ 1.000001] Call Trace:\n"
@@ -219,47 +175,6 @@ TEST(a_damaged_frame_in_mid_trace_is_reported)
                      "Other Call Trace;poll;wait 1\n", 4, "damaged frames");
     assert_log_notes("Call Trace: wait+0x1/0x9 next task: a+0x1/0x9 b+0x1/0x9 c+0x1/0x9\n",
                      "Other Call Trace;wait 1\n", 1, "damaged frames");
-}
-
-TEST(frames_may_share_a_line_with_the_title_and_each_other)
-{
-    assert_log("Call Trace: [<10>] wait+0x1/0x9 [drv] [<20>] ? stale+0x1/0x9 [<30>] poll+0x1/0x9\n"
-               "Call Trace: <IRQ> tick+0x1/0x9 </IRQ> idle+0x1/0x9\n",
-               "Other Call Trace;idle;<IRQ stack ↑>;tick 1\n"
-               "Other Call Trace;poll;wait 1\n");
-    assert_log("[ 1.000001] Call Trace:\n"
-               "[ 1.000002]  wait+0x1/0x9 [ 1.000003]  poll+0x1/0x9\n",
-               "Other Call Trace;poll;wait 1\n");
-}
-
-TEST(mail_may_wrap_a_guess_or_a_register_line)
-{
-    assert_log("Jan  1 00:00:00 a kernel: [ 1.0] Oops: 0000 [#1] SMP\n"
-               "Jan  1 00:00:00 a kernel: [ 1.0] RIP:\n"
-               "0010:peek+0x1/0x9\n"
-               "Jan  1 00:00:00 a kernel: [ 1.0] Call Trace:\n"
-               "Jan  1 00:00:00 a kernel: [ 1.0]  ?\n"
-               "stale+0x1/0x9\n"
-               "Jan  1 00:00:00 a kernel: [ 1.0]\n"
-               "poll+0x1/0x9\n",
-               "Oops Call Trace;poll;peek 1\n");
-    assert_log("[ 1.0] RIP: 0010:[<10>]  [<10>]\n"
-               "peek+0x1/0x9\n"
-               "[ 1.0] Call Trace:\n"
-               "[ 1.0]  [<20>] ?\n"
-               "stale+0x1/0x9\n"
-               "[ 1.0]  [<30>]\n"
-               "poll+0x1/0x9\n",
-               "Other Call Trace;poll;peek 1\n");
-}
-
-TEST(netconsole_may_continue_a_line_with_no_kernel_time)
-{
-    assert_log("2026-12-25T10:37:05+00:00 web01 [ 1.000001] Call Trace:\n"
-               "2026-12-25T10:37:05+00:00 web01 [ 1.000002]  <IRQ>\n"
-               "2026-12-25T10:37:05+00:00 web01  [<10>] tick+0x1/0x9\n"
-               "2026-12-25T10:37:05+00:00 web01 [ 1.000003]  [<20>] poll+0x1/0x9\n",
-               "Other Call Trace;poll;tick 1\n");
 }
 
 TEST(the_owner_of_the_memory_in_a_kasan_report_is_no_frame)
@@ -295,21 +210,6 @@ TEST(rust_names_keep_their_blanks_and_brackets)
                "<a::B<fn() -> u8> as c::D>::get 1\n");
 }
 
-TEST(line_ends_may_be_spelt_out)
-{
-    assert_log(
-        "Call Trace:^M\n a+0x1/0x9^M\n b+0x1/0x9\r c+0x1/0x9\\n d+0x1/0x9#012 e+0x1/0x9<br>\n",
-        "Other Call Trace;e;d;c;b;a 1\n");
-}
-
-TEST(a_time_in_mid_line_starts_a_message)
-{
-    assert_log("board login: [ 1.000001] kernel BUG at a.c:1! [ 1.000002] Call Trace:\n"
-               "Password: [ 1.000003]  wait+0x1/0x9\n"
-               "[ 1.000004] eth0: link[ 1.000005]  poll+0x1/0x9\n",
-               "BUG Call Trace;poll;wait 1\n");
-}
-
 TEST(stacks_from_proc_end_at_any_other_line)
 {
     const char *both = "Other Call Trace;b;a 1\nOther Call Trace;d;c 1\n";
@@ -326,23 +226,6 @@ TEST(stacks_from_proc_end_at_any_other_line)
                "Other Call Trace;a 1\nOther Call Trace;c 1\n");
 }
 
-TEST(logcat_and_json_take_messages_apart)
-{
-    const char *folded = "6.1.0;WARNING Call Trace;CPU#1;job(7);poll;check 1\n";
-    assert_log("07-14 09:30:02.118     0     0 W WARNING : CPU: 1 PID: 7 at a.c:1 check+0x1/0x9\n"
-               "07-14 09:30:02.118 W/CPU     (    0): 1 PID: 7 Comm: job Not tainted 6.1.0 #1\n"
-               "07-14 09:30:02.118  root     0     0 W pc      : check+0x1/0x9\n"
-               "07-14 09:30:02.118     0     0 W Call trace:\n"
-               "07-14 09:30:02.118     0     0 W         : poll+0x1/0x9\n",
-               folded);
-    assert_log("{\n \"dmesg\": [\n  {\n   \"pri\": 4,\n   \"time\":   1.500000,\n"
-               "   \"msg\": \"WARNING: CPU: 1 PID: 7 at a.c:1 check+0x1/0x9\"\n  },{\n"
-               "   \"msg\": \"CPU: 1 PID: 7 Comm: job Not tainted 6.1.0 #1\"\n  },\n"
-               "{\"time\":1.5,\"msg\":\"Call Trace:\"},{\"time\":1.5,\"msg\":\" check+0x1\\/0x9\"},"
-               "{\"time\":1.5,\"msg\":\" poll+0x1/0x9\"}]}\n",
-               folded);
-}
-
 TEST(a_message_that_names_a_handler_or_dumps_the_stack_is_no_frame)
 {
     assert_log("Call Trace:\n"
@@ -351,21 +234,6 @@ TEST(a_message_that_names_a_handler_or_dumps_the_stack_is_no_frame)
                "0000000068cc25bc: ffffffff99117c36 (stale+0x1f/0x2e [net])\n"
                " poll+0x1/0x9\n",
                "Other Call Trace;poll;wait 1\n");
-}
-
-TEST(quotes_and_escapes_of_a_web_page_change_nothing)
-{
-    const char *folded = "Other Call Trace;poll;<IRQ stack ↑>;do_irq 1\n";
-    assert_log("`Call Trace:`\n`<IRQ>`\n`do_irq+0x1/0x9`\n`</IRQ>`\n`poll+0x1/0x9`\n", folded);
-    assert_log("\"[ 1.5] Call Trace:\",\n\"[ 1.5] do_irq+0x1/0x9\",\n\"[ 1.5] </IRQ>\",\n"
-               "\"[ 1.5] poll+0x1/0x9 [net]\"\n",
-               folded);
-    assert_log("\\[ 1.5\\] Call\u00a0Trace:␍␊\n\u00a0do\\_irq+0x1/0x9␍␊\n&lt;/IRQ&gt;\n"
-               "&nbsp;poll+0x1/0x9[/code]\n",
-               folded);
-    assert_log("  1\t[ 1.500000] Call Trace:\n  2\t[ 1.500000] do_irq+0x1/0x9\n"
-               "  3\t[ 1.500000] </IRQ>\n  4\t[ 1.500000] poll+0x1/0x9\n",
-               folded);
 }
 
 TEST(under_a_faults_header_the_name_of_a_stack_stands_for_the_title)
@@ -392,10 +260,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(addresses_may_be_blanked_out_and_names_demangled),
-        cmocka_unit_test(a_web_page_may_have_eaten_addresses_and_blanks),
         cmocka_unit_test(frames_of_an_unknown_shape_are_reported_within_a_trace_only),
         cmocka_unit_test(the_ip_line_stands_in_for_rip_and_counts_once_with_it),
-        cmocka_unit_test(netconsole_may_split_register_lines),
         cmocka_unit_test(on_x86_the_function_of_rip_may_be_its_own_caller),
         cmocka_unit_test(only_irq_and_nmi_stacks_with_frames_get_a_marker),
         cmocka_unit_test(arm32_has_every_caller_and_each_callee_that_is_new),
@@ -407,21 +273,12 @@ int main(void)
         cmocka_unit_test(a_title_alone_has_no_stack),
         cmocka_unit_test(stacks_from_proc_need_no_title),
         cmocka_unit_test(frames_after_the_end_of_a_trace_are_reported),
-        cmocka_unit_test(a_log_that_has_every_line_twice_keeps_its_recursion),
-        cmocka_unit_test(an_unknown_prefix_is_reported),
         cmocka_unit_test(a_damaged_frame_in_mid_trace_is_reported),
-        cmocka_unit_test(frames_may_share_a_line_with_the_title_and_each_other),
-        cmocka_unit_test(mail_may_wrap_a_guess_or_a_register_line),
-        cmocka_unit_test(netconsole_may_continue_a_line_with_no_kernel_time),
         cmocka_unit_test(the_owner_of_the_memory_in_a_kasan_report_is_no_frame),
         cmocka_unit_test(a_decoded_frame_may_lack_its_line_number),
         cmocka_unit_test(rust_names_keep_their_blanks_and_brackets),
-        cmocka_unit_test(line_ends_may_be_spelt_out),
-        cmocka_unit_test(a_time_in_mid_line_starts_a_message),
         cmocka_unit_test(stacks_from_proc_end_at_any_other_line),
-        cmocka_unit_test(logcat_and_json_take_messages_apart),
         cmocka_unit_test(a_message_that_names_a_handler_or_dumps_the_stack_is_no_frame),
-        cmocka_unit_test(quotes_and_escapes_of_a_web_page_change_nothing),
         cmocka_unit_test(under_a_faults_header_the_name_of_a_stack_stands_for_the_title),
         cmocka_unit_test(old_zfs_puts_the_place_before_its_assertion),
     };

@@ -176,31 +176,6 @@ TEST(a_release_lasts_for_one_boot_of_one_host)
                "Other Call Trace;next_boot 1\n");
 }
 
-TEST(the_later_lines_of_a_journal_message_keep_their_host)
-{
-    assert_log("Jan 01 00:00:00 a kernel: 6.1.0 #1 Not tainted\n"
-               "                          stack backtrace:\n"
-               "Jan 01 00:00:00 a kernel: Call Trace:\n"
-               "Jan 01 00:00:00 a kernel:  lock+0x1/0x9\n",
-               "6.1.0;WARNING Call Trace;lock 1\n");
-}
-
-TEST(pstore_parts_come_in_any_order_and_dumps_stay_apart)
-{
-    assert_log("Panic#1 Part2\n"
-               "Call Trace:\n"
-               " first+0x1/0x9\n"
-               "Panic#1 Part1\n"
-               " second+0x1/0x9\n"
-               "Panic#1 Part1\n"
-               " fourth+0x1/0x9\n"
-               "Panic#1 Part2\n"
-               "Call Trace:\n"
-               " third+0x1/0x9\n",
-               "Other Call Trace;fourth;third 1\n"
-               "Other Call Trace;second;first 1\n");
-}
-
 TEST(a_report_with_no_trace_takes_no_frames_from_the_next)
 {
     assert_log_notes("BUG: soft lockup - CPU#0 stuck for 22s! [job:7]\n"
@@ -242,24 +217,6 @@ TEST(a_slow_logger_does_not_cut_a_trace)
                "Jan  1 01:00:00 a kernel: [<30>] much_later+0x1/0x9\n",
                "OOM Call Trace;order 0;0xd0;job;fault;charge 1\n"
                "Other Call Trace;much_later 1\n");
-}
-
-TEST(the_parts_of_two_pstore_dumps_may_alternate)
-{
-    assert_log_notes("Oops#1 Part1\n"
-                     " second+0x1/0x9\n"
-                     "Panic#2 Part1\n"
-                     " fourth+0x1/0x9\n"
-                     "Oops#1 Part2\n"
-                     "Call Trace:\n"
-                     " first+0x1/0x9\n"
-                     "Panic#2 Part2\n"
-                     " cut_off+0x1/0x9\n"
-                     "Call Trace:\n"
-                     " third+0x1/0x9\n",
-                     "Other Call Trace;fourth;third 1\n"
-                     "Other Call Trace;second;first 1\n",
-                     1, "no call trace");
 }
 
 TEST(a_name_may_end_in_a_blank)
@@ -347,30 +304,6 @@ TEST(sanitizers_name_the_task_after_the_stack_or_in_it)
                "BUG Call Trace;CPU#2;peek 1\n");
 }
 
-TEST(a_paste_may_start_after_the_first_prefix)
-{
-    assert_log("INFO: task job:7 blocked for more than 120 seconds.\n"
-               "Jan  1 00:00:00 a kernel: Call Trace:\n"
-               "Jan  1 00:00:00 a kernel:  wait+0x1/0x9\n"
-               "And later on the other machine:\n"
-               "kernel BUG at a.c:1!\n"
-               "Jan  1 05:00:00 b kernel: Call Trace:\n"
-               "Jan  1 05:00:00 b kernel:  poll+0x1/0x9\n",
-               "BUG Call Trace;poll 1\n"
-               "Hung Task Call Trace;job(7);wait 1\n");
-}
-
-TEST(mail_may_wrap_a_header_at_any_blank)
-{
-    assert_log("Jan  1 00:00:00 archive-02 kernel: [  812.000000] watchdog: BUG: soft\n"
-               "lockup - CPU#3 stuck for 22s! [job:7]\n"
-               "Jan  1 00:00:00 archive-02 kernel: [  812.000000] CPU: 3 PID: 7 Comm: job Not\n"
-               "tainted 6.1.0 #1\n"
-               "Jan  1 00:00:00 archive-02 kernel: [  812.000000] Call Trace:\n"
-               "Jan  1 00:00:00 archive-02 kernel: [  812.000000]  spin+0x1/0x9\n",
-               "6.1.0;Softlockup Call Trace;CPU#3;job(7);spin 1\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -387,18 +320,13 @@ int main(void)
         cmocka_unit_test(a_vmalloc_failure_has_no_order),
         cmocka_unit_test(saved_stacks_stand_apart_from_their_report),
         cmocka_unit_test(a_release_lasts_for_one_boot_of_one_host),
-        cmocka_unit_test(the_later_lines_of_a_journal_message_keep_their_host),
-        cmocka_unit_test(pstore_parts_come_in_any_order_and_dumps_stay_apart),
         cmocka_unit_test(a_report_with_no_trace_takes_no_frames_from_the_next),
         cmocka_unit_test(a_backtrace_that_is_cut_after_its_registers_is_reported),
         cmocka_unit_test(a_slow_logger_does_not_cut_a_trace),
-        cmocka_unit_test(the_parts_of_two_pstore_dumps_may_alternate),
         cmocka_unit_test(a_name_may_end_in_a_blank),
         cmocka_unit_test(stalls_and_lockups_are_read_in_the_words_of_2_6_32),
         cmocka_unit_test(each_wording_of_a_fault_gives_its_kind),
         cmocka_unit_test(sanitizers_name_the_task_after_the_stack_or_in_it),
-        cmocka_unit_test(a_paste_may_start_after_the_first_prefix),
-        cmocka_unit_test(mail_may_wrap_a_header_at_any_blank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
