@@ -1,6 +1,6 @@
 # collapse-perfdata is built where its libraries are installed, unless PERFDATA=no.
 
-PERFDATA_HEADERS := elfutils/libdw.h gelf.h zstd.h lzma.h collapse/perfdata/symbols/libiberty.h
+PERFDATA_HEADERS := elfutils/libdw.h gelf.h zstd.h lzma.h collapse/native/symbols/libiberty.h
 PERFDATA_LIBRARIES := -ldw -lelf -lzstd -liberty -llzma -ldl $(if $(STATIC),-lbz2 -lz)
 
 ifeq ($(PERFDATA),no)
@@ -17,7 +17,8 @@ $(BUILD)/bin/collapse-perfdata: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
 else
 SKIPPED_FORMATS += perfdata
 PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
-SOURCES := $(filter-out collapse/perfdata/%,$(SOURCES)) collapse/perfdata/signature.c
+SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/resolve/%,$(SOURCES))
+SOURCES += collapse/perf/file/signature.c
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 
 .PHONY: perfdata-note

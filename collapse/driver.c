@@ -4,12 +4,12 @@
 #include "common/input/input.h"
 
 const struct option header_options[] = {
-    {"header", .since = 1, .help = "begin with a comment that names the unit of the weights"},
+    {"header", .help = "begin with a comment that names the unit of the weights"},
     {0},
 };
 
 const struct option time_options[] = {
-    {"timestamps", .since = 1, .help = "keep when each piece of weight fell, for the time axis"},
+    {"timestamps", .help = "keep when each piece of weight fell, for the time axis"},
     {0},
 };
 
@@ -35,31 +35,57 @@ static void note_lines_written(struct sink *sink, size_t lines)
     buffer_deinit(&weight);
 }
 
-void collapse_deliver(struct sink *sink, const char *record, const struct command_line *line,
-                      enum status status)
+static bool may_write(const struct command_line *line, enum status status)
 {
-    if (!command_line_may_write(line, status))
-        message("%s is not written; without -o, what could be read goes to standard output",
-                line->output);
-    else if (sink->has_report)
-        output_write_whole(line->output, buffer_str(&sink->report));
-    else
-        note_lines_written(sink, folded_save(&sink->tree, line->output));
+    if (command_line_may_write(line, status))
+        return true;
+    message("%s is not written; without -o, what could be read goes to standard output",
+            line->output);
+    return false;
+}
 
+static void print_notes(struct sink *sink, const char *record, const struct command_line *line)
+{
     /* Waits have a weight even where nothing was sampled. */
     if (!sink->records && !tree_sum(&sink->tree, COLUMN_SELF))
         notes_remark(&sink->notes, "no %ss in the input", record);
     notes_print(&sink->notes, line->verbosity);
 }
 
-enum status collapse_run(const struct format *format, const void *settings,
-                         struct command_line *line, size_t threads)
+void collapse_deliver_table(struct sink *sink, struct str table, const char *record,
+                            const struct command_line *line, enum status status)
+{
+    if (may_write(line, status))
+        output_write_whole(line->output, table);
+    print_notes(sink, record, line);
+}
+
+void collapse_deliver(struct sink *sink, const char *record, const struct command_line *line,
+                      enum status status)
+{
+    if (sink->has_report) {
+        collapse_deliver_table(sink, buffer_str(&sink->report), record, line, status);
+        return;
+    }
+    if (may_write(line, status))
+        note_lines_written(sink, folded_save(&sink->tree, line->output));
+    print_notes(sink, record, line);
+}
+
+enum status collapse_read(struct sink *sink, const struct format *format, const void *settings,
+                          const struct command_line *line, size_t threads)
 {
     struct input input = {format, settings, line->operands.items, line->operands.count,
                           threads ? threads : input_default_threads()};
+    collapse_init_sink(sink, line);
+    return input_read(&input, sink);
+}
+
+enum status collapse_run(const struct format *format, const void *settings,
+                         struct command_line *line, size_t threads)
+{
     struct sink sink;
-    collapse_init_sink(&sink, line);
-    enum status status = input_read(&input, &sink);
+    enum status status = collapse_read(&sink, format, settings, line, threads);
     collapse_deliver(&sink, format->record, line, status);
     sink_deinit(&sink);
     command_line_deinit(line);

@@ -25,6 +25,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "collapse-bpftrace",
     .summary = "fold the counted stacks of bpftrace, bcc, DTrace and SystemTap",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Reads the maps that bpftrace prints, with kstack, ustack or both among their keys, and "

@@ -363,13 +363,19 @@ static void take_known_frames(struct parser *parser, struct str *lines)
     }
 }
 
-static void take_foreseen(void *state, struct str *lines)
+static void take_foreseen(struct parser *parser, struct str *lines)
 {
-    struct parser *parser = state;
     if (parser->state == BETWEEN_ENTRIES && parser->reprints.are_expected)
         take_known_entries(parser, lines);
     else if (parser->state != BETWEEN_ENTRIES && parser->state != IN_HISTOGRAM)
         take_known_frames(parser, lines);
+}
+
+static void take_lines(void *state, struct str line)
+{
+    struct parser *parser = state;
+    parse_line(parser, line);
+    take_foreseen(parser, &parser->sink->unread);
 }
 
 static void end_of_file(void *state)
@@ -394,8 +400,7 @@ const struct format bpftrace_format = {
                   "SystemTap; try collapse-guess on it",
     .is_pasted = true,
     .create = create,
-    .line = parse_line,
-    .take_foreseen = take_foreseen,
+    .line = take_lines,
     .end_of_file = end_of_file,
     .finish = finish,
     .destroy = destroy,

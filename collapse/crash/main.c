@@ -19,6 +19,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "collapse-crashbt",
     .summary = "fold the backtraces that the crash utility prints",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Open the dump with `crash vmlinux vmcore`, and save the stacks with `foreach bt > "

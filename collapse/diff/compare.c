@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/pattern.h"
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 
 /* Rounding that takes less of BEFORE than this, and no stack whole, is what scaling means. */
 #define NOTABLE_PERCENT 1.0

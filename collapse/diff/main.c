@@ -20,6 +20,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "folded-diff",
     .summary = "set two folded profiles side by side",
+    .replaces_script = true,
     .operands = "BEFORE AFTER",
     .description =
         "Prints `STACK BEFORE AFTER` for each stack of either file, with 0 where a file lacks it. "

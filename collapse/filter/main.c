@@ -15,8 +15,8 @@ struct settings {
 static const struct option options[] = {
     {"timeline", FLAG(reading.keeps_order),
      .help = "keep the order of the input, for flamegraph --flamechart"},
-    {"no-timestamps", .since = 1, FLAG(drops_times), .help = "write plain lines, with no times"},
-    {"header", .since = 1, FLAG(keeps_header),
+    {"no-timestamps", FLAG(drops_times), .help = "write plain lines, with no times"},
+    {"header", FLAG(keeps_header),
      .help = "with --no-timestamps, keep the comment that names the unit"},
     {0},
 };

@@ -28,13 +28,12 @@ const struct option filter_step_options[] = {
     [STEP_MIN_WEIGHT] = {"min-weight", .value = "N[%]",
                          .help = "drop the stacks that weigh less than N, or N% of the total"},
     [STEP_BY_FILE] = {"by-file", .help = "give each input a root frame with its name"},
-    [STEP_GROUP] = {"group", .since = 1, .value = "PART", .choices = frame_part_names,
-                    .set = accept_choice,
+    [STEP_GROUP] = {"group", .value = "PART", .choices = frame_part_names, .set = accept_choice,
                     .help = "name each frame by its function, line, file or module alone"},
-    [STEP_SHORT] = {"short", .since = 1,
+    [STEP_SHORT] = {"short",
                     .help = "remove template and generic arguments, and Java's return types"},
-    [STEP_SINCE] = {"since", .since = 1, .value = "T", .help = "keep what fell at T or later"},
-    [STEP_UNTIL] = {"until", .since = 1, .value = "T", .help = "keep what fell before T"},
+    [STEP_SINCE] = {"since", .value = "T", .help = "keep what fell at T or later"},
+    [STEP_UNTIL] = {"until", .value = "T", .help = "keep what fell before T"},
     {0},
 };
 

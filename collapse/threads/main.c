@@ -45,6 +45,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "collapse-threads",
     .summary = "fold the thread dumps of gdb, Java, Go, Python and /proc",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Reads the backtraces of gdb and pstack, eu-stack, systemd-coredump and drgn, the dumps "

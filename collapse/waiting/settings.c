@@ -3,15 +3,15 @@
 #define FIELD(member) .offset = offsetof(struct waiting_settings, member)
 
 const struct option waiting_options[] = {
-    {"off-cpu", .since = 1, .set = option_flag, FIELD(off_cpu),
+    {"off-cpu", .set = option_flag, FIELD(off_cpu),
      .help = "weigh the ns that each thread was off the CPU, on the stack with which it left"},
-    {"wakers", .since = 1, .set = option_flag, FIELD(wakers),
+    {"wakers", .set = option_flag, FIELD(wakers),
      .help = "follow each blocked stack with the stack that woke it, from sched_waking"},
     {0},
 };
 
 const struct option wall_options[] = {
-    {"wall", .since = 1, .set = option_flag, FIELD(wall),
+    {"wall", .set = option_flag, FIELD(wall),
      .help = "weigh all of each thread's time in ns, on the CPU and off it"},
     {0},
 };

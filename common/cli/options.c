@@ -1,7 +1,5 @@
 #include "common/cli/options.h"
 
-#include <limits.h>
-
 #include "common/cli/spelling.h"
 
 /* An option with the place where its value goes. */
@@ -11,6 +9,7 @@ struct binding {
 };
 
 struct parse {
+    const struct program *program;
     ARRAY(struct binding) bindings;
     struct command_line *line;
     struct buffer *error;
@@ -33,36 +32,42 @@ static const struct binding *find_letter(const struct parse *parse, char letter)
     return NULL;
 }
 
-/* Lower wins a prefix, so that no new option changes what a command line means. */
-static unsigned prefix_rank(const struct option *option)
-{
-    return 2U * option->since + !option->is_inherited;
-}
-
-static const struct binding *find_prefix(const struct parse *parse, struct str name)
+/* The only option that starts with `name`, among the inherited ones or among all; else NULL. */
+static const struct binding *find_prefix(const struct parse *parse, struct str name,
+                                         bool only_inherited)
 {
     const struct binding *found = NULL;
-    unsigned best = UINT_MAX;
+    size_t count = 0;
     array_for_each(binding, &parse->bindings) {
-        unsigned rank = prefix_rank(binding->option);
-        if (rank > best || !spelling_is_prefix(name, binding->option->name))
-            continue;
-        found = rank < best ? binding : NULL;
-        best = rank;
+        const struct option *option = binding->option;
+        if ((option->is_inherited || !only_inherited) && spelling_is_prefix(name, option->name)) {
+            found = binding;
+            count++;
+        }
     }
-    return found;
+    return count == 1 ? found : NULL;
+}
+
+/*
+ * A single letter is a prefix only where a Perl script took it for one. Elsewhere "-m" or "-k" may
+ * be meant for another tool, such as perf.
+ */
+static bool may_be_prefix(const struct parse *parse, struct str name)
+{
+    return name.len > 1 || (name.len && parse->program->replaces_script);
 }
 
 static const struct binding *find_name(const struct parse *parse, struct str name)
 {
-    if (!name.len)
-        return NULL;
     array_for_each(binding, &parse->bindings) {
         if (spelling_is_equal(name, binding->option->name))
             return binding;
     }
     const struct binding *found = name.len == 1 ? find_letter(parse, name.data[0]) : NULL;
-    return found ? found : find_prefix(parse, name);
+    if (found || !may_be_prefix(parse, name))
+        return found;
+    found = find_prefix(parse, name, true);
+    return found ? found : find_prefix(parse, name, false);
 }
 
 static bool needs_value(const struct option *option)
@@ -152,12 +157,14 @@ static void describe_unknown(struct parse *parse, const char *argument, struct s
     struct nearest nearest = {0};
     array_for_each(binding, &parse->bindings) {
         nearest_offer(&nearest, name, binding->option->name);
-        if (name.len && spelling_is_prefix(name, binding->option->name))
+        if (may_be_prefix(parse, name) && spelling_is_prefix(name, binding->option->name))
             buffer_printf(&candidates, "%s--%s", candidates.len ? " or " : "",
                           binding->option->name);
     }
     if (candidates.len)
         buffer_printf(parse->error, "%s is ambiguous: %s?", argument, buffer_cstr(&candidates));
+    else if (name.len == 1)
+        buffer_printf(parse->error, "unknown option %s", argument);
     else
         buffer_printf(parse->error, "unknown option %s; did you mean --%s?", argument,
                       nearest.name);
@@ -202,7 +209,8 @@ bool options_try_parse(const struct program *program, int argc, char **argv, voi
                        struct command_line *line, struct buffer *error)
 {
     *line = (struct command_line){0};
-    struct parse parse = {.line = line, .error = error, .next = argv + 1, .end = argv + argc};
+    struct parse parse = {program, .line = line, .error = error, .next = argv + 1,
+                          .end = argv + argc};
     for (const struct option_group *group = program->groups; group->options; group++)
         bind_table(&parse, group->options, (char *)settings + group->offset);
     bind_table(&parse, common_options, line);

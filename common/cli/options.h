@@ -15,7 +15,6 @@ struct option {
     const char *name;  /* as the manual spells it; '-' and '_' match each other */
     char letter;       /* or 0 */
     bool is_inherited; /* a flag of the replaced script, which wins an ambiguous prefix */
-    uint8_t since;     /* 0 in the first release. A prefix means the oldest option that has it */
 
     const char *value;          /* "N" in --nthreads=N; NULL for a flag. "FILE" completes files */
     const char *implied;        /* makes the value optional: it then needs its '=' */
@@ -60,6 +59,7 @@ struct program {
     const struct option_group *groups; /* ends with a zeroed one */
     const struct example *examples;    /* ends with a zeroed one */
     bool may_replace_input;            /* with -o */
+    bool replaces_script;              /* one of FlameGraph's: "-t" may then stand for --title */
 };
 
 /* An option as it was understood, for a program that passes options on. */

@@ -10,7 +10,7 @@ enum status folded_load(struct sink *sink, const struct folded_settings *setting
 {
     struct format format = folded_format;
     if (!settings->allows_threads || settings->keeps_order)
-        format.find_cut = NULL;
+        format.parallel = NULL;
     size_t threads = input_default_threads();
     struct input input = {.format = &format,
                           .settings = settings,

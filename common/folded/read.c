@@ -369,8 +369,7 @@ const struct format folded_format = {
     .wrong_text = "no line ends in a weight, so this is not folded text; try collapse-guess on it",
     .create = create,
     .line = parse_line,
-    .find_cut = find_cut,
-    .merge = merge,
+    .parallel = &(const struct parallel_parsing){find_cut, merge},
     .finish = finish,
     .destroy = destroy,
 };

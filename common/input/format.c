@@ -23,14 +23,12 @@ void format_feed(const struct format *format, void *parser, struct sink *sink,
     sink->at.line = block->first_line - 1;
     struct buffer scratch = {0};
     struct str lines = block_text(block);
-    if (format->is_pasted)
-        lines = with_plain_blanks(lines, &scratch);
-    while (lines.len && !sink->failure.status) {
+    sink->unread = format->is_pasted ? with_plain_blanks(lines, &scratch) : lines;
+    while (sink->unread.len && !sink->failure.status) {
         sink->at.line++;
-        format->line(parser, lines_take(&lines));
-        if (format->take_foreseen)
-            format->take_foreseen(parser, &lines);
+        format->line(parser, lines_take(&sink->unread));
     }
+    sink->unread = (struct str){0};
     buffer_deinit(&scratch);
     if (block->is_whole && format->end_of_file)
         format->end_of_file(parser);

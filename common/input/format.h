@@ -1,12 +1,32 @@
 /*
- * What a format gives the driver. A parser never opens, prints or exits: it is handed clean lines
- * or an open source, and yields samples and notes to its sink. So tests and fuzzers need no files.
+ * A format is a parser, with the facts that the driver needs about it. A parser never opens, prints
+ * or exits: it is handed clean lines or an open source, and yields samples and notes to its sink.
+ * So tests and fuzzers need no files.
+ *
+ * The driver calls, in this order:
+ *
+ *     create, (line... end_of_file | read) for each file, finish, destroy
  */
 #pragma once
 
 #include "common/input/signature.h"
 #include "common/input/sink.h"
 #include "common/io/reader.h"
+
+/* How a format of lines is parsed on several threads, each with its own parser and sink. */
+struct parallel_parsing {
+    cut_finder *find_cut;
+
+    /* Adds one parser's counts to another's, after their sinks have been merged. */
+    void (*merge)(void *into, const void *from);
+
+    /*
+     * Optional, for a stage that must see the input in order. It is called after each block, in
+     * the order of the blocks and never twice at once. `parser` has read the block. `first` is
+     * the first parser, which owns the stage and may be parsing another block meanwhile.
+     */
+    void (*pass_on)(void *first, void *parser, bool ends_file);
+};
 
 struct format {
     const struct signature *signature; /* NULL for a format that takes every kind */
@@ -22,32 +42,19 @@ struct format {
     /* The message for text of no known kind that yields no record. NULL if that is no mistake. */
     const char *wrong_text;
 
-    /* Such text is often copied from a web page, so a no-break space is read as a blank. */
+    /* The text is often copied from a web page, so a no-break space is read as a blank. */
     bool is_pasted;
 
     /* The settings and the sink outlive the parser. */
     void *(*create)(const void *settings, struct sink *sink);
-    void (*finish)(void *parser); /* optional: called once, after the last file */
+    void (*finish)(void *parser); /* optional */
     void (*destroy)(void *parser);
 
-    /* For a format of lines. Each is as lines_take() gives it, and valid only during the call. */
+    /* For a format of lines. A line is as lines_take() gives it, and valid only during the call. */
     void (*line)(void *parser, struct str line);
-    /* Optional, after each line: takes off those that it foresaw, counting them in sink->at. */
-    void (*take_foreseen)(void *parser, struct str *lines);
-    /* Optional: completes what is open and forgets the file's state. Also called at each cut. */
+    /* Optional: completes the open record and forgets the file's state. Also called at each cut. */
     void (*end_of_file)(void *parser);
-
-    /* With these two, such a format runs on threads. `merge` follows the merging of the sinks. */
-    cut_finder *find_cut;
-    void (*merge)(void *into, const void *from);
-
-    /*
-     * Optional, for what has to see the input in order. It follows each block, in their order and
-     * never twice at once, with the parser that read the block and the first one that was created.
-     * That one may be parsing meanwhile. `ends_file` is set for a file's last block.
-     */
-    void (*pass_on)(void *first, void *parser, bool ends_file);
-    bool (*needs_order)(const void *settings); /* whether to call that, since threads wait for it */
+    const struct parallel_parsing *parallel; /* NULL for a format with one parser */
 
     /* For a format of bytes: reads one file, and reports on the source what is wrong with it. */
     void (*read)(void *parser, struct source *source);

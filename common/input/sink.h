@@ -27,7 +27,14 @@ struct recent_path {
 
 struct sink {
     struct location at; /* of the line being parsed */
-    struct tree tree;   /* for drivers; a parser goes through the functions below */
+
+    /*
+     * The lines that follow it in the block. A parser that can predict them may take them off,
+     * which spares the search for their ends. It then counts them in `at`.
+     */
+    struct str unread;
+
+    struct tree tree; /* for drivers; a parser goes through the functions below */
     struct notes notes;
 
     /* Parsers count each sample, trace or call here, also one that they leave out. */

@@ -48,9 +48,9 @@ struct workers *workers_create(const struct format *format, const void *settings
     struct workers *workers = memory_new(1, sizeof *workers);
     *workers = (struct workers){format,
                                 settings,
-                                .count = format->find_cut && threads > 1 ? threads : 1,
-                                .is_ordered = format->pass_on && format->needs_order(settings),
-                                .may_read_ahead = !format->find_cut && threads > 1,
+                                .count = format->parallel && threads > 1 ? threads : 1,
+                                .is_ordered = format->parallel && format->parallel->pass_on,
+                                .may_read_ahead = !format->parallel && threads > 1,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .turn_lock = PTHREAD_MUTEX_INITIALIZER,
                                 .turn_has_ended = PTHREAD_COND_INITIALIZER};
@@ -66,7 +66,7 @@ static bool take_block(struct worker *worker)
 {
     struct workers *workers = worker->all;
     workers->has_failed |= worker->sink->failure.status != STATUS_OK;
-    cut_finder *find_cut = workers->count > 1 ? workers->format->find_cut : NULL;
+    cut_finder *find_cut = workers->count > 1 ? workers->format->parallel->find_cut : NULL;
     if (workers->has_failed || !reader_next(&workers->reader, &worker->block, find_cut))
         return false;
     worker->turn = workers->taken_blocks++;
@@ -80,7 +80,7 @@ static void pass_on_in_turn(struct worker *worker)
     pthread_mutex_lock(&workers->turn_lock);
     while (workers->passed_blocks != worker->turn)
         pthread_cond_wait(&workers->turn_has_ended, &workers->turn_lock);
-    workers->format->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
+    workers->format->parallel->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
     workers->passed_blocks++;
     pthread_cond_broadcast(&workers->turn_has_ended);
     pthread_mutex_unlock(&workers->turn_lock);
@@ -182,7 +182,7 @@ static void merge_worker(struct worker *worker, struct worker *first)
 {
     const struct format *format = worker->all->format;
     sink_merge(first->sink, worker->sink);
-    format->merge(first->parser, worker->parser);
+    format->parallel->merge(first->parser, worker->parser);
     format->destroy(worker->parser);
     sink_deinit(worker->sink);
     free(worker->sink);

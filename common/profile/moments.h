@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/profile/clock.h"
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 
 static inline int64_t moment_end(const struct moment *moment)
 {

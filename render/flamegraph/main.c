@@ -10,6 +10,7 @@
 static const struct program program = {
     .name = "flamegraph",
     .summary = "draw folded stacks as an interactive SVG",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Reads folded stacks, `root;...;leaf WEIGHT`, in any order, and writes a flame graph. "

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/profile/frame.h"
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 
 static void move_mark(void *scratch, struct str text, struct buffer *out)
 {

@@ -197,7 +197,7 @@ const struct option flamegraph_options[] = {
     {"no-javascript", .set = option_flag, FIELD(no_javascript),
      .help = "write the picture alone, without the viewer"},
 
-    {"as", .since = 1, .value = "SCRIPT", .choices = old_names, .set = option_text, FIELD(old_name),
+    {"as", .value = "SCRIPT", .choices = old_names, .set = option_text, FIELD(old_name),
      .help = "as the first option: draw with a palette that is not known, as that script does"},
     {"deterministic", .help = "ignored: a name always has the same colour"},
     {"truncate-text-right", .help = "ignored: labels are always cut on the right"},

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/input/input.h"
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 
 /* Lines with no weight are shown this far from one that has some. */
 #define CONTEXT_LINES 5

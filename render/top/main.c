@@ -1,7 +1,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 #include "render/driver.h"
 #include "render/top/growth.h"
 #include "render/top/listing.h"
@@ -68,21 +68,21 @@ static const struct option options[] = {
      .help = "list what such frames call"},
     {"tsv", .set = option_flag, FIELD(style.is_tsv),
      .help = "print a header and tab-separated rows, and no totals"},
-    {"tree", .since = 1, .set = option_flag, FIELD(shows_tree),
+    {"tree", .set = option_flag, FIELD(shows_tree),
      .help = "print the call tree, with shares and bars"},
-    {"min-share", .since = 1, .value = "N%", .set = set_percent, FIELD(least_share),
+    {"min-share", .value = "N%", .set = set_percent, FIELD(least_share),
      .help = "with --tree, leave out the frames under this share (1%)"},
-    {"width", .since = 1, .value = "N", .set = option_positive, FIELD(style.width),
+    {"width", .value = "N", .set = option_positive, FIELD(style.width),
      .help = "cut lines at N columns (with --tree, the terminal's)"},
-    {"group", .since = 1, .value = "PART", .choices = frame_part_names, FIELD(group),
+    {"group", .value = "PART", .choices = frame_part_names, FIELD(group),
      .help = "name each frame by that part alone"},
-    {"source", .since = 1, .value = "RE", .set = set_choice, FIELD(source),
+    {"source", .value = "RE", .set = set_choice, FIELD(source),
      .help = "print the source of such functions, with each line's weights"},
-    {"countname", .since = 1, .value = "WORD", .set = option_text, FIELD(style.unit),
+    {"countname", .value = "WORD", .set = option_text, FIELD(style.unit),
      .help = "what the weights count; ns, us, ms, bytes and kb are scaled"},
-    {"relative", .since = 1, .set = option_flag, FIELD(style.shows_relative),
+    {"relative", .set = option_flag, FIELD(style.shows_relative),
      .help = "on a differential, add each change over the function's own BEFORE"},
-    {"fail-above", .since = 1, .value = "N%", .set = set_percent, FIELD(growth_limit),
+    {"fail-above", .value = "N%", .set = set_percent, FIELD(growth_limit),
      .help = "exit 3 if the total or a self weight grew by over N% of BEFORE's total"},
     {0},
 };

@@ -1,4 +1,4 @@
-#include "collapse/perf/parser.h"
+#include "collapse/perf/text/parser.h"
 #include "tests/fuzz/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -17,6 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                    .skip_after = {skip_after, fuzz_flag(text, 7)}},
     };
     fuzz_format(&perf_format, &settings, text);
-    fuzz_require(!size || perf_format.find_cut(text) < size, "a cut lies within the text");
+    fuzz_require(!size || perf_format.parallel->find_cut(text) < size,
+                 "a cut lies within the text");
     return 0;
 }

@@ -1,5 +1,5 @@
 
-#include "collapse/perfdata/parser.h"
+#include "collapse/perf/file/parser.h"
 #include "tests/fuzz/support.h"
 
 /* With the stored binaries, made-up registers and stacks reach the unwinder. */

@@ -18,8 +18,8 @@ void format_parse_text(const struct format *format, const void *settings, struct
     sink->at = (struct location){.file = "text"};
     void *parser = format->create(settings, sink);
     format_feed(format, parser, sink, &block);
-    if (format->pass_on && format->needs_order(settings))
-        format->pass_on(parser, parser, true);
+    if (format->parallel && format->parallel->pass_on)
+        format->parallel->pass_on(parser, parser, true);
     if (format->finish && !sink->failure.status)
         format->finish(parser);
     format->destroy(parser);

@@ -21,8 +21,8 @@ static const struct option options[] = {
     {"colordiffusion", FLAG},
     {"hash", .is_inherited = true, FLAG},
     {"no_offset", .is_inherited = true, FLAG},
-    {"strip-hexagons", .since = 1, FLAG},
-    {"stripes", .since = 1, FLAG},
+    {"strip-hexagons", FLAG},
+    {"stripes", FLAG},
     {"strip-hex", 's', FLAG},
     {"nthreads", 'n', .value = "N", .set = option_positive,
      .offset = offsetof(struct settings, count)},
@@ -31,7 +31,7 @@ static const struct option options[] = {
     {0},
 };
 
-static const struct program program = {.groups = (const struct option_group[]){{options}, {0}}};
+static struct program program = {.groups = (const struct option_group[]){{options}, {0}}};
 
 /* Describes what the words were taken for, as "name=value ... operand", or gives the error. */
 static void assert_parses(const char *words, const char *expected)
@@ -78,9 +78,18 @@ TEST(an_inherited_flag_wins_a_prefix)
     assert_parses("--co x", "--co is ambiguous: --colors or --countname or --colordiffusion?");
 }
 
-TEST(a_new_option_takes_no_prefix_from_a_released_one)
+TEST(a_prefix_must_be_unique)
 {
-    assert_parses("--strip --strip-hexa --stripe", "strip-hex= strip-hexagons= stripes=");
+    assert_parses("--strip-hex --strip-hexa --stripe", "strip-hex= strip-hexagons= stripes=");
+    assert_parses("--strip-h", "--strip-h is ambiguous: --strip-hexagons or --strip-hex?");
+}
+
+TEST(a_letter_is_a_prefix_only_in_place_of_a_script)
+{
+    assert_parses("-t x", "unknown option -t");
+    program.replaces_script = true;
+    assert_parses("-t x", "title=x");
+    program.replaces_script = false;
 }
 
 TEST(a_letter_wins_and_letters_bundle)
@@ -117,7 +126,8 @@ int main(void)
         cmocka_unit_test(case_and_underscores_do_not_matter),
         cmocka_unit_test(a_value_may_look_like_an_option),
         cmocka_unit_test(an_inherited_flag_wins_a_prefix),
-        cmocka_unit_test(a_new_option_takes_no_prefix_from_a_released_one),
+        cmocka_unit_test(a_prefix_must_be_unique),
+        cmocka_unit_test(a_letter_is_a_prefix_only_in_place_of_a_script),
         cmocka_unit_test(a_letter_wins_and_letters_bundle),
         cmocka_unit_test(a_typo_gets_the_nearest_name),
         cmocka_unit_test(an_optional_value_needs_its_equals_sign),

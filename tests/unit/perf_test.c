@@ -1,4 +1,4 @@
-#include "collapse/perf/parser.h"
+#include "collapse/perf/text/parser.h"
 
 #include "tests/unit/support.h"
 

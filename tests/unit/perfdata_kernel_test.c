@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "collapse/perfdata/symbols/lookup.h"
+#include "collapse/native/symbols/lookup.h"
 #include "tests/unit/perfdata_support.h"
 
 #define MODULES UINT64_C(0xffffffffc0000000)

@@ -1,8 +1,8 @@
 /* The structures that turn an address into a name, against plain models. */
-#include "collapse/perfdata/process/maps.h"
-#include "collapse/perfdata/symbols/jit_map.h"
-#include "collapse/perfdata/symbols/kallsyms.h"
-#include "collapse/perfdata/symbols/modules.h"
+#include "collapse/native/process/maps.h"
+#include "collapse/native/symbols/jit_map.h"
+#include "collapse/native/symbols/kallsyms.h"
+#include "collapse/native/symbols/modules.h"
 #include "tests/unit/perfdata_made.h"
 #include "tests/unit/support.h"
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Made-up recordings in pipe mode, for what perf cannot be brought to record at will. */
 #pragma once
 
-#include "collapse/perfdata/file/layout.h"
+#include "collapse/perf/file/layout.h"
 #include "common/base/buffer.h"
 
 #define WORDS(...) KEY_OF(((const uint64_t[]){__VA_ARGS__}))

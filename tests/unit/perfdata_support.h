@@ -1,7 +1,7 @@
 /* Folds a made-up recording, and checks what it gives. */
 #pragma once
 
-#include "collapse/perfdata/parser.h"
+#include "collapse/perf/file/parser.h"
 #include "tests/unit/perfdata_made.h"
 #include "tests/unit/support.h"
 

@@ -1,5 +1,5 @@
 /* Waits from recordings that only BPF or a full buffer would bring about. */
-#include "collapse/perfdata/parser.h"
+#include "collapse/perf/file/parser.h"
 #include "tests/unit/perfdata_made.h"
 #include "tests/unit/support.h"
 

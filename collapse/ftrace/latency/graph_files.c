@@ -1,7 +1,7 @@
 #include "collapse/ftrace/latency/graph_files.h"
 
 #include "common/folded/folded.h"
-#include "common/profile/transform.h"
+#include "common/view/transform.h"
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -61,7 +61,7 @@ static const struct option options[] = {
      .help = "add a root frame for each input, to compare runs"},
     {"min_latency", .value = "TIME", .set = set_duration, FIELD(parser.min_latency),
      .help = "keep only outermost calls that took at least TIME, such as 200us"},
-    {"no_irq", .since = 1, .set = option_flag, FIELD(parser.no_irq),
+    {"no_irq", .set = option_flag, FIELD(parser.no_irq),
      .help = "leave interrupts out, and take their time off the calls that they struck"},
     {"timeline", .set = option_flag, FIELD(parser.timeline),
      .help = "keep the calls in order, for flamegraph --flamechart"},
@@ -86,6 +86,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "collapse-ftracelat",
     .summary = "fold function_graph traces by time",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Folds what `trace-cmd record -p function_graph` or tracefs's function_graph tracer "

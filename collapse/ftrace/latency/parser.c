@@ -205,15 +205,21 @@ static void parse_line(void *state, struct str text)
 }
 
 /* Most lines are of the same task on the same CPU as the last, and all that follows is known. */
-static void take_foreseen(void *state, struct str *lines)
+static void take_foreseen(struct parser *parser, struct str *lines)
 {
-    struct parser *parser = state;
     struct capture *capture = &parser->capture;
     while (parser->is_in_run && !parser->sink->failure.status &&
            graph_line_take_alike(&capture->memo, lines, &parser->line)) {
         parser->sink->at.line++;
         tracker_continue(&parser->tracker, &parser->line);
     }
+}
+
+static void take_lines(void *state, struct str line)
+{
+    struct parser *parser = state;
+    parse_line(parser, line);
+    take_foreseen(parser, &parser->sink->unread);
 }
 
 static void end_of_file(void *state)
@@ -253,8 +259,7 @@ const struct format funcgraph_format = {
     .wrong_text = "no line is a function_graph call; give the output of `trace-cmd report` or "
                   "tracefs's `trace` for that tracer, or try collapse-guess",
     .create = create,
-    .line = parse_line,
-    .take_foreseen = take_foreseen,
+    .line = take_lines,
     .end_of_file = end_of_file,
     .finish = finish,
     .destroy = destroy,

@@ -33,6 +33,7 @@ static const struct option options[] = {
 static const struct program program = {
     .name = "collapse-tracecmd",
     .summary = "fold the stack traces of ftrace and trace-cmd",
+    .replaces_script = true,
     .operands = "[FILE...]",
     .description =
         "Folds the kernel stacks that `trace-cmd record -T` or tracefs's options/stacktrace "

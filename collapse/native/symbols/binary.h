@@ -1,0 +1,32 @@
+/* The ELF files that stand for one recorded program or library. */
+#pragma once
+
+#include "collapse/native/symbols/lookup.h"
+
+/* Zeroed, it is a binary that was not found. */
+struct binary {
+    struct finder *finder;
+    struct str path; /* as recorded */
+
+    Elf *image; /* what was mapped, or NULL */
+    ARRAY(GElf_Phdr) segments;
+    GElf_Shdr stubs;          /* the PLT; of size 0 if there is none */
+    struct buffer image_copy; /* of an image that is in no file */
+
+    Elf *debug; /* its separate debug file, its MiniDebugInfo, or NULL */
+    struct buffer debug_path;
+    struct buffer debug_copy; /* the MiniDebugInfo, unpacked */
+    bool lacks_shared_debug_file;
+};
+
+/* Finishes the lookup, takes what it found as the image, and looks for its debug file. */
+void binary_init(struct binary *binary, struct lookup *lookup, struct str path);
+
+/* Looks in the cache, then at this process's vDSO: by build id or, with none, `is_same_kernel`. */
+void binary_open_vdso(struct binary *binary, struct finder *finder, struct str build_id,
+                      bool is_same_kernel);
+
+void binary_close(struct binary *binary);
+
+/* The address that the linker gave the byte at this offset in the file. */
+bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);

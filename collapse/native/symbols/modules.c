@@ -1,0 +1,290 @@
+#include "collapse/native/symbols/modules.h"
+
+#include <inttypes.h>
+
+#include "collapse/native/symbols/elf_symbols.h"
+
+void modules_init(struct modules *modules, const struct symbol_search *search,
+                  const struct metadata *metadata)
+{
+    *modules = (struct modules){
+        .finder = {search},
+        .metadata = metadata,
+        .kernel = {.finder = &modules->finder, .metadata = metadata},
+    };
+}
+
+void modules_deinit(struct modules *modules)
+{
+    array_for_each(item, &modules->all) {
+        struct module *module = *item;
+        debug_info_close(module->debug_info);
+        symbol_table_deinit(&module->own_symbols);
+        jit_deinit(&module->jit);
+        binary_close(&module->binary);
+    }
+    array_deinit(&modules->all);
+    kernel_deinit(&modules->kernel);
+    finder_deinit(&modules->finder);
+    names_deinit(&modules->keys);
+    buffer_deinit(&modules->scratch);
+    arena_deinit(&modules->arena);
+}
+
+static bool is_anonymous(struct str path)
+{
+    static const char *const prefixes[] = {
+        "//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+        "[stack", "[heap]",    "[anon",          "/memfd:doublemapper"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (str_starts_with(path, str_from(prefixes[i])))
+            return true;
+    }
+    return false;
+}
+
+static enum module_kind kind_of(const struct record *record)
+{
+    struct str path = record->mapping.path;
+    if (record->type == PERF_RECORD_KSYMBOL)
+        return MODULE_GENERATED;
+    if (record_mode(record) == PERF_RECORD_MISC_KERNEL)
+        return str_starts_with(path, STR(KERNEL_NAME)) ? MODULE_KERNEL : MODULE_LOADABLE;
+    if (is_anonymous(path))
+        return record->mapping.is_executable ? MODULE_JIT : MODULE_MEMORY;
+    if (str_equal(path, STR("[vdso]")))
+        return MODULE_VDSO;
+    return str_first(path) == '/' ? MODULE_FILE : MODULE_MEMORY;
+}
+
+static void print_name(struct buffer *name, enum module_kind kind, const struct record *record)
+{
+    if (kind == MODULE_JIT)
+        buffer_printf(name, "/tmp/perf-%" PRIu32 ".map", record->pid);
+    else
+        buffer_add(name, kind == MODULE_KERNEL ? STR(KERNEL_NAME) : record->mapping.path);
+}
+
+static bool is_in_32_bits(uint64_t address)
+{
+    return address <= UINT32_MAX;
+}
+
+/* Beside the name and the build id, what tells two modules apart. */
+static uint64_t discriminator(enum module_kind kind, const struct mapping_record *mapping)
+{
+    if (kind == MODULE_LOADABLE || kind == MODULE_GENERATED)
+        return mapping->start;
+    return kind == MODULE_VDSO && is_in_32_bits(mapping->start);
+}
+
+/* "[kernel.kallsyms]_text", with that symbol's address for a file offset. */
+static void set_kernel(struct modules *modules, struct module *module,
+                       const struct mapping_record *mapping)
+{
+    struct kernel *kernel = &modules->kernel;
+    kernel->build_id = module->file.build_id;
+    kernel->reference = arena_copy(&modules->arena, str_skip(mapping->path, strlen(KERNEL_NAME)));
+    kernel->reference_address = mapping->file_offset;
+    kernel->end = module->file.end;
+    modules->core = module;
+    if (modules->may_use_thread)
+        kernel_read_early(kernel);
+}
+
+static struct module *create(struct modules *modules, enum module_kind kind, struct str name,
+                             const struct record *record)
+{
+    const struct mapping_record *mapping = &record->mapping;
+    struct module *module = arena_new(&modules->arena, sizeof *module);
+    *module = (struct module){
+        .id = (uint32_t)modules->all.count,
+        .kind = kind,
+        .name = arena_copy(&modules->arena, name),
+        .file = {.build_id = arena_copy(&modules->arena, mapping->build_id),
+                 .identity = mapping->file,
+                 .pid = record->pid,
+                 .start = mapping->start,
+                 .end = mapping->start + mapping->size},
+    };
+    module->file.path = module->name;
+    if (kind == MODULE_KERNEL)
+        set_kernel(modules, module, mapping);
+    array_push(&modules->all, module);
+    return module;
+}
+
+struct module *modules_add(struct modules *modules, const struct record *record)
+{
+    const struct mapping_record *mapping = &record->mapping;
+    enum module_kind kind = kind_of(record);
+    uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len};
+
+    if (kind == MODULE_FILE)
+        containers_add(&modules->finder.containers, record->pid);
+
+    struct buffer *key = &modules->scratch;
+    buffer_set(key, KEY_OF(traits));
+    buffer_add(key, mapping->build_id);
+    if (kind == MODULE_FILE)
+        buffer_add(key, KEY_OF(mapping->file));
+    size_t name_start = key->len;
+    print_name(key, kind, record);
+
+    name_id id = names_intern(&modules->keys, buffer_str(key));
+    if (id < modules->all.count)
+        return modules->all.items[id];
+    return create(modules, kind, str_skip(buffer_str(key), name_start), record);
+}
+
+static struct symbol_table *load_binary(struct module *module)
+{
+    if (!module->binary.image && module->problem)
+        return NULL;
+    elf_symbols_load(&module->binary, &module->own_symbols);
+    return &module->own_symbols;
+}
+
+static struct symbol_table *load_vdso(struct modules *modules, struct module *module)
+{
+    bool is_foreign = is_in_32_bits(module->file.start);
+    build_id_list listed =
+        metadata_build_ids(modules->metadata, is_foreign ? STR("[vdso32]") : module->name);
+    bool is_same_kernel =
+        !is_foreign && !modules->finder.search->root && kernel_is_running(&modules->kernel);
+    binary_open_vdso(&module->binary, &modules->finder,
+                     listed.count ? listed.items[0] : module->file.build_id, is_same_kernel);
+    module->problem = module->binary.image ? FILE_IS_FINE : FILE_IS_MISSING;
+    return load_binary(module);
+}
+
+/* Containers of one image see its files on different devices, but with the same inodes. */
+static bool shares_path(const struct modules *modules, const struct module *module)
+{
+    array_for_each(other, &modules->all) {
+        if ((*other)->file.identity.inode != module->file.identity.inode &&
+            str_equal((*other)->name, module->name))
+            return true;
+    }
+    return false;
+}
+
+static struct symbol_table *load_file(struct modules *modules, struct module *module)
+{
+    struct recorded_file *file = &module->file;
+    file->listed_ids = metadata_build_ids(modules->metadata, module->name);
+    file->shares_path = file->listed_ids.count && shares_path(modules, module);
+    module->problem = image_open(&module->binary, &modules->kernel, file);
+    return load_binary(module);
+}
+
+static const struct recorded_file *find_jit_dump(const struct modules *modules, uint32_t pid)
+{
+    for (size_t i = modules->all.count; i-- > 0;) {
+        const struct recorded_file *file = &modules->all.items[i]->file;
+        if (file->pid == pid && jit_dump_is_path(file->path))
+            return file;
+    }
+    return NULL;
+}
+
+static struct symbol_table *load_jit(struct modules *modules, struct module *module)
+{
+    struct jit_files files = {&module->file, find_jit_dump(modules, module->file.pid)};
+    struct symbol_table *table = &module->own_symbols;
+    return jit_load(&module->jit, &modules->finder, modules->metadata, files, table) ? table : NULL;
+}
+
+static struct symbol_table *load_core(struct modules *modules, struct module *module)
+{
+    kernel_open_image(&modules->kernel, &module->binary);
+    uint64_t linked;
+    if (elf_symbols_find(&module->binary, modules->kernel.reference, &linked)) {
+        module->shift = linked - modules->kernel.reference_address;
+        return load_binary(module);
+    }
+
+    struct kernel_symbols *list = kernel_core(&modules->kernel);
+    if (!list)
+        return NULL;
+    module->shift = list->shift;
+    return &list->kallsyms.core;
+}
+
+static struct symbol_table *load_symbols(struct modules *modules, struct module *module)
+{
+    switch (module->kind) {
+    case MODULE_FILE:
+        return load_file(modules, module);
+    case MODULE_VDSO:
+        return load_vdso(modules, module);
+    case MODULE_JIT:
+        return load_jit(modules, module);
+    case MODULE_KERNEL:
+        return load_core(modules, module);
+    case MODULE_LOADABLE:
+        return kernel_module(&modules->kernel, module->name, module->file.start, module->file.end);
+    case MODULE_GENERATED:
+        array_push(&module->own_symbols.symbols,
+                   {module->file.start, module->file.end, module->name.data});
+        symbol_table_index(&module->own_symbols);
+        break;
+    case MODULE_MEMORY:
+        break;
+    }
+    return &module->own_symbols;
+}
+
+void module_load(struct modules *modules, struct module *module)
+{
+    if (module->is_loaded)
+        return;
+    module->symbols = load_symbols(modules, module);
+    module->is_loaded = true;
+}
+
+bool module_address(const struct module *module, uint64_t place, uint64_t *address)
+{
+    *address = place + module->shift;
+    return !module_has_offsets(module) || binary_address_of(&module->binary, place, address);
+}
+
+uint32_t module_table_symbol(const struct module *module, uint64_t place)
+{
+    uint64_t address;
+    if (!module->symbols || !module_address(module, place, &address))
+        return NO_SYMBOL;
+    return symbol_table_find(module->symbols, address);
+}
+
+uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place)
+{
+    module_load(modules, module);
+    if (module->symbols && module->jit.dump_file)
+        return jit_dump_find(&module->jit.dump, module->symbols, place, modules->now);
+    return module_table_symbol(module, place);
+}
+
+struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place)
+{
+    uint32_t number = module_symbol(modules, module, place);
+    if (!number || !module->jit.dump_file)
+        return (struct jit_code){0};
+    const struct symbol *symbol = symbol_at(module->symbols, number);
+    return (struct jit_code){symbol->start, symbol->end - symbol->start,
+                             module->jit.dump.loads.items[number - 1].eh_frame};
+}
+
+void module_source(struct module *module, uint64_t place, bool wants_lines,
+                   source_frame_list *frames)
+{
+    frames->count = 0;
+    uint64_t address;
+    if (module->symbols != &module->own_symbols || !module_address(module, place, &address))
+        return;
+    if (!module->has_opened_debug_info)
+        module->debug_info = debug_info_open(&module->binary, wants_lines);
+    module->has_opened_debug_info = true;
+    if (module->debug_info)
+        debug_info_find(module->debug_info, address, frames);
+}

@@ -1,0 +1,86 @@
+/* All that a recording maps into memory. A module's files are opened only once it is hit. */
+#pragma once
+
+#include "collapse/native/symbols/debug_info.h"
+#include "collapse/native/symbols/jit.h"
+#include "collapse/native/symbols/kernel.h"
+#include "collapse/perf/file/record.h"
+
+enum module_kind {
+    MODULE_FILE,
+    MODULE_VDSO,
+    MODULE_JIT,
+    MODULE_MEMORY, /* a stack, a heap: only a stray address leads there */
+    MODULE_KERNEL,
+    MODULE_LOADABLE,
+    MODULE_GENERATED, /* one BPF program or trampoline */
+};
+
+struct module {
+    uint32_t id;
+    enum module_kind kind;
+    struct str name; /* as perf script prints it */
+    struct recorded_file file;
+
+    bool is_loaded;
+    enum file_problem problem;
+    struct binary binary;
+    struct jit jit;
+    struct symbol_table own_symbols;
+    struct symbol_table *symbols; /* its own or the kernel's; NULL if they are missing */
+    uint64_t shift;               /* from a place to an address in the kernel's symbols */
+
+    bool has_opened_debug_info;
+    struct debug_info *debug_info;
+};
+
+struct modules {
+    struct finder finder;
+    const struct metadata *metadata;
+    uint64_t now; /* the time of the sample at hand, which its reader sets; 0 if unknown */
+    bool may_use_thread;
+    struct kernel kernel;
+    struct module *core; /* the kernel proper, once it is mapped */
+
+    struct names keys;
+    ARRAY(struct module *) all;
+    struct buffer scratch;
+    struct arena arena;
+};
+
+void modules_init(struct modules *modules, const struct symbol_search *search,
+                  const struct metadata *metadata);
+void modules_deinit(struct modules *modules);
+
+/* The module that an MMAP, MMAP2 or KSYMBOL record maps. */
+struct module *modules_add(struct modules *modules, const struct record *record);
+
+/* A place in a module is an offset in its file if it has one, and otherwise the address. */
+static inline bool module_has_offsets(const struct module *module)
+{
+    return module->kind == MODULE_FILE || module->kind == MODULE_VDSO;
+}
+
+/* Whether an address in a loaded module may have different names at different times. */
+static inline bool module_changes(const struct module *module)
+{
+    return module->jit.dump.has_times;
+}
+
+void module_load(struct modules *modules, struct module *module);
+
+/* The address that a loaded module's symbols and debug information have for a place. */
+bool module_address(const struct module *module, uint64_t place, uint64_t *address);
+
+/* The number in `module->symbols` of the symbol that covers the place, or NO_SYMBOL. */
+uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place);
+
+/* The same for a loaded module that has no jitdump. Any thread may call it. */
+uint32_t module_table_symbol(const struct module *module, uint64_t place);
+
+/* The function that the module's jitdump has at the place. Zeroed if there is none, or no dump. */
+struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place);
+
+/* As debug_info_find(), for a module that is loaded. */
+void module_source(struct module *module, uint64_t place, bool wants_lines,
+                   source_frame_list *frames);

@@ -1,0 +1,216 @@
+#include "collapse/native/unwind/rules.h"
+
+#include <dwarf.h>
+
+#include "common/base/hash.h"
+
+/* Of a PLT entry on x86. The first is no function's. */
+#define STUB_SIZE 16
+
+const struct rule no_caller = {.is_outermost = true};
+
+void rules_deinit(struct rules *rules)
+{
+    array_for_each(tables, &rules->tables) {
+        dwarf_cfi_end(tables->eh_frame);
+        dwarf_end(tables->dwarf);
+    }
+    array_deinit(&rules->tables);
+    jit_tables_deinit(&rules->jit_tables);
+    index_deinit(&rules->by_place);
+    array_deinit(&rules->places);
+    names_deinit(&rules->distinct_keys);
+    array_deinit(&rules->distinct);
+    arena_deinit(&rules->arena);
+}
+
+static void add_saved(struct rule *rule, uint8_t target, int32_t offset)
+{
+    rule->assignments[rule->count++] =
+        (struct assignment){target, CFA, .reads_memory = true, .offset = offset};
+}
+
+void rule_at_entry(struct rule *rule, const struct architecture *architecture)
+{
+    int32_t pushed = architecture->has_link_register ? 0 : architecture->word_size;
+    *rule = (struct rule){{CFA, architecture->sp, .offset = pushed}, architecture->return_address};
+    if (pushed)
+        add_saved(rule, architecture->return_address, -pushed);
+}
+
+void rule_by_frame_pointer(struct rule *rule, const struct architecture *architecture)
+{
+    int32_t word = architecture->word_size;
+    *rule =
+        (struct rule){{CFA, architecture->fp, .offset = 2 * word}, architecture->return_address};
+    add_saved(rule, architecture->fp, -2 * word);
+    add_saved(rule, architecture->return_address, -word);
+}
+
+/*
+ * libdw words every rule as an expression. The plain ones lie in memory that is about to be freed,
+ * and the others stay for as long as the tables. False if it cannot be followed.
+ */
+static bool translate(struct assignment *into, const Dwarf_Op *operations, size_t count)
+{
+    const Dwarf_Op *first = &operations[0];
+    if (count == 1 && (first->atom == DW_OP_bregx || first->atom == DW_OP_regx)) {
+        into->base = (uint8_t)first->number;
+        into->offset = (int32_t)first->number2;
+        into->reads_memory &= first->atom == DW_OP_bregx;
+        return first->number < MAX_REGISTERS;
+    }
+    bool has_offset = count == 2 && operations[1].atom == DW_OP_plus_uconst;
+    if (first->atom == DW_OP_call_frame_cfa && (count == 1 || has_offset)) {
+        into->base = CFA;
+        into->offset = has_offset ? (int32_t)operations[1].number : 0;
+        return true;
+    }
+    into->operations = operations;
+    into->operation_count = (uint8_t)count;
+    return count <= UINT8_MAX;
+}
+
+/* A register that is undefined may as well stay, but for the return address. */
+static void read_register(struct rule *rule, Dwarf_Frame *frame, uint8_t number)
+{
+    Dwarf_Op room[3];
+    Dwarf_Op *operations = room;
+    size_t count;
+    if (dwarf_frame_register(frame, number, room, &operations, &count) != 0 || !count) {
+        rule->is_outermost |= number == rule->return_address && operations;
+        return;
+    }
+    bool is_value = count > 1 && operations[count - 1].atom == DW_OP_stack_value;
+    struct assignment assignment = {number, .reads_memory = !is_value};
+    if (translate(&assignment, operations, count - is_value))
+        rule->assignments[rule->count++] = assignment;
+}
+
+static bool read_rule(struct rule *rule, Dwarf_Frame *frame, uint8_t register_count)
+{
+    *rule = (struct rule){.cfa.target = CFA};
+    int return_address = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
+    Dwarf_Op *operations;
+    size_t count;
+    if ((unsigned)return_address >= register_count ||
+        dwarf_frame_cfa(frame, &operations, &count) != 0 || !count ||
+        !translate(&rule->cfa, operations, count))
+        return false;
+
+    rule->return_address = (uint16_t)return_address;
+    for (uint8_t number = 0; number < register_count; number++)
+        read_register(rule, frame, number);
+    return true;
+}
+
+/* To open a file's DWARF is to unpack all of it, so first see that it has tables. */
+static Dwarf *open_debug_frame(Elf *elf)
+{
+    GElf_Shdr header;
+    bool has_tables =
+        elf_section(elf, ".debug_frame", &header) || elf_section(elf, ".zdebug_frame", &header);
+    return has_tables ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+}
+
+/* The caller frees it. */
+static Dwarf_Frame *find_frame(struct rules *rules, const struct module *module, uint64_t address)
+{
+    array_extend(&rules->tables, module->id + 1);
+    struct module_tables *tables = &rules->tables.items[module->id];
+    if (!tables->eh_frame && !tables->has_opened_dwarf)
+        tables->eh_frame = dwarf_getcfi_elf(module->binary.image);
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(tables->eh_frame, address, &frame) == 0)
+        return frame;
+
+    if (!tables->has_opened_dwarf && !(tables->dwarf = open_debug_frame(module->binary.image)))
+        tables->dwarf = open_debug_frame(module->binary.debug);
+    tables->has_opened_dwarf = true;
+    return dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &frame) == 0 ? frame : NULL;
+}
+
+static const struct rule *store(struct rules *rules, const struct rule *rule)
+{
+    size_t size = offsetof(struct rule, assignments) + rule->count * sizeof *rule->assignments;
+    name_id id = names_intern(&rules->distinct_keys, (struct str){(const char *)rule, size});
+    if (id == rules->distinct.count)
+        array_push(&rules->distinct, memcpy(arena_new(&rules->arena, size), rule, size));
+    return rules->distinct.items[id];
+}
+
+/* A linker may write no tables for the PLT. Only the call has happened there, until x86's push. */
+static bool is_at_stub(const struct architecture *architecture, const struct binary *binary,
+                       uint64_t address)
+{
+    uint64_t offset = address - binary->stubs.sh_addr;
+    return offset < binary->stubs.sh_size &&
+           (architecture->has_link_register || (offset && offset % STUB_SIZE == 0));
+}
+
+/* Frees the frame, which may be NULL. */
+static const struct rule *rule_of_frame(struct rules *rules,
+                                        const struct architecture *architecture, Dwarf_Frame *frame)
+{
+    struct rule rule;
+    bool has_rule = frame && read_rule(&rule, frame, architecture->count);
+    free(frame);
+    return has_rule ? store(rules, &rule) : NULL;
+}
+
+static const struct rule *make_rule(struct rules *rules, const struct architecture *architecture,
+                                    struct module *module, uint64_t place)
+{
+    if (module->kind == MODULE_JIT) {
+        Dwarf_Frame *frame = NULL;
+        dwarf_cfi_addrframe(rules->jit_tables.list.items[place >> 32].eh_frame, (uint32_t)place,
+                            &frame);
+        return rule_of_frame(rules, architecture, frame);
+    }
+    module_load(rules->modules, module);
+    uint64_t address;
+    if (!binary_address_of(&module->binary, place, &address))
+        return &no_caller;
+    if (!is_at_stub(architecture, &module->binary, address))
+        return rule_of_frame(rules, architecture, find_frame(rules, module, address));
+    struct rule rule;
+    rule_at_entry(&rule, architecture);
+    return store(rules, &rule);
+}
+
+static const struct rule *find_or_make(struct rules *rules, const struct architecture *architecture,
+                                       struct module *module, uint64_t place)
+{
+    struct probe probe = index_probe(&rules->by_place, hash_pair(place, module->id));
+    for (uint32_t id; probe_next(&probe, &id);) {
+        const struct place_rule *known = &rules->places.items[id];
+        if (known->place == place && known->module == module)
+            return known->rule;
+    }
+    index_insert(&rules->by_place, &probe, rules->places.count);
+    array_push(&rules->places, {place, module, make_rule(rules, architecture, module, place)});
+    return array_last(&rules->places).rule;
+}
+
+/* As in perf, only a jitdump opens the way through generated code. Most keep frame pointers. */
+static const struct rule *find_generated(struct rules *rules,
+                                         const struct architecture *architecture,
+                                         struct module *module, uint64_t place)
+{
+    struct jit_code code = module_jit_code(rules->modules, module, place);
+    if (!module->jit.dump_file)
+        return &no_caller;
+    if (!code.eh_frame.len || architecture->word_size != sizeof(Elf64_Addr))
+        return NULL;
+    uint64_t table = jit_tables_open(&rules->jit_tables, architecture, &code);
+    return find_or_make(rules, architecture, module, table << 32 | (uint32_t)(place - code.start));
+}
+
+const struct rule *rules_find(struct rules *rules, const struct architecture *architecture,
+                              struct module *module, uint64_t place)
+{
+    if (module_has_offsets(module))
+        return find_or_make(rules, architecture, module, place);
+    return module->kind == MODULE_JIT ? find_generated(rules, architecture, module, place)
+                                      : &no_caller;
+}

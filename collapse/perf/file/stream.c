@@ -1,0 +1,160 @@
+#include "collapse/perf/file/stream.h"
+
+#include <zstd.h>
+
+#include "collapse/perf/file/layout.h"
+#include "common/base/cursor.h"
+
+enum outcome {
+    GOT_RECORD,
+    NEEDS_MORE,
+    IS_CORRUPT,
+};
+
+void stream_deinit(struct stream *stream)
+{
+    buffer_deinit(&stream->plain.bytes);
+    buffer_deinit(&stream->unpacked.bytes);
+    buffer_deinit(&stream->payload);
+    ZSTD_freeDCtx(stream->zstd);
+}
+
+static struct str inflow_rest(const struct inflow *inflow)
+{
+    return str_skip(buffer_str(&inflow->bytes), inflow->taken);
+}
+
+/* Returns how many bytes may be added, which are never none: a record is smaller than a block. */
+static size_t inflow_make_room(struct inflow *inflow, struct blocks *blocks)
+{
+    if (!inflow->bytes.data || inflow->bytes.len == BLOCK_SIZE) {
+        blocks_replace(blocks, &inflow->bytes, inflow->taken);
+        inflow->taken = 0;
+    }
+    return BLOCK_SIZE - inflow->bytes.len;
+}
+
+static enum outcome inflow_take(struct inflow *inflow, struct raw_record *record)
+{
+    struct cursor cursor = {inflow_rest(inflow)};
+    struct perf_event_header header;
+    cursor_copy(&cursor, &header, sizeof header);
+    if (cursor.has_overrun)
+        return NEEDS_MORE;
+    if (header.size < sizeof header || !header.type || header.type >= RECORD_IMPLAUSIBLE)
+        return IS_CORRUPT;
+
+    struct str body = cursor_bytes(&cursor, header.size - sizeof header);
+    if (cursor.has_overrun)
+        return NEEDS_MORE;
+    *record = (struct raw_record){header.type, header.misc, body};
+    inflow->taken += header.size;
+    return GOT_RECORD;
+}
+
+static bool read_block(struct stream *stream)
+{
+    uint64_t offset = stream->source->offset;
+    uint64_t left = stream->end > offset ? stream->end - offset : 0;
+    size_t room = inflow_make_room(&stream->plain, stream->blocks);
+    source_read(stream->source, &stream->plain.bytes, left < room ? left : room);
+    return stream->source->offset > offset;
+}
+
+/* Tracing data follows its record, outside the record's size. It becomes the body. */
+static bool take_payload(struct stream *stream, struct raw_record *record)
+{
+    size_t size = cursor_u32(&(struct cursor){record->body});
+    stream->payload.len = 0;
+    while (size > inflow_rest(&stream->plain).len) {
+        buffer_add(&stream->payload, inflow_rest(&stream->plain));
+        size -= inflow_rest(&stream->plain).len;
+        stream->plain.taken = stream->plain.bytes.len;
+        if (!read_block(stream)) {
+            source_cut(stream->source, stream->source->offset, "in its tracing data");
+            return false;
+        }
+    }
+    buffer_add(&stream->payload, str_head(inflow_rest(&stream->plain), size));
+    stream->plain.taken += size;
+    record->body = buffer_str(&stream->payload);
+    return true;
+}
+
+static bool next_plain(struct stream *stream, struct raw_record *record)
+{
+    struct source *source = stream->source;
+    stream->offset = source->offset - inflow_rest(&stream->plain).len;
+    enum outcome outcome;
+    while ((outcome = inflow_take(&stream->plain, record)) == NEEDS_MORE && read_block(stream))
+        continue;
+    if (outcome == GOT_RECORD)
+        return true;
+
+    bool has_remains = inflow_rest(&stream->plain).len || inflow_rest(&stream->unpacked).len;
+    if (outcome == IS_CORRUPT || (has_remains && source->offset == stream->end))
+        source_corrupt(source, stream->offset, "the record");
+    else if (has_remains)
+        source_cut(source, source->offset, "in the middle of a record");
+    return false;
+}
+
+/* All compressed records together are one zstd stream, cut with no regard for what it holds. */
+static void start_unpacking(struct stream *stream, const struct raw_record *record)
+{
+    if (!stream->zstd && !(stream->zstd = ZSTD_createDCtx()))
+        out_of_memory();
+    struct cursor cursor = {record->body};
+    bool is_padded = record->type == RECORD_COMPRESSED_ALIGNED;
+    stream->packed = is_padded ? cursor_bytes(&cursor, cursor_u64(&cursor)) : record->body;
+    stream->may_unpack_more = true;
+}
+
+static bool unpack_block(struct stream *stream)
+{
+    size_t room = inflow_make_room(&stream->unpacked, stream->blocks);
+    ZSTD_inBuffer in = {stream->packed.data, stream->packed.len};
+    ZSTD_outBuffer out = {buffer_reserve(&stream->unpacked.bytes, room), room};
+    size_t result = ZSTD_decompressStream(stream->zstd, &out, &in);
+
+    stream->unpacked.bytes.len += out.pos;
+    stream->packed = str_skip(stream->packed, in.pos);
+    stream->may_unpack_more = stream->packed.len || out.pos == out.size;
+    return !ZSTD_isError(result);
+}
+
+static enum outcome next_unpacked(struct stream *stream, struct raw_record *record)
+{
+    enum outcome outcome;
+    while ((outcome = inflow_take(&stream->unpacked, record)) == NEEDS_MORE &&
+           stream->may_unpack_more) {
+        if (!unpack_block(stream))
+            return IS_CORRUPT;
+    }
+    return outcome;
+}
+
+static bool next_record(struct stream *stream, struct raw_record *record)
+{
+    for (;;) {
+        enum outcome outcome = next_unpacked(stream, record);
+        if (outcome == IS_CORRUPT)
+            source_corrupt(stream->source, stream->offset, "the compressed record");
+        if (outcome != NEEDS_MORE)
+            return outcome == GOT_RECORD;
+        if (!next_plain(stream, record))
+            return false;
+
+        if (record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED_ALIGNED)
+            start_unpacking(stream, record);
+        else
+            return record->type != RECORD_TRACING_DATA || take_payload(stream, record);
+    }
+}
+
+bool stream_next(struct stream *stream, struct raw_record *record)
+{
+    bool has_record = next_record(stream, record);
+    record->offset = stream->offset;
+    return has_record;
+}
