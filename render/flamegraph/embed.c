@@ -4,7 +4,7 @@
 #include "render/flamegraph/embed_frames.h"
 #include "render/flamegraph/embed_number.h"
 #include "render/flamegraph/embed_settings.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/paint/xml.h"
 
 /* libxml2, and so rsvg-convert, refuses a text node of 10 MB. A comment starts a new node. */
 #define MAX_TEXT_NODE ((size_t)1 << 20)

@@ -1,7 +1,7 @@
 #include "render/flamegraph/embed_settings.h"
 
 #include "common/profile/clock.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/paint/xml.h"
 
 /* Every member and element is written with a comma after it. This drops the last one. */
 static void close_list(struct buffer *out, char bracket)

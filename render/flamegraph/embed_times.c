@@ -2,7 +2,7 @@
 
 #include "common/profile/moments.h"
 #include "render/flamegraph/embed_number.h"
-#include "render/flamegraph/ruler.h"
+#include "render/flamegraph/paint/ruler.h"
 
 /* What a browser opens in a few seconds, and then sums up within a tenth of one. */
 #define MAX_TEXT ((size_t)20 << 20)

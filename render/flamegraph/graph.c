@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "common/profile/frame.h"
-#include "render/flamegraph/chart.h"
-#include "render/flamegraph/merged.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/layout/chart.h"
+#include "render/flamegraph/layout/merged.h"
+#include "render/flamegraph/paint/xml.h"
 
 /* viewer/color.js and viewer/format.js must colour and word a frame just as this file does. */
 

@@ -1,11 +1,11 @@
 /* A graph that is ready to be written: what the picture and the viewer's data are made from. */
 #pragma once
 
-#include "render/flamegraph/layout.h"
-#include "render/flamegraph/module_hues.h"
-#include "render/flamegraph/nameattr.h"
-#include "render/flamegraph/palette.h"
-#include "render/flamegraph/palette_map.h"
+#include "render/flamegraph/layout/layout.h"
+#include "render/flamegraph/paint/module_hues.h"
+#include "render/flamegraph/paint/nameattr.h"
+#include "render/flamegraph/paint/palette.h"
+#include "render/flamegraph/paint/palette_map.h"
 
 struct graph {
     const struct flamegraph_settings *settings;

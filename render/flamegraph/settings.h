@@ -3,7 +3,7 @@
 
 #include "common/cli/options.h"
 #include "common/profile/weight.h"
-#include "render/flamegraph/color.h"
+#include "render/flamegraph/paint/color.h"
 
 /* In the order of the choices of --colors. */
 enum palette_name {

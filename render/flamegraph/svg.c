@@ -2,11 +2,11 @@
 
 #include "common/base/hash.h"
 #include "render/flamegraph/assets.h"
-#include "render/flamegraph/cut.h"
 #include "render/flamegraph/embed.h"
-#include "render/flamegraph/picture.h"
-#include "render/flamegraph/reshape.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/layout/cut.h"
+#include "render/flamegraph/layout/reshape.h"
+#include "render/flamegraph/paint/picture.h"
+#include "render/flamegraph/paint/xml.h"
 
 #include <stdio.h>
 

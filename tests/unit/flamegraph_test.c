@@ -1,9 +1,9 @@
 #include "common/folded/folded.h"
-#include "render/flamegraph/cut.h"
 #include "render/flamegraph/embed_names.h"
-#include "render/flamegraph/picture.h"
-#include "render/flamegraph/reshape.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/layout/cut.h"
+#include "render/flamegraph/layout/reshape.h"
+#include "render/flamegraph/paint/picture.h"
+#include "render/flamegraph/paint/xml.h"
 
 #include "tests/unit/support.h"
 

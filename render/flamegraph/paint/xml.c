@@ -1,4 +1,4 @@
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/paint/xml.h"
 
 #include <iconv.h>
 #include <wchar.h>

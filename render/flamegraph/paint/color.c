@@ -1,4 +1,4 @@
-#include "render/flamegraph/color.h"
+#include "render/flamegraph/paint/color.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/layout.h"
+#include "render/flamegraph/layout/layout.h"
 
 void layout_init(struct layout *layout, const struct tree *tree)
 {

@@ -1,4 +1,4 @@
-#include "render/flamegraph/module_hues.h"
+#include "render/flamegraph/paint/module_hues.h"
 
 #include "common/profile/frame.h"
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/tracks.h"
+#include "render/flamegraph/layout/tracks.h"
 
 #include "common/profile/moments.h"
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/ruler.h"
+#include "render/flamegraph/paint/ruler.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "render/flamegraph/chart.h"
+#include "render/flamegraph/layout/chart.h"
 
-#include "render/flamegraph/tracks.h"
+#include "render/flamegraph/layout/tracks.h"
 
 #define NOT_OPEN UINT32_MAX
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/merged.h"
+#include "render/flamegraph/layout/merged.h"
 
 /* A node that waits for its turn to be placed. */
 struct pending_node {

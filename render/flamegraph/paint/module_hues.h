@@ -1,8 +1,8 @@
 /* --colors=module: a hue for each module, given out by weight so that the heaviest differ most. */
 #pragma once
 
-#include "render/flamegraph/color.h"
-#include "render/flamegraph/layout.h"
+#include "render/flamegraph/layout/layout.h"
+#include "render/flamegraph/paint/color.h"
 
 /* A legend names no more, since later hues come close to earlier ones. */
 #define MAX_LEGEND_MODULES 10

@@ -3,7 +3,7 @@
 
 #include "common/base/names.h"
 #include "common/io/notes.h"
-#include "render/flamegraph/color.h"
+#include "render/flamegraph/paint/color.h"
 
 #define PALETTE_MAP_FILE "palette.map"
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/palette.h"
+#include "render/flamegraph/paint/palette.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/palette_map.h"
+#include "render/flamegraph/paint/palette_map.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "render/flamegraph/reshape.h"
+#include "render/flamegraph/layout/reshape.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/cut.h"
+#include "render/flamegraph/layout/cut.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
-#include "render/flamegraph/picture.h"
+#include "render/flamegraph/paint/picture.h"
 
 #include <math.h>
 
 #include "common/profile/frame.h"
-#include "render/flamegraph/ruler.h"
-#include "render/flamegraph/xml.h"
+#include "render/flamegraph/paint/ruler.h"
+#include "render/flamegraph/paint/xml.h"
 
 #define LABEL_INDENT 3
 #define ELLIPSIS ".."
