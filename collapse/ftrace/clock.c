@@ -18,8 +18,10 @@ int64_t trace_clock_read(struct trace_clock *clock, struct str stamp)
     const char *name = TRACE_CLOCK;
     if (str_find_byte(stamp, '.') != STR_NOWHERE && time_parse_seconds(stamp, &time))
         name = time_is_date(time) ? CALENDAR_CLOCK : UPTIME_CLOCK;
-    else if (!parse_relative(stamp, &time))
+    else if (!parse_relative(stamp, &time)) {
+        clock->is_counter |= stamp.len > 0;
         return NO_TIME;
+    }
 
     if (name != clock->name)
         sink_set_clock(clock->sink, name);

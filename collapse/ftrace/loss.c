@@ -10,8 +10,9 @@ static const struct note_kind uncounted = {"gap", "with an unknown number of los
 /* "##### CPU 3 buffer started ####": this CPU's older events were overwritten. */
 static bool parse_late_start(struct str line, struct loss *loss)
 {
-    return str_eat_prefix(&line, STR("##### CPU ")) && prefix_take_cpu(&line, &loss->cpu) &&
-           str_starts_with(line, STR(" buffer started"));
+    return loss->is_late_start = str_eat_prefix(&line, STR("##### CPU ")) &&
+                                 prefix_take_cpu(&line, &loss->cpu) &&
+                                 str_starts_with(line, STR(" buffer started"));
 }
 
 /* "CPU:0 [LOST 279 EVENTS]", "pages: CPU:2 [291 EVENTS DROPPED]", or either with no number. */
@@ -54,10 +55,11 @@ bool loss_parse(struct str line, struct loss *loss)
            parse_dropped(line, loss);
 }
 
-void loss_note(const struct loss *loss, struct sink *sink)
+void loss_note(const struct loss *loss, bool *has_total, struct sink *sink)
 {
+    *has_total |= loss->cpu == NO_CPU;
     if (loss->events)
         notes_count(&sink->notes, &counted, loss->events, sink->at);
-    else
+    else if (!loss->is_late_start || !*has_total)
         sink_note(sink, &uncounted);
 }

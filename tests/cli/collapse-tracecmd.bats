@@ -106,3 +106,31 @@ load common
     { echo '<stack trace>'; seq -f ' => f%g' 200000; } >deep
     assert_equal "$(collapse-tracecmd deep | tr -cd ';' | wc -c)" 199999
 }
+
+@test "an overwritten buffer gets one note, with or without its heading" {
+    printf '%s\n' '# entries-in-buffer/entries-written: 5/9' '##### CPU 1 buffer started ####' \
+        ' sh-5 [001] 1.1: <stack trace>' ' => f' >in
+    run -0 --separate-stderr collapse-tracecmd in
+    assert_equal "${stderr%%;*}" "collapse-tracecmd: 4 events lost in the recording (first at in:1)"
+    assert_lacks "$stderr" "unknown number"
+    run -0 collapse-tracecmd <(tail -n +2 in)
+    assert_contains "$output" "1 gap with an unknown number"
+}
+
+@test "missing stacks are advised on once" {
+    grep mm_page_alloc: "$SAMPLES/trace-cmd.log" >events
+    for flag in --no_pid --page_order; do
+        assert_equal "$(collapse-tracecmd $flag events 2>&1 | grep -c 'record -T')" 1
+    done
+}
+
+@test "the raw stacks of trace-cmd report -R are refused by name" {
+    run -2 collapse-tracecmd <<<' sh-5 [001] 1.1: kernel_stack:  size=1 caller=ARRAY[99, 93, ca, 86]'
+    assert_contains "$output" "without -R"
+}
+
+@test "the offsets of trace-cmd report -O offset are kept" {
+    printf '%s\n' ' sh-5 [001] 1.1: kernel_stack: <stack trace >' '=> f+0x89  (ffffffff86ca9399)' >in
+    assert_equal "$(collapse-tracecmd --offset in 2>&1)" "f+0x89 1"
+    assert_contains "$(collapse-tracecmd --offset <(sed 's/+0x89//' in) 2>&1)" "report -O offset"
+}

@@ -98,6 +98,9 @@ a;b;@1.00001~20000 20000'
     run -0 --separate-stderr collapse-ftracelat --timestamps <<<' 0)   1.000 us    |  f();'
     assert_equal "${lines[1]}" "f 1000"
     assert_contains "$stderr" funcgraph-abstime
+    run -0 --separate-stderr collapse-ftracelat --timestamps <(call 88123456 1.000 'f();')
+    assert_contains "$stderr" "set trace_clock to local"
+    assert_lacks "$stderr" funcgraph-abstime
 }
 
 @test "a wait runs from switch to switch, on the stack with which the task left" {

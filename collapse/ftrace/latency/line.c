@@ -202,7 +202,7 @@ static void parse_other_line(struct str text, struct graph_line *line)
     } else if (loss_parse(text, &loss)) {
         line->kind = LINE_LOSS;
         line->prefix = (struct trace_prefix){.instance = loss.instance, .cpu = loss.cpu};
-        line->lost_events = loss.events;
+        line->loss = loss;
     } else {
         line->prefix = (struct trace_prefix){.cpu = NO_CPU};
         if (!parse_report_event(str_trim_start(text), line))

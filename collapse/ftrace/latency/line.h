@@ -1,6 +1,7 @@
 /* One line of function_graph text, taken apart. */
 #pragma once
 
+#include "collapse/ftrace/loss.h"
 #include "collapse/ftrace/prefix.h"
 
 enum line_kind {
@@ -24,7 +25,7 @@ struct graph_line {
     enum line_kind kind;
     struct trace_prefix prefix; /* of a banner, the task that leaves the CPU */
     struct task_text next;      /* of a banner, the task that gets it */
-    uint64_t lost_events;       /* of a loss */
+    struct loss loss;
 
     size_t depth;
     struct str function; /* an exit may have none */

@@ -138,7 +138,8 @@ static enum status run_with_files(struct ftracelat_settings settings, bool merge
     if (status == STATUS_OK)
         graph_files_save(&stems, merge, &sink);
     else
-        message("no _flamegraph.log is written; --by_file prints what could be read");
+        message("no _flamegraph.log is written; --by_file, without -f and -m, prints what could be "
+                "read");
     collapse_deliver(&sink, funcgraph_format.record, line, status);
 
     sink_deinit(&sink);

@@ -29,6 +29,7 @@ struct capture {
     bool has_entries;
     bool has_only_exits; /* for longer than lines can be held */
     bool has_durations;
+    bool has_loss_total;
     bool lacks_cpu_column;
     struct location untimed; /* the first leaf with no duration */
 };
@@ -148,7 +149,7 @@ static void preview(struct parser *parser, const struct graph_line *line)
     else if (line->kind == LINE_BANNER)
         preview_banner(parser, line);
     else if (line->kind == LINE_LOSS)
-        loss_note(&(struct loss){.events = line->lost_events}, parser->sink);
+        loss_note(&line->loss, &parser->capture.has_loss_total, parser->sink);
     else if (line->kind == LINE_DAMAGED)
         sink_note(parser->sink, &damaged);
     else if (line->kind == LINE_UNTIMED && !parser->capture.untimed.line)
@@ -240,7 +241,10 @@ static void finish(void *state)
     else if (parser->has_unnamed_cpu && parser->collector.names_tasks)
         notes_remark(&sink->notes, "a CPU never names its task; set options/funcgraph-proc");
     if (sink_keeps_times(sink) && sink->records && !parser->collector.clock.name)
-        notes_remark(&sink->notes, "the calls have no time stamps; set options/funcgraph-abstime");
+        notes_remark(&sink->notes,
+                     parser->collector.clock.is_counter
+                         ? "the time stamps are no times; " COUNTER_ADVICE
+                         : "the calls have no time stamps; set options/funcgraph-abstime");
     tables_print(&parser->collector.tables, parser->collector.settings, sink);
 }
 

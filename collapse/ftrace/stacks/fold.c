@@ -11,11 +11,11 @@
 
 static const struct note_kind no_event = {
     "stack", "left out for having no event",
-    "drop the flags that need it (--page_order, --page_type, --weight, --event*)"};
+    "it is needed by --page_order, --page_type, --weight, --event_name and --event-filter"};
 static const struct note_kind filtered = {"stack", "of other events left out by --event-filter"};
 static const struct note_kind no_allocation = {
     "stack", "left out for belonging to another event than mm_page_alloc",
-    "choose that event with --event-filter, or drop --page_order and --page_type"};
+    "drop --page_order and --page_type, or choose another page event with --event-filter"};
 static const struct note_kind no_page_field = {"stack",
                                                "left out for an event with no order or migratetype",
                                                "drop --page_order or --page_type"};

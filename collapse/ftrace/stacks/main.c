@@ -76,6 +76,7 @@ int main(int argc, char **argv)
     if (settings.waiting.off_cpu && (fold_needs_event(&settings) || settings.leaf))
         fail(STATUS_MISUSE,
              "--off-cpu weighs and ends each stack by its sched_switch, so it does not go with "
-             "--page_order, --page_type, --weight, --event* or --trace_func_name");
+             "--page_order, --page_type, --weight, --event_name, --event-filter or "
+             "--trace_func_name");
     return (int)collapse_run(&ftrace_format, &settings, &line, 0);
 }

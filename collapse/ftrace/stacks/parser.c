@@ -24,6 +24,7 @@ struct parser {
     enum state state;
     struct buffer *frames; /* of the open stack; NULL if it is left out */
 
+    bool has_loss_total;
     bool has_seen_trace;
     bool has_seen_user_stack;
 };
@@ -104,6 +105,9 @@ static bool take_stack_title(struct parser *parser, const struct trace_prefix *p
     skip_padding(&text);
     if (frame_take_arrow(&text))
         take_frame(parser, text);
+    else if (str_contains(text, STR("caller=ARRAY[")))
+        sink_fail(parser->sink, STATUS_MISUSE,
+                  "the stacks are printed as raw bytes; run trace-cmd report without -R");
     return true;
 }
 
@@ -137,7 +141,7 @@ static bool take_graph_line(struct parser *parser, struct str line)
 
 static void take_loss(struct parser *parser, const struct loss *loss)
 {
-    loss_note(loss, parser->sink);
+    loss_note(loss, &parser->has_loss_total, parser->sink);
     pairing_break(&parser->pairing, loss->instance, loss->cpu);
     pairing_break(&parser->pairing, STR(""), NO_CPU);
     if (parser->settings->waiting.off_cpu)
@@ -146,6 +150,7 @@ static void take_loss(struct parser *parser, const struct loss *loss)
 
 static void end_trace(struct parser *parser)
 {
+    parser->has_loss_total = false;
     pairing_end_file(&parser->pairing);
     if (parser->settings->waiting.off_cpu)
         sched_queue_end_trace(&parser->pairing.builder.queue);
@@ -206,14 +211,20 @@ static void finish(void *state)
 {
     struct parser *parser = state;
     struct sink *sink = parser->sink;
-    if (parser->has_seen_trace && !sink->records)
-        notes_remark(&sink->notes, "to record stacks, use trace-cmd record -T (--func-stack for "
-                                   "functions) or set options/stacktrace (func_stack_trace)");
+    const struct tracecmd_settings *settings = parser->settings;
+    bool is_advised = settings->waiting.off_cpu || settings->page_order || settings->weight_field;
+    if (parser->has_seen_trace && !sink->records && !is_advised)
+        notes_remark(&sink->notes,
+                     "to record stacks, use trace-cmd record -T (for a function, -l NAME "
+                     "--func-stack) or set options/stacktrace (func_stack_trace)");
     if (sink->records && parser->settings->user_stack && !parser->has_seen_user_stack)
-        notes_remark(&sink->notes, "the input has no user stacks; set options/userstacktrace");
+        notes_remark(&sink->notes, "the input has no user stacks; set options/userstacktrace "
+                                   "(trace-cmd record -O userstacktrace)");
     if (parser->settings->offset && parser->pairing.builder.leaves.count &&
         !parser->pairing.builder.has_seen_offset)
-        notes_remark(&sink->notes, "the input has no offsets; set options/sym-offset");
+        notes_remark(
+            &sink->notes,
+            "the input has no offsets; set options/sym-offset (trace-cmd report -O offset)");
 }
 
 static void destroy(void *state)

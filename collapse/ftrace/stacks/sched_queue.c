@@ -16,7 +16,6 @@ static const struct waiting_advice advice = {
     .stacks = "record with trace-cmd record -T or options/stacktrace",
     .wakings = "record sched:sched_waking too",
     .forks = "record sched:sched_wakeup_new too",
-    .losses = "enlarge the buffer (trace-cmd record -b, buffer_size_kb)",
 };
 
 static const struct note_kind unreadable = {
@@ -111,9 +110,8 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_prefix *
     int64_t time = trace_clock_read(queue->clock, prefix->time);
     struct task_event event = {sched_event_kind(printed.name)};
     if (time == NO_TIME && event.kind == TASK_SWITCH)
-        sink_fail(queue->clock->sink, STATUS_MISUSE,
-                  "waits cannot be measured with no time; set options/context-info, and a "
-                  "trace_clock that is no counter");
+        sink_fail(queue->clock->sink, STATUS_MISUSE, "waits cannot be measured with no time; %s",
+                  prefix->time.len ? COUNTER_ADVICE : "set options/context-info");
     if (time == NO_TIME)
         return NOT_QUEUED;
 
