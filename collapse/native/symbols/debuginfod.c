@@ -47,6 +47,23 @@ void debuginfod_require(void)
     library.find[DEBUGINFOD_DEBUG_FILE] = function_of(handle, "debuginfod_find_debuginfo");
 }
 
+static void require_readable(const char *flag, const char *path)
+{
+    if (path && access(path, R_OK) != 0)
+        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
+             flag);
+}
+
+void symbol_search_prepare(const struct symbol_search *search)
+{
+    require_readable("--symfs", search->root);
+    require_readable("--kallsyms", search->kallsyms);
+    array_for_each(root, &search->process_roots)
+        require_readable("--process-root", root->folder);
+    if (search->uses_debuginfod)
+        debuginfod_require();
+}
+
 void debuginfod_deinit(struct debuginfod *debuginfod)
 {
     if (debuginfod->client)

@@ -55,7 +55,7 @@ static bool is_listed(const struct recorded_file *file, Elf *elf)
 
 static bool is_after_recording(const struct finder *finder, int64_t time)
 {
-    return finder->recorded_at && time > finder->recorded_at;
+    return finder->system->written_at && time > finder->system->written_at;
 }
 
 /* Takes a file for which no build id vouches. */
@@ -97,9 +97,9 @@ static bool open_by_inode(struct binary *binary, struct finder *finder,
 /* Only then do inodes mean anything. */
 static bool was_recorded_here(struct kernel *kernel)
 {
-    struct str host = kernel->metadata->host;
-    struct utsname system;
-    if (host.len && (uname(&system) != 0 || !str_equal(host, str_from(system.nodename))))
+    struct str host = kernel->system->host;
+    struct utsname own;
+    if (host.len && (uname(&own) != 0 || !str_equal(host, str_from(own.nodename))))
         return false;
     return kernel_is_running(kernel);
 }

@@ -1,7 +1,6 @@
 #include "collapse/native/symbols/jit.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "collapse/native/symbols/jit_map.h"
 
@@ -18,14 +17,7 @@ void jit_deinit(struct jit *jit)
     buffer_deinit(&jit->map);
 }
 
-/* perf gives all events one clock. */
-static bool is_clock_monotonic(const struct metadata *metadata)
-{
-    const struct perf_event_attr *event = &metadata->events.items[0].attributes;
-    return event->use_clockid && event->clockid == CLOCK_MONOTONIC;
-}
-
-static bool load_dump(struct jit *jit, struct finder *finder, const struct metadata *metadata,
+static bool load_dump(struct jit *jit, struct finder *finder, const struct recorded_system *system,
                       const struct recorded_file *dump, struct symbol_table *table)
 {
     jit->dump_path = dump->path;
@@ -34,7 +26,7 @@ static bool load_dump(struct jit *jit, struct finder *finder, const struct metad
         return false;
     struct str bytes = {0};
     bytes.data = elf_rawfile(jit->dump_file, &bytes.len);
-    jit_dump_parse(&jit->dump, bytes, is_clock_monotonic(metadata), table);
+    jit_dump_parse(&jit->dump, bytes, system->is_clock_monotonic, table);
     return true;
 }
 
@@ -66,10 +58,10 @@ static bool read_map(struct jit *jit, const struct symbol_search *search,
 }
 
 /* V8 holds back up to 2 MB of its dump while it runs, but writes its map line by line. */
-bool jit_load(struct jit *jit, struct finder *finder, const struct metadata *metadata,
+bool jit_load(struct jit *jit, struct finder *finder, const struct recorded_system *system,
               struct jit_files files, struct symbol_table *table)
 {
-    bool has_dump = files.dump && load_dump(jit, finder, metadata, files.dump, table);
+    bool has_dump = files.dump && load_dump(jit, finder, system, files.dump, table);
     bool is_whole = has_dump && !jit->dump.is_unfinished && !jit->dump.is_damaged;
     if (is_whole || !read_map(jit, finder->search, files.code))
         return has_dump;

@@ -20,5 +20,5 @@ struct jit_files {
 };
 
 /* Fills the table. False if there is neither a dump nor a map. */
-bool jit_load(struct jit *jit, struct finder *finder, const struct metadata *metadata,
+bool jit_load(struct jit *jit, struct finder *finder, const struct recorded_system *system,
               struct jit_files files, struct symbol_table *table);

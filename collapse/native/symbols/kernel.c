@@ -11,7 +11,7 @@
 struct early_reading {
     struct async_call call;
     struct kernel kernel;
-    struct metadata metadata;
+    struct recorded_system system;
 };
 
 /* A list that the thread did not find may yet be found, by a build id that came later. */
@@ -47,8 +47,8 @@ void kernel_read_early(struct kernel *kernel)
     if (kernel->early || kernel->saved.is_read || kernel->live.is_read)
         return;
     struct early_reading *early = memory_new(1, sizeof *early);
-    *early = (struct early_reading){.kernel = *kernel, .metadata = *kernel->metadata};
-    early->kernel.metadata = &early->metadata;
+    *early = (struct early_reading){.kernel = *kernel, .system = *kernel->system};
+    early->kernel.system = &early->system;
     async_try_start(&early->call, read_core, &early->kernel);
     kernel->early = early;
 }
@@ -62,7 +62,7 @@ void kernel_deinit(struct kernel *kernel)
 
 static struct str recorded_build_id(const struct kernel *kernel)
 {
-    return kernel->build_id.len ? kernel->build_id : kernel->metadata->kernel_build_id;
+    return kernel->build_id.len ? kernel->build_id : kernel->system->kernel_build_id;
 }
 
 static struct str take_note_field(struct cursor *cursor, size_t size)
@@ -102,11 +102,11 @@ void kernel_open_image(struct kernel *kernel, struct binary *binary)
     struct lookup lookup = {kernel->finder, recorded_build_id(kernel)};
     if (search->kallsyms || !lookup.build_id.len || !kernel->reference_address)
         return;
-    struct str path = kernel->metadata->kernel_path;
+    struct str path = kernel->system->kernel_path;
     lookup_try_cache(&lookup, "/elf");
     lookup_try_cache(&lookup, "");
     lookup_try_under_roots(&lookup, "%.*s", STR_ARG(path));
-    try_usual_paths(&lookup, kernel->metadata->release);
+    try_usual_paths(&lookup, kernel->system->release);
     lookup_try_debug_by_id(&lookup);
     if (search->uses_debuginfod && !lookup.found && !kernel_core(kernel))
         lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);
@@ -165,11 +165,11 @@ bool kernel_is_running(struct kernel *kernel)
     buffer_deinit(&notes);
     if (has_ids)
         return ids_match;
-    if (!kernel->metadata->release.len)
+    if (!kernel->system->release.len)
         return kernel->reference_address && has_recorded_addresses(kernel);
 
-    struct utsname system;
-    return uname(&system) == 0 && str_equal(kernel->metadata->release, str_from(system.release));
+    struct utsname own;
+    return uname(&own) == 0 && str_equal(kernel->system->release, str_from(own.release));
 }
 
 /* A cached list may be of any boot, so it is no use without a reference address. */

@@ -3,7 +3,6 @@
 
 #include "collapse/native/symbols/binary.h"
 #include "collapse/native/symbols/kallsyms.h"
-#include "collapse/perf/file/metadata.h"
 
 struct kernel_symbols {
     bool is_read;
@@ -13,7 +12,7 @@ struct kernel_symbols {
 
 struct kernel {
     struct finder *finder;
-    const struct metadata *metadata;
+    const struct recorded_system *system;
 
     struct str build_id;  /* where its mapping had one */
     struct str reference; /* the symbol whose address was recorded: "_text" */

@@ -3,16 +3,16 @@
 
 #include <gelf.h>
 
+#include "collapse/native/recorded.h"
 #include "collapse/native/symbols/containers.h"
 #include "collapse/native/symbols/debuginfod.h"
-#include "collapse/perf/file/record.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
 /* What the lookups for one recording share. */
 struct finder {
     const struct symbol_search *search;
-    int64_t recorded_at; /* when the recording was last written; 0 for a pipe */
+    const struct recorded_system *system;
     struct containers containers;
     struct debuginfod debuginfod;
 };

@@ -5,12 +5,12 @@
 #include "collapse/native/symbols/elf_symbols.h"
 
 void modules_init(struct modules *modules, const struct symbol_search *search,
-                  const struct metadata *metadata)
+                  const struct recorded_system *system)
 {
     *modules = (struct modules){
-        .finder = {search},
-        .metadata = metadata,
-        .kernel = {.finder = &modules->finder, .metadata = metadata},
+        .finder = {search, system},
+        .system = system,
+        .kernel = {.finder = &modules->finder, .system = system},
     };
 }
 
@@ -43,26 +43,27 @@ static bool is_anonymous(struct str path)
     return false;
 }
 
-static enum module_kind kind_of(const struct record *record)
+static enum module_kind kind_of(const struct recorded_mapping *mapping)
 {
-    struct str path = record->mapping.path;
-    if (record->type == PERF_RECORD_KSYMBOL)
+    struct str path = mapping->path;
+    if (mapping->kind == MAPPING_KSYMBOL)
         return MODULE_GENERATED;
-    if (record_mode(record) == PERF_RECORD_MISC_KERNEL)
+    if (mapping->kind == MAPPING_KERNEL)
         return str_starts_with(path, STR(KERNEL_NAME)) ? MODULE_KERNEL : MODULE_LOADABLE;
     if (is_anonymous(path))
-        return record->mapping.is_executable ? MODULE_JIT : MODULE_MEMORY;
+        return mapping->is_executable ? MODULE_JIT : MODULE_MEMORY;
     if (str_equal(path, STR("[vdso]")))
         return MODULE_VDSO;
     return str_first(path) == '/' ? MODULE_FILE : MODULE_MEMORY;
 }
 
-static void print_name(struct buffer *name, enum module_kind kind, const struct record *record)
+static void print_name(struct buffer *name, enum module_kind kind,
+                       const struct recorded_mapping *mapping)
 {
     if (kind == MODULE_JIT)
-        buffer_printf(name, "/tmp/perf-%" PRIu32 ".map", record->pid);
+        buffer_printf(name, "/tmp/perf-%" PRIu32 ".map", mapping->pid);
     else
-        buffer_add(name, kind == MODULE_KERNEL ? STR(KERNEL_NAME) : record->mapping.path);
+        buffer_add(name, kind == MODULE_KERNEL ? STR(KERNEL_NAME) : mapping->path);
 }
 
 static bool is_in_32_bits(uint64_t address)
@@ -71,7 +72,7 @@ static bool is_in_32_bits(uint64_t address)
 }
 
 /* Beside the name and the build id, what tells two modules apart. */
-static uint64_t discriminator(enum module_kind kind, const struct mapping_record *mapping)
+static uint64_t discriminator(enum module_kind kind, const struct recorded_mapping *mapping)
 {
     if (kind == MODULE_LOADABLE || kind == MODULE_GENERATED)
         return mapping->start;
@@ -80,7 +81,7 @@ static uint64_t discriminator(enum module_kind kind, const struct mapping_record
 
 /* "[kernel.kallsyms]_text", with that symbol's address for a file offset. */
 static void set_kernel(struct modules *modules, struct module *module,
-                       const struct mapping_record *mapping)
+                       const struct recorded_mapping *mapping)
 {
     struct kernel *kernel = &modules->kernel;
     kernel->build_id = module->file.build_id;
@@ -93,9 +94,8 @@ static void set_kernel(struct modules *modules, struct module *module,
 }
 
 static struct module *create(struct modules *modules, enum module_kind kind, struct str name,
-                             const struct record *record)
+                             const struct recorded_mapping *mapping)
 {
-    const struct mapping_record *mapping = &record->mapping;
     struct module *module = arena_new(&modules->arena, sizeof *module);
     *module = (struct module){
         .id = (uint32_t)modules->all.count,
@@ -103,7 +103,7 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
         .name = arena_copy(&modules->arena, name),
         .file = {.build_id = arena_copy(&modules->arena, mapping->build_id),
                  .identity = mapping->file,
-                 .pid = record->pid,
+                 .pid = mapping->pid,
                  .start = mapping->start,
                  .end = mapping->start + mapping->size},
     };
@@ -114,14 +114,13 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
     return module;
 }
 
-struct module *modules_add(struct modules *modules, const struct record *record)
+struct module *modules_add(struct modules *modules, const struct recorded_mapping *mapping)
 {
-    const struct mapping_record *mapping = &record->mapping;
-    enum module_kind kind = kind_of(record);
+    enum module_kind kind = kind_of(mapping);
     uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len};
 
     if (kind == MODULE_FILE)
-        containers_add(&modules->finder.containers, record->pid);
+        containers_add(&modules->finder.containers, mapping->pid);
 
     struct buffer *key = &modules->scratch;
     buffer_set(key, KEY_OF(traits));
@@ -129,12 +128,23 @@ struct module *modules_add(struct modules *modules, const struct record *record)
     if (kind == MODULE_FILE)
         buffer_add(key, KEY_OF(mapping->file));
     size_t name_start = key->len;
-    print_name(key, kind, record);
+    print_name(key, kind, mapping);
 
     name_id id = names_intern(&modules->keys, buffer_str(key));
     if (id < modules->all.count)
         return modules->all.items[id];
-    return create(modules, kind, str_skip(buffer_str(key), name_start), record);
+    return create(modules, kind, str_skip(buffer_str(key), name_start), mapping);
+}
+
+struct str module_label(const struct module *module)
+{
+    if (!module)
+        return STR("[unknown]");
+    if (module->kind == MODULE_GENERATED)
+        return STR(KERNEL_NAME);
+    struct str name = module->name;
+    str_eat_suffix(&name, STR(" (deleted)"));
+    return name;
 }
 
 static struct symbol_table *load_binary(struct module *module)
@@ -149,7 +159,7 @@ static struct symbol_table *load_vdso(struct modules *modules, struct module *mo
 {
     bool is_foreign = is_in_32_bits(module->file.start);
     build_id_list listed =
-        metadata_build_ids(modules->metadata, is_foreign ? STR("[vdso32]") : module->name);
+        recorded_system_ids(modules->system, is_foreign ? STR("[vdso32]") : module->name);
     bool is_same_kernel =
         !is_foreign && !modules->finder.search->root && kernel_is_running(&modules->kernel);
     binary_open_vdso(&module->binary, &modules->finder,
@@ -172,7 +182,7 @@ static bool shares_path(const struct modules *modules, const struct module *modu
 static struct symbol_table *load_file(struct modules *modules, struct module *module)
 {
     struct recorded_file *file = &module->file;
-    file->listed_ids = metadata_build_ids(modules->metadata, module->name);
+    file->listed_ids = recorded_system_ids(modules->system, module->name);
     file->shares_path = file->listed_ids.count && shares_path(modules, module);
     module->problem = image_open(&module->binary, &modules->kernel, file);
     return load_binary(module);
@@ -192,7 +202,7 @@ static struct symbol_table *load_jit(struct modules *modules, struct module *mod
 {
     struct jit_files files = {&module->file, find_jit_dump(modules, module->file.pid)};
     struct symbol_table *table = &module->own_symbols;
-    return jit_load(&module->jit, &modules->finder, modules->metadata, files, table) ? table : NULL;
+    return jit_load(&module->jit, &modules->finder, modules->system, files, table) ? table : NULL;
 }
 
 static struct symbol_table *load_core(struct modules *modules, struct module *module)

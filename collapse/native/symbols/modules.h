@@ -4,7 +4,6 @@
 #include "collapse/native/symbols/debug_info.h"
 #include "collapse/native/symbols/jit.h"
 #include "collapse/native/symbols/kernel.h"
-#include "collapse/perf/file/record.h"
 
 enum module_kind {
     MODULE_FILE,
@@ -36,7 +35,7 @@ struct module {
 
 struct modules {
     struct finder finder;
-    const struct metadata *metadata;
+    const struct recorded_system *system;
     uint64_t now; /* the time of the sample at hand, which its reader sets; 0 if unknown */
     bool may_use_thread;
     struct kernel kernel;
@@ -49,11 +48,14 @@ struct modules {
 };
 
 void modules_init(struct modules *modules, const struct symbol_search *search,
-                  const struct metadata *metadata);
+                  const struct recorded_system *system);
 void modules_deinit(struct modules *modules);
 
-/* The module that an MMAP, MMAP2 or KSYMBOL record maps. */
-struct module *modules_add(struct modules *modules, const struct record *record);
+/* Finds or adds the module that is mapped. */
+struct module *modules_add(struct modules *modules, const struct recorded_mapping *mapping);
+
+/* What stands for the module in a frame: its path, or "[unknown]" for NULL. */
+struct str module_label(const struct module *module);
 
 /* A place in a module is an offset in its file if it has one, and otherwise the address. */
 static inline bool module_has_offsets(const struct module *module)

@@ -5,8 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "collapse/perf/file/layout.h"
-
+#define MAX_BUILD_ID 20
 #define READ_SIZE ((size_t)256 << 10)
 
 void search_start_path(const struct symbol_search *search, struct buffer *path)

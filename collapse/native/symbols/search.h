@@ -1,25 +1,8 @@
 /* Where symbol files are looked for. */
 #pragma once
 
+#include "collapse/native/search.h"
 #include "common/base/buffer.h"
-#include "common/base/memory.h"
-
-/* A process in a container, or anywhere else with a root or a pid of its own. */
-struct process_root {
-    uint32_t pid;
-    uint32_t inner_pid; /* as it sees itself */
-    const char *folder;
-};
-
-typedef ARRAY(struct process_root) process_root_list;
-
-/* Zeroed, it stands for this machine's own files. */
-struct symbol_search {
-    const char *root;                /* --symfs */
-    const char *kallsyms;            /* --kallsyms */
-    process_root_list process_roots; /* --process-root */
-    bool uses_debuginfod;
-};
 
 /* Empties `path`, and starts it with the root. */
 void search_start_path(const struct symbol_search *search, struct buffer *path);

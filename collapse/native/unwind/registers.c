@@ -1,5 +1,6 @@
 #include "collapse/native/unwind/registers.h"
 
+#include <linux/perf_event.h>
 #include <sys/utsname.h>
 
 #include "common/base/cursor.h"

@@ -1,7 +1,7 @@
 /* The architectures whose stacks can be unwound, and a sample's registers by DWARF's numbers. */
 #pragma once
 
-#include "collapse/perf/file/record.h"
+#include "collapse/native/recorded.h"
 
 #define MAX_REGISTERS 32
 

@@ -9,8 +9,6 @@
 #define VERSION_1_MAGIC "PERFFILE"
 #define OTHER_ENDIAN_VERSION_1_MAGIC "ELIFFREP"
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 struct section {
     uint64_t offset;
     uint64_t size;

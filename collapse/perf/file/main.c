@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "collapse/driver.h"
-#include "collapse/native/symbols/debuginfod.h"
 #include "collapse/perf/file/parser.h"
 #include "common/input/input.h"
 
@@ -48,14 +47,6 @@ static const struct program program = {
         },
 };
 
-/* A mistyped path would otherwise pass for missing symbols. */
-static void require_readable(const char *flag, const char *path)
-{
-    if (path && access(path, R_OK) != 0)
-        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
-             flag);
-}
-
 /* perf script would have read a pipe, so someone may expect the same here. */
 static void note_unread_pipe(void)
 {
@@ -76,12 +67,7 @@ int main(int argc, char **argv)
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
     sample_settings_complete(&settings.sample);
-    require_readable("--symfs", settings.search.root);
-    require_readable("--kallsyms", settings.search.kallsyms);
-    array_for_each(root, &settings.search.process_roots)
-        require_readable("--process-root", root->folder);
-    if (settings.search.uses_debuginfod)
-        debuginfod_require();
+    symbol_search_prepare(&settings.search);
     array_for_each(operand, &line.operands)
         array_push(&settings.inputs, *operand);
     line.operands.count = 0;

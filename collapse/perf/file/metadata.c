@@ -1,6 +1,7 @@
 #include "collapse/perf/file/metadata.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "common/base/cursor.h"
 
@@ -9,10 +10,7 @@ void metadata_deinit(struct metadata *metadata)
     array_deinit(&metadata->events);
     names_deinit(&metadata->counter_ids);
     array_deinit(&metadata->counter_events);
-    names_deinit(&metadata->build_id_paths);
-    array_for_each(list, &metadata->build_ids)
-        array_deinit(list);
-    array_deinit(&metadata->build_ids);
+    recorded_system_deinit(&metadata->system);
     names_deinit(&metadata->targets);
     arena_deinit(&metadata->arena);
 }
@@ -31,6 +29,8 @@ bool metadata_add_event(struct metadata *metadata, struct str attributes, struct
         if (names_intern(&metadata->counter_ids, KEY_OF(id)) == metadata->counter_events.count)
             array_push(&metadata->counter_events, (uint32_t)metadata->events.count);
     }
+    metadata->system.is_clock_monotonic =
+        event.attributes.use_clockid && event.attributes.clockid == CLOCK_MONOTONIC;
     array_push(&metadata->events, event);
     return true;
 }
@@ -78,26 +78,7 @@ bool metadata_is_target(const struct metadata *metadata, uint32_t tid)
            names_find(targets, KEY_OF(tid)) != NO_NAME;
 }
 
-static bool is_kernel_proper(uint16_t misc, struct str path)
-{
-    bool is_module = str_first(path) == '[' || str_contains(str_basename(path), STR(".ko"));
-    return (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL &&
-           (!is_module || str_equal(path, STR(KERNEL_NAME)));
-}
-
 /* s32 pid; u8 id[20], size, padding[3]; the path */
-static void list_build_id(struct metadata *metadata, struct str path, struct str id)
-{
-    name_id number = names_intern(&metadata->build_id_paths, path);
-    array_extend(&metadata->build_ids, number + 1);
-    build_id_list *list = &metadata->build_ids.items[number];
-    array_for_each(listed, list) {
-        if (str_equal(*listed, id))
-            return;
-    }
-    array_push(list, arena_copy(&metadata->arena, id));
-}
-
 bool metadata_add_build_id(struct metadata *metadata, uint16_t misc, struct str body)
 {
     struct cursor cursor = {body};
@@ -108,18 +89,9 @@ bool metadata_add_build_id(struct metadata *metadata, uint16_t misc, struct str 
     if (misc & MISC_BUILD_ID_HAS_SIZE)
         id = str_head(id, size);
 
-    if (is_kernel_proper(misc, path) && !metadata->kernel_build_id.len) {
-        metadata->kernel_build_id = arena_copy(&metadata->arena, id);
-        metadata->kernel_path = arena_copy(&metadata->arena, path);
-    }
-    list_build_id(metadata, path, id);
+    recorded_system_list_id(&metadata->system, path, id,
+                            (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL);
     return !cursor.has_overrun;
-}
-
-build_id_list metadata_build_ids(const struct metadata *metadata, struct str path)
-{
-    name_id id = names_find(&metadata->build_id_paths, path);
-    return id == NO_NAME ? (build_id_list){0} : metadata->build_ids.items[id];
 }
 
 static struct str take_sized_text(struct cursor *cursor)
@@ -140,17 +112,17 @@ static void read_build_ids(struct metadata *metadata, struct cursor *cursor)
 
 static void read_host(struct metadata *metadata, struct cursor *cursor)
 {
-    metadata->host = arena_copy(&metadata->arena, take_sized_text(cursor));
+    metadata->system.host = arena_copy(&metadata->arena, take_sized_text(cursor));
 }
 
 static void read_release(struct metadata *metadata, struct cursor *cursor)
 {
-    metadata->release = arena_copy(&metadata->arena, take_sized_text(cursor));
+    metadata->system.release = arena_copy(&metadata->arena, take_sized_text(cursor));
 }
 
 static void read_architecture(struct metadata *metadata, struct cursor *cursor)
 {
-    metadata->architecture = arena_copy(&metadata->arena, take_sized_text(cursor));
+    metadata->system.architecture = arena_copy(&metadata->arena, take_sized_text(cursor));
 }
 
 static void read_sample_times(struct metadata *metadata, struct cursor *cursor)

@@ -1,6 +1,7 @@
 /* What a recording says about itself: its events, the recorded machine, and build ids. */
 #pragma once
 
+#include "collapse/native/recorded.h"
 #include "collapse/perf/file/layout.h"
 #include "common/base/buffer.h"
 #include "common/base/names.h"
@@ -9,8 +10,6 @@ struct recorded_event {
     struct perf_event_attr attributes;
     struct str name; /* may be empty */
 };
-
-typedef ARRAY(struct str) build_id_list;
 
 /* Empty when zeroed. */
 struct metadata {
@@ -22,17 +21,10 @@ struct metadata {
     uint64_t first_sample; /* times; 0 where perf did not look */
     uint64_t last_sample;
 
-    struct str host; /* as `uname -n`, `-r` and `-m` print them; may be empty */
-    struct str release;
-    struct str architecture;
+    struct recorded_system system;
 
     struct str tracing_data; /* has the formats of the tracepoints */
     struct names targets;    /* the ids of the threads that perf was given; -1 stands for all */
-
-    struct str kernel_build_id;
-    struct str kernel_path; /* KERNEL_NAME, or the vmlinux that perf record found */
-    struct names build_id_paths;
-    ARRAY(build_id_list) build_ids;
 
     struct arena arena;
 };
@@ -59,6 +51,3 @@ uint32_t metadata_event_of(const struct metadata *metadata, uint64_t id);
 
 /* As perf script prints it. A file that is cut has lost its names, and gets generic ones. */
 void metadata_event_name(const struct metadata *metadata, uint32_t event, struct buffer *name);
-
-/* A path has several if containers, or builds, had different files there. */
-build_id_list metadata_build_ids(const struct metadata *metadata, struct str path);

@@ -1,6 +1,5 @@
 #include "collapse/perf/file/parser.h"
 
-#include "collapse/native/symbols/module_notes.h"
 #include "collapse/perf/file/recording.h"
 #include "collapse/perf/resolve/backlog.h"
 #include "collapse/perf/resolve/leaves.h"
@@ -123,10 +122,42 @@ static void take_sample(struct pass *pass, const struct record *record)
         count_sample(pass, record, record->sample.event, record->sample.period);
 }
 
+/* Exchanges the record's pid and tid, if only that makes it a known thread. */
+static void order_ids(struct machine *machine, struct record *record)
+{
+    const struct machine_thread *thread = machine_find_thread(machine, record->pid);
+    if (thread && thread->pid == record->tid) {
+        record->pid = thread->pid;
+        record->tid = thread->tid;
+    }
+}
+
+static void update_machine(struct machine *machine, const struct record *record)
+{
+    const struct mapping_record *mapping = &record->mapping;
+    enum mapping_kind kind = record_maps_kernel(record) ? MAPPING_KERNEL : MAPPING_USER;
+    if (record->type == PERF_RECORD_COMM)
+        machine_name_thread(machine, record->pid, record->tid, record->comm);
+    else if (record->type == PERF_RECORD_FORK)
+        machine_fork(machine,
+                     &(struct recorded_fork){record->pid, record->tid, record->fork.parent_pid,
+                                             record->fork.parent_tid,
+                                             record->misc & PERF_RECORD_MISC_COMM_EXEC});
+    else if (record->type == PERF_RECORD_EXIT)
+        machine_exit(machine, record->pid, record->tid);
+    else
+        machine_map(machine,
+                    &(struct recorded_mapping){
+                        record->type == PERF_RECORD_KSYMBOL ? MAPPING_KSYMBOL : kind, record->pid,
+                        record->tid, record->time, mapping->start, mapping->size,
+                        mapping->file_offset, mapping->is_executable, mapping->is_removal,
+                        mapping->build_id, mapping->file, mapping->path});
+}
+
 static void take_record(struct pass *pass, struct record *record)
 {
     if (record->type == PERF_RECORD_SAMPLE && record->sample.may_swap_ids)
-        machine_order_ids(&pass->machine, record);
+        order_ids(&pass->machine, record);
     if (record_maps_kernel(record))
         backlog_clear(&pass->backlog);
 
@@ -137,7 +168,7 @@ static void take_record(struct pass *pass, struct record *record)
     else if (record->type == PERF_RECORD_LOST_SAMPLES)
         pass->lost_by_events += record->misc & MISC_LOST_TO_FILTER ? 0 : record->lost;
     else if (!record_is_switch(record->type))
-        machine_update(&pass->machine, record);
+        update_machine(&pass->machine, record);
 
     if (pass->waits.scheduler && record->type != PERF_RECORD_SAMPLE)
         recorded_waits_take_side_band(&pass->waits, record);
@@ -165,8 +196,8 @@ static void pass_init(struct pass *pass, struct parser *parser, struct source *s
     *pass = (struct pass){.settings = parser->settings, .events = &parser->events};
     pass->times = choose_times(&parser->settings->time, source);
     recording_open(&pass->recording, source, parser->events.sink);
-    machine_init(&pass->machine, &parser->settings->search, &pass->recording.metadata);
-    pass->machine.modules.finder.recorded_at = source->written_at;
+    machine_init(&pass->machine, &parser->settings->search, &pass->recording.metadata.system);
+    recorded_system_set_dates(&pass->recording.metadata.system, source->fd);
     stacks_init(&pass->stacks, parser->settings, &pass->recording, &pass->machine,
                 &parser->events.naming);
     bool may_use_threads = parser->settings->sample.threads > 1;
@@ -206,7 +237,7 @@ static void read_file(void *state, struct source *source)
         recorded_waits_end_file(&pass.waits);
     note_losses(&pass, sink);
     stacks_note_frame_pointers(&pass.stacks);
-    module_notes_add(&pass.machine.modules, &sink->notes);
+    machine_add_notes(&pass.machine, &sink->notes);
     pass_deinit(&pass);
 }
 

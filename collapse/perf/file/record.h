@@ -4,15 +4,6 @@
 #include "collapse/perf/file/metadata.h"
 #include "collapse/perf/file/stream.h"
 
-/* What `--call-graph dwarf` copies from the sampled thread. */
-struct user_state {
-    uint64_t abi;           /* PERF_SAMPLE_REGS_ABI_NONE in a kernel thread */
-    uint64_t register_mask; /* a word in `registers` for each bit */
-    struct str registers;
-    struct str stack; /* from the stack pointer up */
-    bool is_stack_cut;
-};
-
 /* The values of the counters that a sample read. */
 struct readings {
     struct str entries;
@@ -40,14 +31,6 @@ struct sample_record {
 struct deferred_record {
     uint64_t cookie;
     struct str chain;
-};
-
-/* What a recording with no build ids knows of a mapped file. Zeroed if nothing. */
-struct file_identity {
-    uint32_t major;
-    uint32_t minor;
-    uint64_t inode;
-    uint64_t generation;
 };
 
 /* Also for the code that the kernel generates, of which `path` is then the function's name. */

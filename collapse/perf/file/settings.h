@@ -1,7 +1,7 @@
 /* collapse-perfdata's flags. */
 #pragma once
 
-#include "collapse/native/symbols/search.h"
+#include "collapse/native/search.h"
 #include "collapse/perf/resolve/time_ranges.h"
 #include "collapse/perf/stage/settings.h"
 

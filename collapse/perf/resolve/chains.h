@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/native/process/machine.h"
+#include "collapse/native/machine.h"
 #include "collapse/perf/resolve/frames.h"
 
 /* The part of a sample's chain that lies in the kernel, or in the process. */

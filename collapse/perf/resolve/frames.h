@@ -1,7 +1,7 @@
 /* From a place in a module to the names of its frames. Each name is cleaned once. */
 #pragma once
 
-#include "collapse/native/symbols/modules.h"
+#include "collapse/native/machine.h"
 #include "collapse/perf/stage/naming.h"
 
 /* What decides a frame's names. */

@@ -40,7 +40,7 @@ void stacks_deinit(struct stacks *stacks)
 }
 
 /* A thread whose name was not recorded is ":2209". */
-static name_id label_thread(struct stacks *stacks, const struct thread *thread)
+static name_id label_thread(struct stacks *stacks, const struct machine_thread *thread)
 {
     char pid[sizeof "-2147483648"];
     char tid[sizeof ":-2147483648"];
@@ -53,7 +53,7 @@ static name_id label_thread(struct stacks *stacks, const struct thread *thread)
     return naming_task(stacks->naming, &task);
 }
 
-stack_id stacks_task(struct stacks *stacks, struct thread *thread)
+stack_id stacks_task(struct stacks *stacks, struct machine_thread *thread)
 {
     struct sink *sink = stacks->naming->sink;
     if (thread->label == NO_NAME)
@@ -63,7 +63,7 @@ stack_id stacks_task(struct stacks *stacks, struct thread *thread)
                                               : thread->label);
 }
 
-static void read_task(struct stacks *stacks, struct thread *thread)
+static void read_task(struct stacks *stacks, struct machine_thread *thread)
 {
     if (thread->label == NO_NAME)
         thread->label = label_thread(stacks, thread);
@@ -142,7 +142,7 @@ static void add_linked_caller(struct stacks *stacks, struct chain_part *part,
                               const struct user_state *user)
 {
     struct registers registers;
-    if (!registers_read(&registers, stacks->metadata->architecture, user))
+    if (!registers_read(&registers, stacks->metadata->system.architecture, user))
         return;
     registers.pc = word_at(part->addresses, 0);
     uint64_t caller = unwinder_linked_caller(&stacks->unwinder, part->maps, &registers);
@@ -190,7 +190,7 @@ void stacks_note_frame_pointers(const struct stacks *stacks)
 static void unwind(struct stacks *stacks, const struct user_state *user, const struct maps *maps)
 {
     struct registers registers;
-    if (!registers_read(&registers, stacks->metadata->architecture, user)) {
+    if (!registers_read(&registers, stacks->metadata->system.architecture, user)) {
         recording_decline(stacks->recording, "only x86-64 and arm64 stacks can be unwound here");
         return;
     }
@@ -210,7 +210,7 @@ void stacks_read(struct stacks *stacks, const struct record *record)
         recording_decline(stacks->recording,
                           "this recording has samples of a virtual machine's guest");
 
-    struct thread *thread = machine_thread(stacks->machine, record->pid, record->tid);
+    struct machine_thread *thread = machine_thread(stacks->machine, record->pid, record->tid);
     const struct maps *user = machine_maps(stacks->machine, thread);
     read_task(stacks, thread);
     stacks->machine->modules.now = record->time;

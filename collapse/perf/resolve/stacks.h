@@ -1,7 +1,7 @@
 /* Finds a sample's stack: its task, then the unwound chain, then the recorded one. */
 #pragma once
 
-#include "collapse/native/unwind/unwind.h"
+#include "collapse/native/machine.h"
 #include "collapse/perf/file/recording.h"
 #include "collapse/perf/file/settings.h"
 #include "collapse/perf/resolve/chains.h"
@@ -35,7 +35,7 @@ void stacks_init(struct stacks *stacks, const struct perfdata_settings *settings
 void stacks_deinit(struct stacks *stacks);
 
 /* The frame that names the thread, as a stack. */
-stack_id stacks_task(struct stacks *stacks, struct thread *thread);
+stack_id stacks_task(struct stacks *stacks, struct machine_thread *thread);
 
 /* Makes the sample the one at hand. It must stay valid while it is. */
 void stacks_read(struct stacks *stacks, const struct record *record);

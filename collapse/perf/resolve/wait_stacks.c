@@ -27,7 +27,8 @@ static struct wait_stack read_stack(struct stacks *stacks, const struct record *
 }
 
 static struct wait_stack *find_entry(struct wait_stacks *known, struct machine *machine,
-                                     const struct record *record, const struct thread *thread)
+                                     const struct record *record,
+                                     const struct machine_thread *thread)
 {
     if (known->chains.arena.used > MAX_CHAIN_BYTES)
         wait_stacks_deinit(known);
@@ -45,7 +46,7 @@ static struct wait_stack *find_entry(struct wait_stacks *known, struct machine *
 }
 
 stack_id wait_stacks_find(struct wait_stacks *known, struct stacks *stacks,
-                          const struct record *record, const struct thread *thread)
+                          const struct record *record, const struct machine_thread *thread)
 {
     bool may_be_kept;
     if (!has_chain_alone(&record->sample))

@@ -22,4 +22,4 @@ void wait_stacks_deinit(struct wait_stacks *known);
 
 /* The stack of a sample of this thread, with the thread's frame at its root. */
 stack_id wait_stacks_find(struct wait_stacks *known, struct stacks *stacks,
-                          const struct record *record, const struct thread *thread);
+                          const struct record *record, const struct machine_thread *thread);

@@ -42,7 +42,7 @@ void recorded_waits_end_file(struct recorded_waits *waits)
     array_deinit(&waits->roots);
 }
 
-static struct task_ref refer_to(struct recorded_waits *waits, struct thread *thread)
+static struct task_ref refer_to(struct recorded_waits *waits, struct machine_thread *thread)
 {
     if (thread->label == NO_NAME)
         return (struct task_ref){thread->tid, stacks_task(waits->stacks, thread)};
@@ -88,7 +88,7 @@ static bool read_fields(struct recorded_waits *waits, const struct sched_layout 
     uint64_t other;
     if (!tracepoint_read(layout->other_pid, raw, &other))
         return false;
-    struct thread *known = machine_find_thread(waits->stacks->machine, (uint32_t)other);
+    struct machine_thread *known = machine_find_thread(waits->stacks->machine, (uint32_t)other);
     event->other = known ? refer_to(waits, known) : (struct task_ref){(uint32_t)other};
     if (event->kind != TASK_SWITCH)
         return true;
@@ -116,7 +116,8 @@ void recorded_waits_take_sample(struct recorded_waits *waits, const struct recor
     const struct event_role *role = perf_scheduler_role(scheduler, sample->event);
     struct task_event event = start_event(waits, record);
     event.kind = role->kind;
-    struct thread *thread = machine_thread(waits->stacks->machine, record->pid, record->tid);
+    struct machine_thread *thread =
+        machine_thread(waits->stacks->machine, record->pid, record->tid);
     event.task = refer_to(waits, thread);
     if (role->has_stack && role->kind != TASK_SAMPLED) {
         event.stack = wait_stacks_find(&waits->wait_stacks, waits->stacks, record, thread);

@@ -1,0 +1,200 @@
+#include "collapse/native/machine.h"
+
+#include "collapse/native/symbols/module_notes.h"
+
+void machine_init(struct machine *machine, const struct symbol_search *search,
+                  const struct recorded_system *system)
+{
+    *machine = (struct machine){.unwinder.rules.modules = &machine->modules};
+    modules_init(&machine->modules, search, system);
+    machine_name_thread(machine, 0, 0, STR("swapper"));
+}
+
+void machine_deinit(struct machine *machine)
+{
+    array_for_each(process, &machine->processes)
+        maps_deinit(&process->maps);
+    array_deinit(&machine->processes);
+    array_deinit(&machine->threads);
+    names_deinit(&machine->pids);
+    names_deinit(&machine->tids);
+    names_deinit(&machine->comms);
+    maps_deinit(&machine->kernel);
+    unwinder_deinit(&machine->unwinder);
+    modules_deinit(&machine->modules);
+}
+
+/* Makes a process the newest of those that linger, and frees the maps of the oldest. */
+static void let_linger(struct machine *machine, uint32_t process)
+{
+    if (machine->modules.system->has_late_samples)
+        return;
+    uint32_t *slot = &machine->lingering[machine->exit_count % LINGERING_PROCESSES];
+    struct process *oldest = &machine->processes.items[*slot];
+    if (machine->exit_count++ >= LINGERING_PROCESSES && !oldest->live_threads && *slot != process)
+        maps_deinit(&oldest->maps);
+    *slot = process;
+}
+
+static void end_thread(struct machine *machine, struct machine_thread *thread)
+{
+    if (thread->is_live && !--machine->processes.items[thread->process].live_threads)
+        let_linger(machine, thread->process);
+    thread->is_live = false;
+}
+
+static void start_thread(struct machine *machine, struct machine_thread *thread, uint32_t pid,
+                         uint32_t tid)
+{
+    uint32_t process = names_intern(&machine->pids, KEY_OF(pid));
+    array_extend(&machine->processes, process + 1);
+    machine->processes.items[process].live_threads++;
+    end_thread(machine, thread);
+    *thread = (struct machine_thread){pid, tid, process, .is_live = true, NO_NAME, NO_NAME};
+}
+
+static name_id number_thread(struct machine *machine, uint32_t tid)
+{
+    name_id *guess = &machine->recent[tid % RECENT_THREADS];
+    if (*guess >= machine->threads.count || machine->threads.items[*guess].tid != tid)
+        *guess = names_intern(&machine->tids, KEY_OF(tid));
+    return *guess;
+}
+
+struct machine_thread *machine_thread(struct machine *machine, uint32_t pid, uint32_t tid)
+{
+    name_id id = number_thread(machine, tid);
+    bool is_new = id == machine->threads.count;
+    array_extend(&machine->threads, id + 1);
+    struct machine_thread *thread = &machine->threads.items[id];
+    if (is_new || thread->pid != pid) {
+        name_id comm = is_new ? NO_NAME : thread->comm;
+        start_thread(machine, thread, pid, tid);
+        thread->comm = comm;
+    }
+    return thread;
+}
+
+struct machine_thread *machine_find_thread(struct machine *machine, uint32_t tid)
+{
+    name_id id = names_find(&machine->tids, KEY_OF(tid));
+    return id == NO_NAME ? NULL : &machine->threads.items[id];
+}
+
+void machine_name_thread(struct machine *machine, uint32_t pid, uint32_t tid, struct str comm)
+{
+    struct machine_thread *thread = machine_thread(machine, pid, tid);
+    thread->comm = names_intern(&machine->comms, comm);
+    thread->label = NO_NAME;
+}
+
+void machine_fork(struct machine *machine, const struct recorded_fork *fork)
+{
+    struct machine_thread parent = *machine_thread(machine, fork->parent_pid, fork->parent_tid);
+    struct machine_thread *child = machine_thread(machine, fork->pid, fork->tid);
+    start_thread(machine, child, fork->pid, fork->tid);
+    child->comm = parent.comm;
+    if (child->pid == parent.pid || child->pid != child->tid)
+        return;
+    if (fork->is_made_up)
+        maps_deinit(machine_maps(machine, child));
+    else
+        maps_copy(machine_maps(machine, child), machine_maps(machine, &parent));
+}
+
+void machine_exit(struct machine *machine, uint32_t pid, uint32_t tid)
+{
+    end_thread(machine, machine_thread(machine, pid, tid));
+}
+
+/* An exec leaves the old mappings in place: until it returns, samples still hold their addresses.
+ */
+struct module *machine_map(struct machine *machine, const struct recorded_mapping *recorded)
+{
+    struct module *module = recorded->is_removal ? NULL : modules_add(&machine->modules, recorded);
+    bool has_offsets = module && module_has_offsets(module);
+    struct mapping mapping = {recorded->start, recorded->start + recorded->size,
+                              has_offsets ? recorded->file_offset : recorded->start, module};
+
+    /* Under kptr_restrict, perf records the kernel as being nowhere. */
+    if (mapping.end < mapping.start || (module && module->kind == MODULE_KERNEL && !mapping.end))
+        mapping.end = UINT64_MAX;
+
+    struct maps *maps = &machine->kernel;
+    if (recorded->kind == MAPPING_USER)
+        maps = machine_maps(machine, machine_thread(machine, recorded->pid, recorded->tid));
+    maps_insert(maps, mapping);
+    maps->generation = ++machine->generations;
+    return module;
+}
+
+/*
+ * Whether an address at the very start of this symbol is meant as it stands. A kernel's chain also
+ * holds the places where it was interrupted, though never in the padding before a function. And the
+ * loader's first call is known by the label that it returns to.
+ */
+static bool is_returned_to(const struct module *module, uint32_t symbol)
+{
+    struct str name = str_from(symbol_at(module->symbols, symbol)->name);
+    if (module->kind == MODULE_KERNEL || module->kind == MODULE_LOADABLE)
+        return !str_starts_with(name, STR("__pfx_"));
+    return str_equal(name, STR("_dl_start_user"));
+}
+
+/*
+ * What follows a call may be another line, another inlined function or, if the call never returns,
+ * another symbol. So a return address moves one byte back, unless no call is there: a signal
+ * handler returns to the very start of its trampoline.
+ */
+static void move_into_call(struct modules *modules, struct code_place *at)
+{
+    uint32_t caller = module_symbol(modules, at->module, at->place - 1);
+    if (!caller || (at->symbol && at->symbol != caller && is_returned_to(at->module, at->symbol)))
+        return;
+    *at = (struct code_place){at->module, at->place - 1, caller, .is_moved_back = true};
+}
+
+struct code_place machine_locate(struct machine *machine, const struct maps *maps, uint64_t address,
+                                 bool is_return)
+{
+    struct modules *modules = &machine->modules;
+    struct code_place at = {.place = address};
+    const struct mapping *mapping = maps_find(maps, address);
+    if (mapping)
+        at = (struct code_place){mapping->module, mapping_place(mapping, address)};
+    else if (maps == &machine->kernel && modules->core &&
+             module_symbol(modules, modules->core, address))
+        at.module = modules->core; /* which has code beyond the range that perf records */
+    else
+        return at;
+
+    at.symbol = module_symbol(modules, at.module, at.place);
+    if (is_return)
+        move_into_call(modules, &at);
+    return at;
+}
+
+bool machine_unwind(struct machine *machine, const struct maps *maps, const struct user_state *user,
+                    struct unwound *unwound)
+{
+    struct registers registers;
+    if (!registers_read(&registers, machine->modules.system->architecture, user))
+        return false;
+    *unwound = unwinder_run(&machine->unwinder, maps, &registers, user->stack);
+    return true;
+}
+
+uint64_t machine_linked_caller(struct machine *machine, const struct maps *maps,
+                               const struct user_state *user, uint64_t pc)
+{
+    struct registers registers;
+    if (!registers_read(&registers, machine->modules.system->architecture, user))
+        return 0;
+    registers.pc = pc;
+    return unwinder_linked_caller(&machine->unwinder, maps, &registers);
+}
+
+void machine_add_notes(const struct machine *machine, struct notes *notes)
+{
+    module_notes_add(&machine->modules, notes);
+}

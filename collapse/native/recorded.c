@@ -1,0 +1,60 @@
+#include "collapse/native/recorded.h"
+
+#include <fcntl.h>
+#include <linux/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void recorded_system_deinit(struct recorded_system *system)
+{
+    array_for_each(ids, &system->listed_ids)
+        array_deinit(ids);
+    array_deinit(&system->listed_ids);
+    names_deinit(&system->listed_paths);
+    arena_deinit(&system->arena);
+}
+
+static int64_t date_of(struct statx_timestamp time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + time.tv_nsec);
+}
+
+/* musl has no statx() before 1.2.5. */
+void recorded_system_set_dates(struct recorded_system *system, int fd)
+{
+    struct statx info;
+    if (syscall(SYS_statx, fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &info) != 0 ||
+        (info.stx_mode & S_IFMT) != S_IFREG)
+        return;
+    system->written_at = date_of(info.stx_mtime);
+    system->created_at = info.stx_mask & STATX_BTIME ? date_of(info.stx_btime) : 0;
+}
+
+static bool is_kernel_module(struct str path)
+{
+    return !str_equal(path, STR(KERNEL_NAME)) &&
+           (str_first(path) == '[' || str_contains(str_basename(path), STR(".ko")));
+}
+
+void recorded_system_list_id(struct recorded_system *system, struct str path, struct str build_id,
+                             bool is_in_kernel)
+{
+    if (is_in_kernel && !is_kernel_module(path) && !system->kernel_build_id.len) {
+        system->kernel_build_id = arena_copy(&system->arena, build_id);
+        system->kernel_path = arena_copy(&system->arena, path);
+    }
+    name_id number = names_intern(&system->listed_paths, path);
+    array_extend(&system->listed_ids, number + 1);
+    build_id_list *ids = &system->listed_ids.items[number];
+    array_for_each(listed, ids) {
+        if (str_equal(*listed, build_id))
+            return;
+    }
+    array_push(ids, arena_copy(&system->arena, build_id));
+}
+
+build_id_list recorded_system_ids(const struct recorded_system *system, struct str path)
+{
+    name_id number = names_find(&system->listed_paths, path);
+    return number == NO_NAME ? (build_id_list){0} : system->listed_ids.items[number];
+}
