@@ -44,6 +44,7 @@ struct task_event {
     enum task_event_kind kind;
     enum task_state state;
     bool is_user_only : 1; /* of a sample: its event does not sample the kernel */
+    bool is_late : 1;      /* events that happened after it have been taken already */
 
     /* For the stage's own use, where it takes a TASK_SWITCH apart. */
     bool knows_state : 1;       /* of a TASK_LEAVING */

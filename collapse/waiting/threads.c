@@ -114,8 +114,7 @@ static void end_first_wait(struct threads *threads, struct followed_thread *thre
     if (thread->first_stack_time > time)
         wait->stack = EMPTY_STACK;
     thread->first_wait_end = time;
-    if (!thread->is_new && time > wait->start)
-        tally_add(&threads->presumed_waits, 1, threads->at);
+    thread->first_wait_at = threads->at;
 }
 
 /* The thread is off the CPU until `time`. */
@@ -142,7 +141,7 @@ static void take_sample(struct threads *threads, struct followed_thread *thread,
 {
     bool is_just_out = thread->place == THREAD_WAITING &&
                        length_between(thread->since, event->time) < SWITCH_SLACK_NS;
-    if (thread->place != THREAD_RUNNING && !is_just_out && !thread->stray_sample)
+    if (thread->place != THREAD_RUNNING && !is_just_out && !thread->stray_sample && !event->is_late)
         thread->stray_sample = event->time;
     if (threads->counts_running && event->stack != EMPTY_STACK &&
         windows_have(&threads->waits.windows, event->time))
@@ -177,7 +176,7 @@ static void take_switch_out(struct threads *threads, struct followed_thread *thr
 static void take_waking(struct threads *threads, const struct task_event *event)
 {
     struct followed_thread *woken = find_thread(threads, event->other.tid);
-    if (!woken)
+    if (!woken || (event->is_late && event->time < woken->since))
         return;
     bool is_off = woken->place != THREAD_RUNNING || woken->wait.stack != EMPTY_STACK;
     if (is_off && woken->wait.waker == EMPTY_STACK)
@@ -209,6 +208,13 @@ static void take_fork(struct threads *threads, const struct task_event *event)
                                                  .since = event->time});
 }
 
+/* The thread has switched since. Only the stack with which it began its open wait is of use. */
+static void take_outdated(struct followed_thread *thread, const struct task_event *event)
+{
+    if (event->kind == TASK_LEAVING && thread->place == THREAD_WAITING)
+        thread->wait.stack = event->stack;
+}
+
 static void take_event_of_live(struct threads *threads, struct followed_thread *thread,
                                const struct task_event *event)
 {
@@ -224,6 +230,7 @@ static void take_event_of_live(struct threads *threads, struct followed_thread *
         move(thread, THREAD_RUNNING, event->time);
         break;
     case TASK_EXISTS:
+        thread->is_listed = true;
         if (event->pid)
             thread->pid = event->pid;
         if (event->stack != event->task.root && event->stack != EMPTY_STACK) {
@@ -278,7 +285,9 @@ static void take_own_event(struct threads *threads, const struct task_event *eve
     catch_up_with_losses(threads, thread);
     if (event->kind == TASK_SAMPLED)
         take_sample(threads, thread, event);
-    if (thread->place < THREAD_EXITING)
+    if (event->is_late && event->time <= thread->since)
+        take_outdated(thread, event);
+    else if (thread->place < THREAD_EXITING)
         take_event_of_live(threads, thread, event);
     else if (event->state == TASK_DEAD)
         thread->place = THREAD_GONE;
@@ -306,6 +315,23 @@ void threads_take(struct threads *threads, const struct task_event *event)
         take_own_event(threads, event);
 }
 
+/* With no record of forks, a thread that is first seen late may not have existed until then. */
+static void add_first_wait(struct threads *threads, const struct followed_thread *thread)
+{
+    uint64_t length = length_between(thread->first_wait.start, thread->first_wait_end);
+    if (threads->knows_lifetimes || thread->is_listed)
+        waits_add(&threads->waits, thread->root, &thread->first_wait, length);
+    else if (length)
+        tally_add(&threads->doubtful_waits, 1, thread->first_wait_at);
+}
+
+/* With no record of exits, only its stack tells a thread's last switch from a wait. */
+static bool has_died_unseen(struct threads *threads, const struct followed_thread *thread)
+{
+    return !threads->knows_lifetimes && thread->place == THREAD_WAITING &&
+           waits_stack_has(&threads->waits, thread->wait.stack, STR("do_task_dead"));
+}
+
 void threads_finish(struct threads *threads)
 {
     array_for_each(thread, &threads->list) {
@@ -313,9 +339,9 @@ void threads_finish(struct threads *threads)
             tally_add(&threads->unfollowed, 1, threads->at);
             continue;
         }
-        close_thread(threads, thread, threads->end);
-        waits_add(&threads->waits, thread->root, &thread->first_wait,
-                  length_between(thread->first_wait.start, thread->first_wait_end));
+        if (!has_died_unseen(threads, thread))
+            close_thread(threads, thread, threads->end);
+        add_first_wait(threads, thread);
         if (threads->counts_running)
             shares_name_thread(&threads->shares, number_of(threads, thread), thread->root);
     }

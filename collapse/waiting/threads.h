@@ -22,6 +22,7 @@ struct followed_thread {
     uint32_t pid; /* 0 where it is not known */
     enum thread_place place;
     bool is_new;     /* it was created during the recording */
+    bool is_listed;  /* it is known to have been there when the recording began */
     uint64_t losses; /* how many there had been at its last record */
     int64_t since;   /* when it came to its place */
     int64_t last_seen;
@@ -35,6 +36,7 @@ struct followed_thread {
     /* The wait before its first switch. It has no stack, so it takes the thread's final name. */
     struct wait first_wait;
     int64_t first_wait_end;
+    struct location first_wait_at;
     int64_t first_stack_time; /* when /proc gave first_wait its stack */
 };
 
@@ -60,7 +62,7 @@ struct threads {
     uint64_t paired_count;
     struct tally unpaired;
     struct tally broken_waits;
-    struct tally presumed_waits; /* first waits of threads that may have been new */
+    struct tally doubtful_waits; /* first waits of threads that may have been new */
     struct tally unfollowed;     /* new threads, where the recording follows none */
 };
 

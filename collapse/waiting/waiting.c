@@ -191,8 +191,8 @@ static void note_gaps(struct waiting *waiting)
                                  threads->losses ? advice->losses : NULL};
     struct note_kind broken = {"wait", "left out because records were lost meanwhile",
                                advice->losses};
-    struct note_kind presumed = {
-        "thread", "taken to have waited from the start, for want of a record of any fork",
+    struct note_kind doubtful = {
+        "thread", "counted only from the first switch, since no record tells when threads began",
         advice->forks};
     struct note_kind unfollowed = {
         "new thread", "left out because none is seen to run, as where children are not recorded",
@@ -200,8 +200,7 @@ static void note_gaps(struct waiting *waiting)
     notes_add_tally(notes, &unfollowed, threads->unfollowed);
     notes_add_tally(notes, &unpaired, threads->unpaired);
     notes_add_tally(notes, &broken, threads->broken_waits);
-    if (!threads->knows_lifetimes)
-        notes_add_tally(notes, &presumed, threads->presumed_waits);
+    notes_add_tally(notes, &doubtful, threads->doubtful_waits);
     if (threads->paired_count && !waiting->file.has_wait_stacks && advice->stacks)
         notes_remark(notes, "no switch has a stack, so waits count under " UNKNOWN_FRAME "; %s",
                      advice->stacks);

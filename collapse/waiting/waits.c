@@ -18,6 +18,16 @@ void waits_deinit(struct waits *waits)
     array_deinit(&waits->frames);
 }
 
+bool waits_stack_has(struct waits *waits, stack_id stack, struct str function)
+{
+    sink_stack_names(waits->sink, stack, &waits->frames);
+    array_for_each(name, &waits->frames) {
+        if (str_equal(frame_parse(sink_text(waits->sink, *name)).function, function))
+            return true;
+    }
+    return false;
+}
+
 static stack_id push_waker(struct waits *waits, stack_id stack, stack_id waker)
 {
     struct sink *sink = waits->sink;

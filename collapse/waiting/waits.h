@@ -28,5 +28,7 @@ struct waits {
 void waits_init(struct waits *waits, struct sink *sink);
 void waits_deinit(struct waits *waits);
 
+bool waits_stack_has(struct waits *waits, stack_id stack, struct str function);
+
 /* `root` names the thread, for a wait that has no stack. */
 void waits_add(struct waits *waits, stack_id root, const struct wait *wait, uint64_t length);

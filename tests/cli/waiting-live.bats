@@ -152,3 +152,14 @@ lifetime() {
     assert_contains "$output" "there are no switches"
     [ ! -e x.svg ]
 }
+
+@test "deferred call chains keep the wakers of waits" {
+    require_event sched:sched_waking
+    cc -shared -fPIC -o defer.so "$ROOT/tests/workloads/defer.c"
+    LD_PRELOAD=$PWD/defer.so perf record -q -B -g --switch-events -e cs/period=1/ \
+        -e sched:sched_waking -o data "$WAITS" 2 >measured || skip "this kernel defers no call chains"
+    collapse-perfdata --off-cpu --wakers data >folded
+    assert_within 3 "$(weight_of '^waiter;.*\[blocked\];--;.*;holder_\[w\] ')" \
+        "$(weight_of '^waiter;.*\[blocked\]')"
+    assert_within 10 "$(weight_of '^waiter;.*\[blocked\];--;')" "$(measured waiter take_lock)"
+}

@@ -96,11 +96,34 @@ b-?/2;[unknown];[preempted] 2, c-?/3;[unknown];[blocked] 20"
     assert_equal "$stderr" ""
 }
 
-@test "with no task events, a first wait is noted, and running ends at the thread's last record" {
+@test "with no task events, a thread counts from its first switch, and running ends at the thread's last record" {
     weigh --wall "0 a cpu-clock 1 main" "4 b in" "6 b cpu-clock 1 job" "20 a out"
-    assert_equal "$output" "a;main 20, b;[unknown];[blocked] 4, b;job 2"
-    assert_contains "$stderr" "1 thread taken to have waited from the start"
+    assert_equal "$output" "a;main 20, b;job 2"
+    assert_contains "$stderr" "1 thread counted only from the first switch"
     assert_contains "$stderr" "--show-task-events"
+}
+
+@test "with no task events, a thread that leaves the CPU for good does not wait" {
+    weigh --off-cpu "0 a cs do_exit do_task_dead" "0 a out" "1 b cs nap" "1 b out" "9 c cycles 1 f"
+    assert_equal "$output" "b;nap;[blocked] 8"
+}
+
+@test "samples that perf prints late, with their deferred chains, keep their own waits" {
+    weigh "--off-cpu --wakers" "- a exists" "0 a out" "50 a in" "0 a cs main slow" "49 b wake a main late" \
+        "51 a out" "53 a in" "54 a out" "57 a in" "51 a cs main quick" "54 a cs main again"
+    assert_equal "$output" "a;main;again;[blocked] 3, a;main;quick;[blocked] 2, \
+a;main;slow;[blocked];--;late_[w];main_[w];b_[w] 50"
+    assert_equal "$stderr" ""
+
+    weigh --off-cpu "0 idle switch R a" "9 idle switch R a" "2 a switch S idle read" "10 a switch X idle"
+    assert_equal "$output" "a;read;[blocked] 7"
+}
+
+@test "a late sample finds its wait after any number of other events" {
+    { echo "0 a out" && seq -f '%g b cycles 1 f' 2000 && echo "2001 a in" && echo "0 a cs main read"; } |
+        perf_text >in.txt
+    run -0 collapse-perf --off-cpu in.txt
+    assert_equal "${lines[1]}" "a;main;read;[blocked] 2001000000"
 }
 
 @test "a switch with no partner makes no wait" {
@@ -139,7 +162,7 @@ b-?/2;[unknown];[preempted] 2, c-?/3;[unknown];[blocked] 20"
         "4 b switch R+ idle g" "6 idle switch R b" "7 b switch X a exit" "9 a switch S idle f poll" \
         "20 idle cpu-clock 1 halt"
     assert_equal "$output" "a;f 5, a;f;poll;[blocked] 11, a;f;read;[blocked] 4, b;[unknown] 2, \
-b;[unknown];[blocked] 3, b;g;[preempted] 2"
+b;g;[preempted] 2"
 }
 
 @test "beside switch records, sched_switch gives the stack and brings in no other task" {

@@ -31,6 +31,7 @@ void recorded_waits_start_file(struct recorded_waits *waits, struct perf_schedul
 void recorded_waits_end_file(struct recorded_waits *waits)
 {
     struct waiting *stage = waits->scheduler->stage;
+    reorder_flush(&waits->scheduler->reorder, stage);
     array_for_each(event, &waits->stacks->metadata->events) {
         if (event->attributes.context_switch)
             waiting_expect_switch_records(stage);
@@ -137,7 +138,7 @@ void recorded_waits_take_sample(struct recorded_waits *waits, const struct recor
         sink_note(scheduler->events->sink, &unreadable);
         event.kind = role->kind == TASK_SWITCH ? TASK_LEAVING : TASK_OTHER;
     }
-    waiting_take(scheduler->stage, &event);
+    reorder_take(&scheduler->reorder, &event, scheduler->stage);
 }
 
 /* With no time, perf is listing the threads that were there, and not all of those are recorded. */
@@ -181,5 +182,5 @@ void recorded_waits_take_side_band(struct recorded_waits *waits, const struct re
         event.task = task_of(waits, record);
     if (event.kind == TASK_SWITCH_OUT && record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
         event.state = TASK_PREEMPTED;
-    waiting_take(waits->scheduler->stage, &event);
+    reorder_take(&waits->scheduler->reorder, &event, waits->scheduler->stage);
 }

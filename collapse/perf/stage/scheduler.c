@@ -29,6 +29,7 @@ void perf_scheduler_deinit(struct perf_scheduler *scheduler)
 {
     if (scheduler->stage)
         waiting_destroy(scheduler->stage);
+    reorder_deinit(&scheduler->reorder);
     array_deinit(&scheduler->roles);
 }
 

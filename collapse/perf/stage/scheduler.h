@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collapse/perf/stage/events.h"
-#include "collapse/waiting/waiting.h"
+#include "collapse/waiting/reorder.h"
 
 struct event_role {
     enum task_event_kind kind;
@@ -15,6 +15,7 @@ struct event_role {
 struct perf_scheduler {
     struct perf_events *events;
     struct waiting *stage; /* NULL where neither flag is given */
+    struct reorder reorder;
     ARRAY(struct event_role) roles;
     struct str running; /* the counter that shares the running time */
 };
@@ -47,4 +48,4 @@ static inline bool is_unstarted_command(struct str comm)
 #define PERF_ADVICE_ON_STACKS                                                                      \
     "that takes -e context-switches/period=1/ and -g, and root or kernel.perf_event_paranoid=1"
 #define PERF_ADVICE_ON_WAKINGS "add -e sched:sched_waking to perf record"
-#define PERF_ADVICE_ON_LOSSES "record with a larger -m"
+#define PERF_ADVICE_ON_LOSSES "record with a larger --mmap-pages"

@@ -72,14 +72,16 @@ void weigher_take(struct weigher *weigher, struct switches *from, bool ends_file
             count_sample(weigher, from, item);
         if (item->tells_of_lifetimes)
             waiting_expect_lifetimes(stage);
-        waiting_take(stage, event);
+        reorder_take(&weigher->scheduler.reorder, event, stage);
     }
     from->parsed.count = 0;
 
     weigher->sink.at = sink->at;
     sink_merge_failure(&weigher->sink, sink);
-    if (ends_file && !weigher->sink.failure.status)
+    if (ends_file && !weigher->sink.failure.status) {
+        reorder_flush(&weigher->scheduler.reorder, stage);
         waiting_end_file(stage);
+    }
     sink_merge_failure(sink, &weigher->sink);
 }
 
