@@ -1,6 +1,9 @@
 #include "render/flamegraph/embed_settings.h"
 
+#include <inttypes.h>
+
 #include "common/profile/clock.h"
+#include "common/profile/units.h"
 #include "render/flamegraph/paint/xml.h"
 
 /* Every member and element is written with a comma after it. This drops the last one. */
@@ -127,6 +130,33 @@ static void add_renamings(struct buffer *out, const struct embedded_names *names
     close_list(out, ']');
 }
 
+static void add_unit_list(struct buffer *out, const struct unit *first, const struct unit *last)
+{
+    buffer_add(out, STR("\"units\":["));
+    for (const struct unit *unit = first; unit <= last; unit++)
+        buffer_printf(out, "[%" PRIu64 ",\"%s\"],", unit->size, unit->typeset);
+    close_list(out, ']');
+}
+
+/* The default, "samples", is only flamegraph.pl's guess, so the viewer is given no name for it. */
+static void add_unit(struct buffer *out, const struct flamegraph_settings *settings)
+{
+    bool is_known = settings->count_name != flamegraph_defaults.count_name;
+    struct str name = is_known ? str_from(settings->count_name) : STR("");
+    add_text(out, STR("countName"), name);
+
+    const struct unit *unit = unit_find(name);
+    if (!unit) {
+        buffer_add(out, STR("\"scale\":null,"));
+        return;
+    }
+    struct unit_scale scale = unit_scale_of(unit->kind);
+    buffer_add(out, STR("\"scale\":{"));
+    add_number(out, "size", (double)unit->size);
+    add_unit_list(out, scale.smallest, scale.largest);
+    close_list(out, '}');
+}
+
 static void add_time_axis(struct buffer *out, const struct graph *graph,
                           const struct embedded_times *times)
 {
@@ -143,6 +173,7 @@ static void add_time_axis(struct buffer *out, const struct graph *graph,
     add_number(out, "tick", (double)times->tick);
     add_number(out, "spanTick", (double)times->span_tick);
     add_number(out, "count", (double)times->count);
+    add_unit_list(out, &unit_table[UNIT_NS], &unit_table[UNIT_DAYS]);
     close_list(out, '}');
 }
 
@@ -159,7 +190,7 @@ void embed_settings(struct buffer *out, const struct graph *graph, const struct 
     buffer_add_byte(out, '{');
     add_text(out, STR("title"), str_from(graph_title(graph)));
     add_text(out, STR("subtitle"), str_from(settings->subtitle));
-    add_text(out, STR("countName"), str_from(settings->count_name));
+    add_unit(out, settings);
     add_text(out, STR("nameType"), str_from(settings->name_type));
     add_text(out, STR("vanishedNote"), buffer_str(&graph->vanished));
     add_text(out, STR("omittedNote"), data->omitted_note);

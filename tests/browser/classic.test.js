@@ -1,7 +1,7 @@
 // What a user of flamegraph.pl expects, with true numbers. The frames are 1,000 pixels wide.
 
 import assert from "node:assert/strict";
-import { manyThinFrames } from "../viewer/support.js";
+import { draw, manyThinFrames } from "../viewer/support.js";
 import { PROFILE, check, inBrowser } from "./support.js";
 
 inBrowser("hover, zoom and search", () => {
@@ -12,7 +12,7 @@ inBrowser("hover, zoom and search", () => {
       await viewer.hover("parse");
       assert.equal(
         await viewer.text("details"),
-        "Function: parse (60 samples, 30.00%) total 60 samples (30.00%) · self 10 samples (5.00%)",
+        "Function: parse (60, 30.00%) total 60 (30.00%) · self 10 (5.00%)",
       );
       await viewer.click("main");
       await viewer.hover("parse");
@@ -24,6 +24,28 @@ inBrowser("hover, zoom and search", () => {
     await viewer.open("a;b 55800000\na 200\n", { flags: ["--countname=ns", "--nametype=Call:"] });
     await viewer.hover("b");
     assert.match(await viewer.text("details"), /^Call: b \(55,800,000 ns, 100.00%\) total 55.8 ms/);
+  });
+
+  check("no unit is named where none is known, but in the picture", async (viewer, page) => {
+    const perfPeriods = "a;b;@1=250000,+0.5 500000\na;[blocked];@2=500000 500000\n";
+    for (const query of ["?table=self&s=b", "?axis=heat&since=0&until=0.7&versus=rest"]) {
+      await viewer.open(`# flamefold clock=monotonic\n${perfPeriods}`, { query });
+      await viewer.hover("b");
+      assert.match(await viewer.text("details"), /^Function: b \(500,000, /);
+      assert.doesNotMatch(await viewer.text("viewer"), /sample/i);
+      await page.hover("#axis");
+      assert.match(await viewer.text("pointed"), / · [\d,]+ running, [\d,]+ blocked in /);
+      await viewer.press("T");
+      assert.doesNotMatch(await page.innerHTML("#viewer"), /sample/i);
+    }
+    assert.match(draw(PROFILE), /<title>parse \(60 samples, 30.00%\)<\/title>/);
+  });
+
+  check("samples are named if the header or --countname says so", async (viewer) => {
+    await viewer.open(`# flamefold unit=samples\n${PROFILE}`);
+    assert.equal((await viewer.frame("parse")).title, "parse (60 samples, 30.00%)");
+    await viewer.open(PROFILE, { flags: ["--countname=samples"] });
+    assert.equal((await viewer.frame("parse")).title, "parse (60 samples, 30.00%)");
   });
 
   check("a click zooms, labels refit, and Reset Zoom undoes it", async (viewer, page) => {
@@ -80,7 +102,7 @@ inBrowser("hover, zoom and search", () => {
     const { y } = await viewer.frame("idle");
     await page.mouse.click(100, y + 7);
     await page.mouse.click(100, y + 7);
-    assert.equal((await viewer.frame("grab")).title, "grab (1 samples, 0.00%)");
+    assert.equal((await viewer.frame("grab")).title, "grab (1, 0.00%)");
     const before = await viewer.frames();
     await page.reload();
     assert.deepEqual(await viewer.frames(), before);
@@ -96,7 +118,7 @@ inBrowser("hover, zoom and search", () => {
     await viewer.open("a;wide 97\na;thin 2\na 1\n", { flags: ["--minwidth=5%"] });
     assert.equal(await viewer.text("notes"), "1 narrow frame left out of this file by --minwidth");
     await viewer.hover("a");
-    assert.match(await viewer.text("details"), /self 1 samples .* 2 in frames left out/);
+    assert.match(await viewer.text("details"), /self 1 .* 2 in frames left out/);
   });
 
   check("the URL holds the whole view, and Back undoes a step at a time", async (viewer, page) => {

@@ -91,7 +91,7 @@ inBrowser("navigation", () => {
       await page.mouse.move(work.x + 5, y);
       assert.equal(await viewer.text("details"), "");
       await page.mouse.move(work.x + 1, y);
-      assert.match(await viewer.text("details"), /^Function: spin \(17 samples/);
+      assert.match(await viewer.text("details"), /^Function: spin \(17/);
       await page.mouse.click(work.x + 1, y);
       assert.deepEqual(await viewer.row("spin"), ["spin 1000"]);
     });
@@ -132,8 +132,8 @@ inBrowser("navigation", () => {
       await viewer.press(key);
       return `${await viewer.text("extent")}: ${(await viewer.text("details")).split(" total")[0]}`;
     };
-    assert.equal(await step("N"), "match 2 of 2: Function: read (20 samples, 10.00%)");
-    assert.equal(await step("n"), "match 1 of 2: Function: read (30 samples, 15.00%)");
+    assert.equal(await step("N"), "match 2 of 2: Function: read (20, 10.00%)");
+    assert.equal(await step("n"), "match 1 of 2: Function: read (30, 15.00%)");
   });
 
   check("the next match is zoomed to if it is too narrow to see", async (viewer, page) => {

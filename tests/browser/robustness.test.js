@@ -64,7 +64,7 @@ inBrowser("robustness", () => {
     await viewer.open("a 0 5\n", { query: "?side=before&s=a&table=self" });
     assert.deepEqual(await viewer.frames(), []);
     await viewer.press("ArrowUp", "Enter", "b");
-    assert.equal((await viewer.frame("a")).title, "a (5 samples, 100.00%; +100.00%)");
+    assert.equal((await viewer.frame("a")).title, "a (5, 100.00%; +100.00%)");
   });
 
   for (const [tag, markup] of [

@@ -50,7 +50,7 @@ inBrowser("time", () => {
     await viewer.open(PROFILE, { query: "?since=1&until=2" });
     await viewer.press("]", "a", "v");
     assert.equal(await page.$("#timeline"), null);
-    assert.equal((await viewer.frame("all")).title, "all (200 samples, 100%)");
+    assert.equal((await viewer.frame("all")).title, "all (200, 100%)");
   });
 
   check("the pointer reads both clocks", async (viewer, page) => {

@@ -59,7 +59,7 @@ inBrowser("views", () => {
     const [read, callee, caller] = await Promise.all(
       ["read", "sys_read", "parse"].map((name) => viewer.frame(name)),
     );
-    assert.equal(read.title, "read (50 samples, 25.00%)");
+    assert.equal(read.title, "read (50, 25.00%)");
     assert.deepEqual([callee.y - read.y, caller.y - read.y], [-16, 16]);
     assert.deepEqual(await viewer.row("parse"), ["parse 600", "render 400"]);
     await viewer.click("render");
@@ -81,13 +81,13 @@ inBrowser("views", () => {
       "sys_read",
     ]);
     await page.click("#filters button");
-    assert.equal((await viewer.frame("main")).title, "main (150 samples, 75.00%)");
+    assert.equal((await viewer.frame("main")).title, "main (150, 75.00%)");
     assert.deepEqual(await viewer.row("parse"), ["parse 1000"]);
   });
 
   check("a stack that is hidden whole keeps a frame and a row", async (viewer) => {
     await viewer.open(PROFILE, { query: "?hide=idle&table=self" });
-    assert.equal((await viewer.frame("[hidden]")).title, "[hidden] (50 samples, 25.00%)");
+    assert.equal((await viewer.frame("[hidden]")).title, "[hidden] (50, 25.00%)");
     assert.equal((await viewer.table())[1], "50 25.00% 50 25.00% [hidden]");
   });
 
@@ -95,9 +95,9 @@ inBrowser("views", () => {
     await viewer.open(SOURCE);
     await viewer.click("scan<int>:scan.h:9 [app]");
     await viewer.press("g");
-    assert.equal((await viewer.frame("scan<int>")).title, "scan<int> (60 samples, 60.00%)");
+    assert.equal((await viewer.frame("scan<int>")).title, "scan<int> (60, 60.00%)");
     await viewer.press("S");
-    assert.equal((await viewer.frame("scan")).title, "scan (70 samples, 70.00%)");
+    assert.equal((await viewer.frame("scan")).title, "scan (70, 70.00%)");
     assert.deepEqual(await viewer.row("scan"), ["scan 1000"]);
     await page.click("#group-module");
     assert.deepEqual(await viewer.row("[app]"), ["[app] 1000"]);
@@ -114,7 +114,7 @@ inBrowser("views", () => {
       "20 20.00% 20 20.00% scan.h:31",
     ]);
     await page.click("#lines >> text=scan.h:9");
-    assert.equal((await viewer.frame("scan.h:9")).title, "scan.h:9 (50 samples, 50.00%)");
+    assert.equal((await viewer.frame("scan.h:9")).title, "scan.h:9 (50, 50.00%)");
     await page.click("#group-file");
     assert.equal(await viewer.query(), "?focus=scan.h&group=file&table=self");
   });
@@ -149,7 +149,7 @@ inBrowser("views", () => {
     await viewer.hover("scan");
     assert.equal(
       await viewer.text("details"),
-      "Function: scan (100 samples, 25.00%; +40.00%) " +
+      "Function: scan (100, 25.00%; +40.00%) " +
         "total 100 → 300 (+200, +40.00% of all after) · " +
         "self 100 → 300 (+200, +40.00% of all after)",
     );
@@ -158,7 +158,7 @@ inBrowser("views", () => {
   check("a function that vanished opens in Before, and After says so", async (viewer, page) => {
     await viewer.open(DIFFERENTIAL, { query: "?table=selfChange" });
     await page.click("#functions td >> text=gone");
-    assert.equal((await viewer.frame("gone")).title, "gone (100 samples, 25.00%; -20.00%)");
+    assert.equal((await viewer.frame("gone")).title, "gone (100, 25.00%; -20.00%)");
     await viewer.press("b");
     assert.equal(await viewer.text("message"), "gone is only in Before: press b to see it");
     await viewer.open(DIFFERENTIAL, { flags: ["--negate"], query: "?focus=gone" });
@@ -171,13 +171,13 @@ inBrowser("views", () => {
       const pressed = await page.textContent("[id^=color-][aria-pressed=true]");
       return `${fill} ${title} ${pressed}`;
     };
-    const byTotal = "rgb(255,60,60) scan (300 samples, 60.00%; +40.00%) Δ total";
+    const byTotal = "rgb(255,60,60) scan (300, 60.00%; +40.00%) Δ total";
     await viewer.open(DIFFERENTIAL, { query: "?stack=callers" });
     assert.equal(await look(), byTotal);
     await page.click("#color-self");
     assert.equal(await viewer.text("message"), "Reversed stacks are coloured by total change");
     await viewer.open(DIFFERENTIAL, { flags: ["--reverse"] });
-    assert.equal(await look(), "rgb(255,255,255) scan (300 samples, 60.00%; 0.00%) Δ self");
+    assert.equal(await look(), "rgb(255,255,255) scan (300, 60.00%; 0.00%) Δ self");
     await viewer.press("d");
     assert.equal(await look(), byTotal);
   });

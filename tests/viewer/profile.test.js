@@ -93,8 +93,8 @@ for (const [folded, ...flags] of [
 ]) {
   test(`the viewer words, colours and places frames as the picture does: ${flags}`, () => {
     const inOrder = (frames) => frames.sort((a, b) => a.title.localeCompare(b.title) || a.x - b.x);
-    const expected = inOrder(staticFrames(draw(folded, ...flags)));
-    const actual = inOrder(liveFrames(folded, flags));
+    const expected = inOrder(staticFrames(draw(folded, "--countname=n", ...flags)));
+    const actual = inOrder(liveFrames(folded, ["--countname=n", ...flags]));
     const looks = (frames) => frames.map(({ title, fill }) => `${title} ${fill}`);
     assert.deepEqual(looks(actual), looks(expected));
     for (const [i, { title, x, width }] of expected.entries()) {

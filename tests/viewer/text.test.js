@@ -5,16 +5,20 @@ import { test } from "node:test";
 import { WeightFormat, matchedShare } from "../../render/flamegraph/viewer/format.js";
 import { LabelFitter } from "../../render/flamegraph/viewer/labels.js";
 import { defaultView, queryFromView, viewFromQuery } from "../../render/flamegraph/viewer/view.js";
+import { load } from "./support.js";
 
 test("times and sizes are scaled, and other counts are not", () => {
-  const scaled = (countName, weight, factor = 1) =>
-    new WeightFormat({ unit: "1", factor, countName }).scaled(weight);
+  const scaled = (countName, weight, factor = 1) => {
+    const { profile } = load("a 1\n", `--countname=${countName}`, `--factor=${factor}`);
+    return new WeightFormat(profile.settings).scaled(weight);
+  };
   assert.equal(scaled("ns", 55_800_000n), "55.8 ms");
   assert.equal(scaled("ns", 999_999n), "1.0 ms");
   assert.equal(scaled("ns", 12n), "12 ns");
   assert.equal(scaled("us", 12n), "12.0 µs");
   assert.equal(scaled("ms", 7_200_000n), "7,200.0 s");
   assert.equal(scaled("ms", 1500n, 0.001), "1.5 ms");
+  assert.equal(scaled("seconds", 3n), "3.0 s");
   assert.equal(scaled("bytes", 3_879_731n), "3.7 MiB");
   assert.equal(scaled("KB", 3789n), "3.7 MiB");
   assert.equal(scaled("samples", 5000n), null);

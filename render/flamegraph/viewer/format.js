@@ -5,18 +5,6 @@
 const WEIGHT_DECIMALS = 9;
 const LARGE_COUNT = 100n;
 
-const TIME_UNITS = { step: 1000, names: ["ns", "µs", "ms", "s"] };
-const SIZE_UNITS = { step: 1024, names: ["B", "KiB", "MiB", "GiB", "TiB", "PiB"] };
-
-/** The count names that have larger units, each with its place among them. */
-const COUNT_NAMES = [
-  { pattern: /^(ns|nsecs?|nanoseconds)$/i, units: TIME_UNITS, place: 0 },
-  { pattern: /^([uµμ]s|usecs?|microseconds)$/i, units: TIME_UNITS, place: 1 },
-  { pattern: /^(ms|msecs?|milliseconds)$/i, units: TIME_UNITS, place: 2 },
-  { pattern: /^bytes$/i, units: SIZE_UNITS, place: 0 },
-  { pattern: /^(kb|kib|kbytes)$/i, units: SIZE_UNITS, place: 1 },
-];
-
 /**
  * "1234.500" as "1,234.5".
  * @param {string} decimal
@@ -86,17 +74,17 @@ export function signed(change, format) {
 /** Writes weights in the profile's units. */
 export class WeightFormat {
   /**
-   * @param {Pick<Settings, "unit" | "factor" | "countName">} settings
+   * @param {Pick<Settings, "unit" | "factor" | "countName" | "scale">} settings
    * @param {number} extraDecimals  weights are in tenths of the unit for 1, and so on
    */
-  constructor({ unit, factor, countName }, extraDecimals = 0) {
+  constructor({ unit, factor, countName, scale }, extraDecimals = 0) {
     const [whole, fraction = ""] = unit.split(".");
     this.unitDigits = BigInt(whole + fraction);
     this.decimals = fraction.length + extraDecimals;
     this.parts = 10n ** BigInt(extraDecimals);
     this.factor = factor;
     this.countName = countName;
-    this.known = COUNT_NAMES.find(({ pattern }) => pattern.test(countName));
+    this.scale = scale;
   }
 
   /**
@@ -115,11 +103,11 @@ export class WeightFormat {
   }
 
   /**
-   * "1,234 samples".
+   * "1,234 samples", or "1,234" if the unit is not known.
    * @param {bigint} weight
    */
   amount(weight) {
-    return `${this.count(weight)} ${this.countName}`;
+    return this.count(weight) + (this.countName && ` ${this.countName}`);
   }
 
   /**
@@ -127,14 +115,15 @@ export class WeightFormat {
    * @param {bigint} weight
    */
   scaled(weight) {
-    if (!this.known) return null;
-    const { step, names } = this.known.units;
-    let value = Number(this.decimal(weight)) * this.factor * step ** this.known.place;
-    let place = 0;
-    for (; value >= step - 0.05 && place < names.length - 1; place++) value /= step;
-    const [whole, tenths] = value.toFixed(1).split(".");
-    const isExact = place === 0 && tenths === "0";
-    return `${groupDigits(whole)}${isExact ? "" : `.${tenths}`} ${names[place]}`;
+    if (!this.scale) return null;
+    const { units } = this.scale;
+    const value = Number(this.decimal(weight)) * this.factor * this.scale.size;
+    // What would be rounded up to "1,000.0 µs" is given as "1.0 ms".
+    const reached = units.filter(([each], i) => i === 0 || value >= each - 0.05 * units[i - 1][0]);
+    const [size, name] = reached[reached.length - 1];
+    const [whole, tenths] = (value / size).toFixed(1).split(".");
+    const isExact = size === 1 && tenths === "0";
+    return `${groupDigits(whole)}${isExact ? "" : `.${tenths}`} ${name}`;
   }
 
   /**

@@ -12,11 +12,14 @@ import { OMITTED_NAME, Tree } from "./tree.js";
  * @property {Record<string, string>} link
  */
 
+/** @typedef {[size: number, name: string]} Unit  in ns or bytes; lists of units ascend by size */
+
 /**
  * @typedef {object} Settings
  * @property {string} title
  * @property {string} subtitle
- * @property {string} countName
+ * @property {string} countName  the weights' unit, or "" if it is not known
+ * @property {{ size: number, units: Unit[] } | null} scale  if that is a unit of time or of size
  * @property {string} nameType
  * @property {string} vanishedNote
  * @property {string} omittedNote

@@ -16,16 +16,6 @@ const ROUND_STEPS = [
   ...[1, 2, 5, 10, 30, 100, 365].map((days) => days * DAY),
 ];
 
-/** @type {[ns: number, name: string][]} */
-const LENGTH_UNITS = [
-  [DAY, "d"],
-  [HOUR, "h"],
-  [MINUTE, "min"],
-  [SECOND, "s"],
-  [MILLISECOND, "ms"],
-  [1e3, "µs"],
-];
-
 /**
  * The shortest round length of at least `least` that is made of whole ticks.
  * @param {number} least
@@ -34,15 +24,6 @@ const LENGTH_UNITS = [
 export function roundStep(least, tick) {
   const isFit = (/** @type {number} */ step) => step >= least && step % tick === 0;
   return ROUND_STEPS.find(isFit) ?? Math.ceil(least / tick) * tick;
-}
-
-/**
- * "200 ms", "1.5 h".
- * @param {number} ns
- */
-export function lengthText(ns) {
-  const [size, name] = LENGTH_UNITS.find(([unit]) => ns >= unit) ?? [1, "ns"];
-  return `${Number((ns / size).toPrecision(3))} ${name}`;
 }
 
 /**
@@ -55,9 +36,10 @@ function fractionText(ns) {
 
 export class Clock {
   /** @param {TimeAxis} axis */
-  constructor({ clock, start, duration, coarseNote }) {
+  constructor({ clock, start, duration, coarseNote, units }) {
     const [seconds, fraction = ""] = start.split(".");
     this.name = clock;
+    this.units = units;
     this.start = BigInt(seconds + fraction.padEnd(9, "0"));
     this.isCalendar = clock === "calendar";
     this.hasHours = duration >= HOUR;
@@ -72,6 +54,15 @@ export class Clock {
    */
   floor(time, step) {
     return Math.floor((time + this.phase) / step) * step - this.phase;
+  }
+
+  /**
+   * "200 ms", "1.5 h".
+   * @param {number} ns
+   */
+  lengthText(ns) {
+    const [size, name] = this.units.filter(([each]) => each <= ns).pop() ?? this.units[0];
+    return `${Number((ns / size).toPrecision(3))} ${name}`;
   }
 
   /**
@@ -116,7 +107,7 @@ export class Clock {
       this.isCalendar ? this.reading(time) : this.elapsed(time),
     );
     const isSameDay = this.isCalendar && until.startsWith(since.slice(0, 11));
-    return `${since} – ${isSameDay ? until.slice(11) : until} (${lengthText(to - from)})`;
+    return `${since} – ${isSameDay ? until.slice(11) : until} (${this.lengthText(to - from)})`;
   }
 
   /**

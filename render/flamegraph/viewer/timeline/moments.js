@@ -1,6 +1,6 @@
 // When each frame's own weight fell. The format is described in embed_times.h.
 
-/** @import { NumberReader } from "../profile.js" */
+/** @import { NumberReader, Unit } from "../profile.js" */
 
 /**
  * All times are ns from the start of the profile.
@@ -12,6 +12,7 @@
  * @property {number} spanTick  and those of spans, of this
  * @property {string} coarseNote  says that times were rounded to the tick, if they were
  * @property {number} count  of moments
+ * @property {Unit[]} units  for lengths of time
  */
 
 /** @typedef {[from: number, to: number]} Interval  without its end */

@@ -1,7 +1,7 @@
 // Draws histograms as SVG: bars for the strip and the lanes, and the cells of the heat map.
 
 import { svg } from "../dom.js";
-import { lengthText, roundStep } from "./clock.js";
+import { roundStep } from "./clock.js";
 import { STATES } from "../waiting.js";
 
 /** @import { Clock } from "./clock.js" */
@@ -134,12 +134,4 @@ export function plotMarks(grid, clock, em) {
     if (fits) marks.push(svg("text", { x: x + 3, y: em + 1 }, text));
   }
   return marks;
-}
-
-/**
- * The offsets within a column of the heat map, from the top down.
- * @param {Grid} grid
- */
-export function heatLabels({ column }) {
-  return [lengthText(column), lengthText(column / 2), "0"];
 }

@@ -7,12 +7,12 @@ import { threadsOfNodes } from "../threads.js";
 import { OMITTED_NAME } from "../tree.js";
 import { TimeActions } from "./actions.js";
 import { ChartRuler } from "./chart_ruler.js";
-import { Clock, lengthText } from "./clock.js";
+import { Clock } from "./clock.js";
 import { barGrid, heatGrid } from "./grid.js";
 import { STATES, statesOfNodes } from "../waiting.js";
 import { laneHistograms, splitIntoLanes } from "./lanes.js";
 import { LitStacks } from "./lit.js";
-import { areaPath, heatLabels, plotBars, plotHeat, plotMarks } from "./plot.js";
+import { areaPath, plotBars, plotHeat, plotMarks } from "./plot.js";
 import { AxisPointer } from "./pointer.js";
 import { TimeBar } from "./time_bar.js";
 
@@ -139,7 +139,7 @@ export class Timeline {
         ? byState()
         : amount(all);
     const time = this.clock.pointText(Math.max(grid.interval(cell)[0], 0));
-    return `${time} · ${weights} in ${lengthText(grid.cell)}`;
+    return `${time} · ${weights} in ${this.clock.lengthText(grid.cell)}`;
   }
 
   /** @private */
@@ -216,8 +216,10 @@ export class Timeline {
     this.plot.replaceChildren(...shapes);
     this.marks.replaceChildren(...plotMarks(grid, this.clock, this.app.profile.settings.fontSize));
     setAttributes(this.marks, { width: grid.width });
+    // The heat map's labels are offsets within a column, from the top down.
+    const offsets = [grid.column, grid.column / 2].map((ns) => this.clock.lengthText(ns));
     const labels = isHeat
-      ? heatLabels(grid).map((text) => html("span", {}, text))
+      ? [...offsets, "0"].map((text) => html("span", {}, text))
       : this.lanes.map((lane) => this.laneLabel(lane));
     this.labels.replaceChildren(...labels);
     this.showPointer(null);
