@@ -4,6 +4,7 @@
 #include "common/base/pattern.h"
 #include "common/cli/options.h"
 #include "common/profile/moments.h"
+#include "common/profile/time_range.h"
 
 enum step_kind {
     STEP_KEEP,

@@ -158,7 +158,7 @@ static void set_time(struct folder *folder, const struct call_trace *trace, stru
 
     sample->time = folder->clock == ON_UPTIME ? trace->time.uptime : NO_TIME;
     if (folder->clock == ON_CALENDAR && has_date)
-        sample->time = log_date_to_time(trace->date, NO_TIME);
+        sample->time = date_to_time(trace->date, NO_TIME);
 
     sample->timing = sample->time < 0 ? UNTIMED : AT_INSTANT;
     if (sample->timing == UNTIMED)

@@ -16,7 +16,7 @@ struct log_host {
     name_id boot_release; /* as `release`, but kept from file to file */
 
     /* Of its last dated trace, to see whether the files come in the order of time. */
-    struct log_date last_date;
+    struct date last_date;
     uint32_t last_input;
 
     bool is_in_order;      /* its lines have shown that the log is not reversed */

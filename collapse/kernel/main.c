@@ -26,35 +26,6 @@ static bool set_list(void *field, const char *value, struct buffer *error)
     return true;
 }
 
-/* "25:00" and "2:05 pm" must not pass for another time. */
-static bool has_unread_clock(const char *value, struct log_date date)
-{
-    return (strchr(value, ':') && !date.has_clock) || strcasestr(value, "am") ||
-           strcasestr(value, "pm");
-}
-
-/* Besides the dates that every program takes, those that logs and --list=long show. */
-static bool set_bound(void *field, const char *value, struct buffer *error)
-{
-    struct log_bound *bound = field;
-    struct time_bound time;
-    if (time_bound_parse(str_from(value), &time, error) && time.kind == BOUND_SECONDS) {
-        *bound = (struct log_bound){LOG_BOUND_UPTIME, .uptime = time.value};
-        return true;
-    }
-    struct date_reader reader;
-    date_reader_init(&reader);
-    *bound = (struct log_bound){LOG_BOUND_DATE, .date = date_reader_read(&reader, str_from(value))};
-    date_reader_deinit(&reader);
-
-    bool is_clock = bound->date.has_clock && str_find_byte(str_from(value), ':') <= 3;
-    if ((bound->date.day || is_clock) && !has_unread_clock(value, bound->date))
-        return true;
-    buffer_set(error, STR("wants seconds of uptime, or a date such as '2026-03-01 14:05', "
-                          "'Mar 1 14:05' or 14:05"));
-    return false;
-}
-
 static bool set_boot(void *field, const char *value, struct buffer *error)
 {
     struct str digits = str_from(value);
@@ -77,9 +48,10 @@ static const struct option options[] = {
      .help = "also keep NMI backtraces, task dumps and traces of no known kind"},
     {"kind", .value = "KIND,...", .set = add_kinds, FIELD(kinds),
      .help = "keep only these kinds of report"},
-    {"since", .value = "T", .set = set_bound, FIELD(since),
+    {"since", .value = "T", .set = time_bound_set_for_log, FIELD(range.since),
      .help = "keep the reports from T on: a date, or seconds of uptime"},
-    {"until", .value = "T", .set = set_bound, FIELD(until), .help = "keep the reports before T"},
+    {"until", .value = "T", .set = time_bound_set_for_log, FIELD(range.until),
+     .help = "keep the reports before T"},
     {"boot", .value = "N", .set = set_boot, FIELD(boot),
      .help = "keep one boot: 1 is the first, 0 the last, -1 the one before"},
     {"bytes", FLAG(bytes),

@@ -50,37 +50,6 @@ uint64_t stated_bytes(const struct kernel_settings *settings, const struct call_
                    product(settings->page_size ? settings->page_size : DEFAULT_PAGE_KIB, 1024));
 }
 
-/* A bound that has no zone is in that of the log, and either takes its year from the other. */
-static bool is_before_date(struct log_date date, struct log_date bound)
-{
-    if (!bound.has_zone || !date.has_zone)
-        date.zone = bound.zone = 0;
-    if (!bound.day)
-        return date.of_day < bound.of_day;
-    int64_t time = log_date_to_time(date, log_date_to_time(bound, NO_TIME));
-    return time < log_date_to_time(bound, time);
-}
-
-/* NULL if the trace is on the side of the bound that is kept. */
-static const struct note_kind *check_bound(const struct kernel_settings *settings,
-                                           const struct log_bound *bound,
-                                           const struct call_trace *trace)
-{
-    bool is_before;
-    if (bound->kind == LOG_BOUND_NONE)
-        return NULL;
-    if (bound->kind == LOG_BOUND_UPTIME) {
-        if (trace->time.uptime == NO_TIME)
-            return &no_uptime;
-        is_before = trace->time.uptime < bound->uptime;
-    } else {
-        if (!trace->date.has_clock || (bound->date.day && !trace->date.day))
-            return &no_date;
-        is_before = is_before_date(trace->date, bound->date);
-    }
-    return is_before == (bound == &settings->until) ? NULL : &other_time;
-}
-
 static bool is_of_boot(const struct call_trace *trace, int64_t number)
 {
     return (int64_t)trace->boot == (number > 0 ? number : (int64_t)trace->host->boot + number);
@@ -103,10 +72,12 @@ static const struct note_kind *why_left_out(const struct kernel_settings *settin
 {
     if (settings->boot.is_given && !is_of_boot(trace, settings->boot.number))
         return &other_boot;
-    const struct note_kind *reason = check_bound(settings, &settings->since, trace);
-    if (!reason)
-        reason = check_bound(settings, &settings->until, trace);
-    return reason ? reason : check_kind(settings, trace);
+    static const struct note_kind *const reasons[] = {[RANGE_OUTSIDE] = &other_time,
+                                                      [RANGE_NEEDS_DATE] = &no_date,
+                                                      [RANGE_NEEDS_UPTIME] = &no_uptime};
+    enum range_verdict verdict =
+        time_range_check(&settings->range, trace->time.uptime, trace->date);
+    return verdict == RANGE_INSIDE ? check_kind(settings, trace) : reasons[verdict];
 }
 
 /* Lines that differ only in their numbers are one cause. */

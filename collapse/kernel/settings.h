@@ -1,24 +1,13 @@
 /* collapse-kernel's flags. Zeroed, they are the defaults. */
 #pragma once
 
-#include "collapse/kernel/date.h"
 #include "collapse/kernel/kinds.h"
+#include "common/profile/time_range.h"
 
 enum list_style {
     LIST_NONE,
     LIST_SHORT,
     LIST_LONG,
-};
-
-/* --since or --until. */
-struct log_bound {
-    enum {
-        LOG_BOUND_NONE,
-        LOG_BOUND_UPTIME,
-        LOG_BOUND_DATE,
-    } kind;
-    int64_t uptime;
-    struct log_date date;
 };
 
 struct boot_choice {
@@ -29,8 +18,7 @@ struct boot_choice {
 struct kernel_settings {
     bool all_calltrace;
     kind_set kinds; /* if not empty, exactly these are kept */
-    struct log_bound since;
-    struct log_bound until;
+    struct time_range range;
     struct boot_choice boot;
     bool bytes;
     uint64_t page_size; /* in KiB; 0 for the default */

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collapse/kernel/classifier.h"
-#include "collapse/kernel/date.h"
 #include "collapse/kernel/wrapper.h"
 #include "common/input/sink.h"
+#include "common/profile/date.h"
 
 /* The kernel's limit is 15, or 63 for its own threads. */
 #define MAX_COMM 63
@@ -42,7 +42,7 @@ struct call_trace {
 
     /* Of the report's first line. */
     struct log_time time;
-    struct log_date date;     /* read only if an option needs it */
+    struct date date;         /* read only if an option needs it */
     struct buffer header;     /* that line */
     struct buffer line_above; /* what came before it, where it names no fault */
     bool header_tells_why;

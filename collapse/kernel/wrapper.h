@@ -1,9 +1,7 @@
 /* What dmesg, syslog, the journal, netconsole and mail put around a kernel message. */
 #pragma once
 
-#include "common/base/buffer.h"
-
-#define NO_TIME (-1)
+#include "common/profile/date.h"
 
 /* In seconds. The longest wait within a report is the 10 for a CPU to answer an NMI. */
 #define MAX_PAUSE 30

@@ -19,8 +19,8 @@ void trace_writer_init(struct trace_writer *writer, const struct kernel_settings
         .settings = settings,
         .sink = sink,
         .needs_dates = counts_boots(settings) || sink_keeps_times(sink) ||
-                       settings->since.kind == LOG_BOUND_DATE ||
-                       settings->until.kind == LOG_BOUND_DATE,
+                       time_bound_is_date(&settings->range.since) ||
+                       time_bound_is_date(&settings->range.until),
         .selection = {settings, sink},
         .folder = {settings, sink},
         .table = {settings->list, sink},
@@ -84,8 +84,8 @@ static void check_file_order(struct trace_writer *writer, const struct call_trac
     if (!trace->date.day)
         return;
     if (host->last_date.day && host->last_input != trace->at.input) {
-        int64_t earlier = log_date_to_time(host->last_date, NO_TIME);
-        if (log_date_to_time(trace->date, earlier) < earlier)
+        int64_t earlier = date_to_time(host->last_date, NO_TIME);
+        if (date_to_time(trace->date, earlier) < earlier)
             notes_count(&writer->sink->notes, &out_of_order, 1, trace->at);
     }
     host->last_date = trace->date;

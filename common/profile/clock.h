@@ -28,26 +28,5 @@ bool time_parse_seconds(struct str text, int64_t *time);
 /* The same for the number that starts the text, which is taken off. */
 bool time_take_seconds(struct str *text, int64_t *time);
 
-/* "2026-03-01", then perhaps " 14:05", ":09.25" and a zone: "Z", "+01:00" or "-0500". */
-bool time_parse_date(struct str text, int64_t *time);
-
 /* Adds "12.5", with as few decimals as are exact. The time is not negative. */
 void time_print_seconds(struct buffer *out, int64_t time);
-
-/* What --since and --until take. */
-struct time_bound {
-    enum {
-        BOUND_SECONDS,    /* "4100.5" */
-        BOUND_DATE,       /* "2026-03-01 14:05" */
-        BOUND_FROM_START, /* "+2.5s" */
-        BOUND_FROM_END,   /* "-10s" */
-        BOUND_PERCENT,    /* "40%", with a value of 40 seconds */
-    } kind;
-    int64_t value;
-};
-
-/* Fills the bound, or adds to `error` what the forms are. */
-bool time_bound_parse(struct str text, struct time_bound *bound, struct buffer *error);
-
-/* The time that the bound means in a profile of this extent. */
-int64_t time_bound_resolve(struct time_bound bound, struct interval extent);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/profile/clock.h"
+#include "common/profile/time_range.h"
 
 #define FIELD(member) .offset = offsetof(struct fold_settings, member)
 #define FLAG(member) .set = option_flag, FIELD(member)

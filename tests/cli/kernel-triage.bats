@@ -76,11 +76,11 @@ END
 }
 
 @test "--since and --until take a date or an uptime, and leave the end out" {
-    assert_equal "$(kept --since='2026-03-01 09:41:40' "$BOOTS")" "11 17"
-    assert_equal "$(kept --until='2026-03-01 09:41:40' "$BOOTS")" 4
+    assert_equal "$(kept --since='2026-03-01 09:41:40+01:00' "$BOOTS")" "11 17"
+    assert_equal "$(kept --until='2026-03-01 08:41:40' "$BOOTS")" 4
     assert_equal "$(kept --since=2026-03-01T08:30Z --until=2026-03-02 "$BOOTS")" 11
     assert_equal "$(kept --since='Mar 2' "$BOOTS")" 17
-    assert_equal "$(kept --since=09:30 --until=10:00 "$BOOTS")" 11
+    assert_equal "$(kept --since=09:30+01:00 --until=09:00 "$BOOTS")" 11
     assert_equal "$(kept --since=60 --until=3600.25 "$BOOTS")" 11
     assert_equal "$(kept --since='2019-12-25 10:37:53' "$SAMPLES/kern.log" | wc -w)" 5
 

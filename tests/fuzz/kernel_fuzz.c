@@ -36,7 +36,7 @@ static bool choose_traces(struct kernel_settings *settings, struct str text)
     settings->all_calltrace = fuzz_flag(text, 12);
     settings->boot = (struct boot_choice){fuzz_flag(text, 13), 0};
     if (fuzz_flag(text, 14))
-        settings->since = (struct log_bound){LOG_BOUND_DATE, .date = {.month = 3, .day = 1}};
+        settings->range.since = (struct time_bound){BOUND_DATE, .date = {.month = 3, .day = 1}};
     return true;
 }
 

@@ -1,21 +1,21 @@
-#include "collapse/kernel/date.h"
+#include "common/profile/date.h"
 
 #include <time.h>
 
 #include "common/base/memory.h"
 
-#define A_DAY (NS_PER_SECOND * 24 * 60 * 60)
-#define HALF_A_YEAR (183 * A_DAY)
-
 /* Times in ns end in 2262. */
 #define FIRST_YEAR 1970
-#define LAST_YEAR 2200
+#define LAST_YEAR 2260
 
 #define YEAR "(?<year>\\d{4})\\b"
 #define CLOCK                                                                                      \
     "(?<!\\d)(?<hour>[01]?\\d|2[0-3]):(?<minute>[0-5]\\d)"                                         \
-    "(?::(?<second>[0-5]\\d)(?:[.,](?<fraction>\\d+))?)?"                                          \
-    "(?<zone>Z| UTC| ?(?<sign>[+-])(?<hours>[01]\\d):?(?<minutes>[0-5]\\d))?"
+    "(?::(?<second>[0-5]\\d|60)(?:[.,](?<fraction>\\d+))?)?"                                       \
+    "(?<zone> ?(?:Z\\b|UTC|(?<sign>[+-])(?<hours>[01]\\d)(?::?(?<minutes>[0-5]\\d))?(?!\\d)))?"
+
+/* What may stand before a date that is typed: a weekday, or the marks that date_print() adds. */
+#define LEAD "^(?:[^\\s\\d]+ |--|T)?$"
 
 static const char *const day_patterns[] = {
     /* The journal's seconds or microseconds since 1970. */
@@ -92,12 +92,12 @@ static struct tm utc_fields(int64_t seconds)
     return fields;
 }
 
-static struct log_date date_of_epoch(const struct pattern *match)
+static struct date date_of_epoch(const struct pattern *match)
 {
     uint64_t seconds = 0;
     str_to_u64(pattern_named(match, "epoch"), &seconds);
     struct tm fields = utc_fields((int64_t)seconds);
-    return (struct log_date){
+    return (struct date){
         .year = fields.tm_year + 1900,
         .month = fields.tm_mon + 1,
         .day = fields.tm_mday,
@@ -107,19 +107,19 @@ static struct log_date date_of_epoch(const struct pattern *match)
     };
 }
 
-static struct log_date day_of(const struct pattern *match)
+static struct date day_of(const struct pattern *match)
 {
     struct str name = pattern_named(match, "name");
-    struct log_date date = {.year = number_of(match, "year"),
-                            .month = name.len ? month_of(name) : number_of(match, "month"),
-                            .day = number_of(match, "day")};
+    struct date date = {.year = number_of(match, "year"),
+                        .month = name.len ? month_of(name) : number_of(match, "month"),
+                        .day = number_of(match, "day")};
     if (date.year < FIRST_YEAR || date.year > LAST_YEAR)
         date.year = 0;
     bool is_valid = date.month >= 1 && date.month <= 12 && date.day >= 1 && date.day <= 31;
-    return is_valid ? date : (struct log_date){0};
+    return is_valid ? date : (struct date){0};
 }
 
-static void read_clock(struct log_date *date, const struct pattern *clock)
+static void read_clock(struct date *date, const struct pattern *clock)
 {
     int seconds = number_of(clock, "hour") * 3600 + number_of(clock, "minute") * 60 +
                   number_of(clock, "second");
@@ -130,19 +130,61 @@ static void read_clock(struct log_date *date, const struct pattern *clock)
     date->zone = str_first(pattern_named(clock, "sign")) == '-' ? -zone : zone;
 }
 
-struct log_date date_reader_read(struct date_reader *reader, struct str text)
+struct date date_reader_read(struct date_reader *reader, struct str text)
 {
     size_t row;
     const struct pattern *day = pattern_table_match(&reader->days, ALL_ROWS, text, &row);
     if (day && pattern_named(day, "epoch").len)
         return date_of_epoch(day);
-    struct log_date date = day ? day_of(day) : (struct log_date){0};
+    struct date date = day ? day_of(day) : (struct date){0};
     if (pattern_match(reader->clock, text))
         read_clock(&date, reader->clock);
     return date;
 }
 
-static void print_clock(struct buffer *out, struct log_date date)
+/* Widens `span` to take in what the pattern has matched. */
+static void cover_match(struct interval *span, struct str text, const struct pattern *match)
+{
+    struct str matched = pattern_group(match, 0);
+    int64_t start = matched.data - text.data;
+    int64_t end = start + (int64_t)matched.len;
+    span->start = start < span->start ? start : span->start;
+    span->end = end > span->end ? end : span->end;
+}
+
+/* Whether the patterns leave nothing unread: "25:00" and "2:05 pm" must not pass for a time. */
+static bool is_all_read(struct date_reader *reader, struct str text, struct date date)
+{
+    struct interval span = {(int64_t)text.len, 0};
+    size_t row;
+    const struct pattern *day = pattern_table_match(&reader->days, ALL_ROWS, text, &row);
+    if (day && (!date.day || (pattern_named(day, "year").len && !date.year)))
+        return false;
+    if (day)
+        cover_match(&span, text, day);
+    if (pattern_match(reader->clock, text))
+        cover_match(&span, text, reader->clock);
+
+    struct pattern *lead = pattern_builtin(LEAD);
+    struct str before = str_head(text, (size_t)span.start);
+    bool has_known_lead = pattern_match(lead, before) && (day || before.len <= 1);
+    pattern_destroy(lead);
+    return has_known_lead && span.end == (int64_t)text.len;
+}
+
+bool date_parse(struct str text, struct date *date)
+{
+    struct date_reader reader;
+    date_reader_init(&reader);
+    *date = date_reader_read(&reader, text);
+    bool is_whole = is_all_read(&reader, text, *date);
+    date_reader_deinit(&reader);
+    if (!date->day)
+        return is_whole && date->has_clock;
+    return is_whole && date_exists_in(*date, date->year ? date->year : A_LEAP_YEAR);
+}
+
+static void print_clock(struct buffer *out, struct date date)
 {
     int seconds = (int)(date.of_day / NS_PER_SECOND);
     int micros = (int)(date.of_day % NS_PER_SECOND / 1000);
@@ -154,7 +196,7 @@ static void print_clock(struct buffer *out, struct log_date date)
                       abs(date.zone) % 60);
 }
 
-void log_date_print(struct buffer *out, struct log_date date)
+void date_print(struct buffer *out, struct date date)
 {
     if (date.year)
         buffer_printf(out, "%d-%02d-%02d", date.year, date.month, date.day);
@@ -164,24 +206,36 @@ void log_date_print(struct buffer *out, struct log_date date)
         print_clock(out, date);
 }
 
-static int64_t time_in_year(struct log_date date, int year)
+bool date_exists_in(struct date date, int year)
 {
-    struct tm fields = {.tm_year = year - 1900,
+    /* timegm() moves a day that does not exist into the next month. */
+    struct tm fields = {.tm_year = year - 1900, .tm_mon = date.month - 1, .tm_mday = date.day};
+    timegm(&fields);
+    return fields.tm_mday == date.day;
+}
+
+int64_t date_in_year(struct date date, int year)
+{
+    year = year < FIRST_YEAR ? FIRST_YEAR : year;
+    struct tm fields = {.tm_year = (year > LAST_YEAR ? LAST_YEAR : year) - 1900,
                         .tm_mon = date.month - 1,
                         .tm_mday = date.day,
                         .tm_min = -date.zone};
     return timegm(&fields) * NS_PER_SECOND + date.of_day;
 }
 
-int64_t log_date_to_time(struct log_date date, int64_t near)
+int date_nearest_year(struct date date, int64_t near)
 {
-    if (date.year)
-        return time_in_year(date, date.year);
-    if (near == NO_TIME) /* The log's zone may be a day ahead. */
-        near = time(NULL) * NS_PER_SECOND + A_DAY - HALF_A_YEAR;
+    if (near == NO_TIME) /* The date's zone may be a day ahead. */
+        near = time(NULL) * NS_PER_SECOND + NS_PER_DAY - HALF_A_YEAR;
     int year = utc_fields(near / NS_PER_SECOND).tm_year + 1900;
-    int64_t in_year = time_in_year(date, year);
-    if (llabs(in_year - near) <= HALF_A_YEAR)
-        return in_year;
-    return time_in_year(date, in_year > near ? year - 1 : year + 1);
+    int64_t in_year = date_in_year(date, year);
+    if (in_year - HALF_A_YEAR > near)
+        return year - 1;
+    return in_year + HALF_A_YEAR < near ? year + 1 : year;
+}
+
+int64_t date_to_time(struct date date, int64_t near)
+{
+    return date_in_year(date, date.year ? date.year : date_nearest_year(date, near));
 }
