@@ -3,6 +3,9 @@
 
 #include "common/profile/tree.h"
 
+/* By node: its place in a depth-first walk. Caller frees. */
+uint32_t *preorder_positions(const struct tree *tree);
+
 /*
  * `keys` has an id below `key_count` for each node, or NO_NAME. Tells for each node whether it
  * has a key that none of its ancestors has. Caller frees.

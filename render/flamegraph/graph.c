@@ -98,7 +98,9 @@ static void describe_vanished(struct graph *graph, weight_t vanished, struct not
     const struct flamegraph_settings *settings = graph->settings;
     struct buffer *text = &graph->vanished;
     add_count(graph, vanished, text);
-    buffer_printf(text, " %s (%.2f%% of %s) on paths that %s", settings->count_name,
+    if (settings->count_name != flamegraph_defaults.count_name)
+        buffer_printf(text, " %s", settings->count_name);
+    buffer_printf(text, " (%.2f%% of %s) on paths that %s",
                   weight_percent(vanished, layout_before(&graph->layout, 0).total),
                   settings->negate ? "after" : "before", settings->negate ? "are new" : "vanished");
     notes_remark(notes, "%s have no width in the picture%s", buffer_cstr(text),
@@ -153,12 +155,10 @@ static void lay_out(struct graph *graph, struct notes *notes)
     const struct tree *tree = graph->tree;
     layout_init(&graph->layout, tree);
     if (tree->keeps_order)
-        chart_place(&graph->layout, tree);
+        chart_place(&graph->layout, tree, notes);
     else
         merged_place(&graph->layout, tree, graph->settings->sort);
     layout_sum_totals(&graph->layout);
-    if (tree->moments.count && !graph->layout.moment_frames)
-        notes_remark(notes, "the flame chart has no clock, since some of the weight has no time");
 }
 
 static void choose_module_hues(struct graph *graph, struct notes *notes)

@@ -129,7 +129,7 @@ xml_text() {
 
 @test "a differential reports what vanished, in the picture and in a note" {
     run --separate-stderr -0 flamegraph "$CASES/folded/diff-columns.folded" -o graph.svg
-    vanished='100 samples (25.00% of before) on paths that vanished'
+    vanished='100 (25.00% of before) on paths that vanished'
     assert_contains "$stderr" "$vanished"
     assert_equal "$(xml_text graph.svg '//*[@id="vanished"]')" "$vanished"
 }
@@ -250,4 +250,38 @@ xml_text() {
     assert_equal "$output" "$(flamegraph <<<'a 1')"
     assert_contains "$stderr" "there is no palette diff"
     run -0 flamegraph --as=flamegraph.pl --colors=diff <<<'a 1'
+}
+
+# usage: deep_timed_stacks GAP
+# Two stacks of 2,000 frames that share none, with 2,000 samples each, GAP seconds apart.
+deep_timed_stacks() {
+    awk -v gap="$1" 'BEGIN {
+        print "# flamefold unit=ns clock=uptime"
+        for (k = 0; k < 2; k++) {
+            for (i = 0; i < 2000; i++) printf "s%d_%d;", k, i
+            printf "@%.3f=1000000", k * gap / 2
+            for (i = 1; i < 2000; i++) printf ",+%s", gap
+            print " 2000000000"
+        }
+    }'
+}
+
+# usage: weight_of NAME <SVG
+weight_of() {
+    sed -n "s/^<title>$1 (\([0-9,]*\) .*/\1/p" | tr -d , | total_weight
+}
+
+@test "a flame chart with too many frames merges slices, and keeps all weight" {
+    deep_timed_stacks 0.004 >in
+    flamegraph --flamechart --no-javascript --minwidth=0.1% in >out.svg 2>err
+    assert_contains "$(cat err)" "merges stacks within each 0.1% of its width"
+    assert_contains "$(grep -m2 ' s</text>' out.svg)" ">1 s<"
+    assert_equal "$(weight_of all <out.svg)" 4000000000
+}
+
+@test "a flame chart on which too much runs at once has no clock" {
+    awk 'BEGIN { printf "a;@1~10"; for (i = 0; i < 10000; i++) printf ",+0"; print " 100010" }' >in
+    flamegraph --flamechart in >out.svg 2>err
+    assert_contains "$(cat err)" "too much ran at the same time"
+    assert_equal "$(weight_of a <out.svg)" 100010
 }

@@ -1,126 +1,235 @@
 #include "render/flamegraph/layout/chart.h"
 
+#include "common/profile/moments.h"
 #include "render/flamegraph/layout/tracks.h"
+#include "render/outermost.h"
+
+/*
+ * One line of timed input can return to a deep stack thousands of times, so the frames of a chart
+ * are not bounded by the size of its input. This many take about 400 MB.
+ */
+#define MAX_FRAMES 5000000
+#define MAX_SLICES 100000
 
 #define NOT_OPEN UINT32_MAX
 
-/* The stack that the chart has come to. */
-struct cursor {
-    struct layout *layout;
-    const struct tree *tree;
-    node_id current;
-    uint32_t *open_frames; /* by node */
-    ARRAY(node_id) entered;
+/* One stack for one stretch of the chart's width. */
+struct stretch {
+    weight_t start; /* in ns on a clock, and otherwise a weight */
+    weight_t end;
+    struct run run;
+    uint32_t index; /* among the tree's moments, or its runs */
 };
 
-static struct cursor cursor_at_root(struct layout *layout, const struct tree *tree)
-{
-    uint32_t *open_frames = memory_new(tree_size(tree), sizeof *open_frames);
-    memset(open_frames, 0xff, tree_size(tree) * sizeof *open_frames);
-    open_frames[TREE_ROOT] = layout_add_frame(layout, tree, 0, TREE_ROOT);
-    array_push(&layout->starts, 0);
-    return (struct cursor){layout, tree, TREE_ROOT, .open_frames = open_frames};
-}
+struct chart {
+    struct layout *layout;
+    const struct tree *tree;
+    const struct tracks *tracks; /* NULL for a chart with no clock */
+    size_t most_frames;
 
-static void cursor_deinit(struct cursor *cursor)
-{
-    array_deinit(&cursor->entered);
-    free(cursor->open_frames);
-}
+    weight_t slice_width;        /* 0 where nothing is merged */
+    ARRAY(struct stretch) slice; /* the stretches that are not placed yet */
+    uint32_t *preorder;          /* by node; sorting by it brings common callers together */
+
+    node_id current;       /* the stack that was placed last */
+    weight_t end;          /* of that stack */
+    uint32_t *open_frames; /* by node: its frame if it is in that stack, or NOT_OPEN */
+    node_list entered;
+    uint32_t lift; /* the rows under the current track */
+    uint32_t top_row;
+};
 
 /* Closes the frames that the stack does not have, opens its new ones, and returns its last. */
-static uint32_t move_to(struct cursor *cursor, node_id leaf, weight_t start)
+static uint32_t move_to(struct chart *chart, node_id leaf, weight_t start)
 {
-    const struct tree *tree = cursor->tree;
-    uint32_t *open_frames = cursor->open_frames;
+    const struct tree *tree = chart->tree;
+    uint32_t *open_frames = chart->open_frames;
     node_id shared = leaf;
     for (; open_frames[shared] == NOT_OPEN; shared = tree_parent(tree, shared))
-        array_push(&cursor->entered, shared);
-    for (node_id node = cursor->current; node != shared; node = tree_parent(tree, node))
+        array_push(&chart->entered, shared);
+    for (node_id node = chart->current; node != shared; node = tree_parent(tree, node))
         open_frames[node] = NOT_OPEN;
 
     uint32_t frame = open_frames[shared];
-    while (cursor->entered.count) {
-        node_id node = cursor->entered.items[--cursor->entered.count];
-        frame = open_frames[node] = layout_add_frame(cursor->layout, tree, frame, node);
-        array_push(&cursor->layout->starts, start);
+    while (chart->entered.count) {
+        node_id node = chart->entered.items[--chart->entered.count];
+        frame = open_frames[node] = layout_add_frame(chart->layout, tree, frame, node);
+        array_push(&chart->layout->starts, start);
     }
-    cursor->current = leaf;
+    chart->current = leaf;
     return frame;
 }
 
-/* Side by side in the order of the input, each as wide as it weighs. */
-static void place_runs(struct layout *layout, const struct tree *tree)
+static void place_stretch(struct chart *chart, const struct stretch *stretch, weight_t start)
 {
-    struct cursor cursor = cursor_at_root(layout, tree);
+    struct layout *layout = chart->layout;
+    if (start != chart->end)
+        move_to(chart, TREE_ROOT, 0); /* idle time closes every frame */
+    uint32_t frame = move_to(chart, stretch->run.leaf, start);
+    layout_add_weight(layout, frame, stretch->run.before, stretch->run.weight);
+    chart->end = start + stretch->end - stretch->start;
+    if (!chart->tracks)
+        return;
+
+    layout->moment_frames[stretch->index] = frame;
+    while (layout->slots.count < layout->frames.count)
+        array_push(&layout->slots, {.lift = chart->lift});
+    layout->slots.items[frame].end = (int64_t)chart->end;
+    if (layout_row(layout, frame) > chart->top_row)
+        chart->top_row = layout_row(layout, frame);
+}
+
+static int by_stack(const void *left, const void *right, void *preorder)
+{
+    const struct stretch *a = left;
+    const struct stretch *b = right;
+    const uint32_t *positions = preorder;
+    if (a->run.leaf != b->run.leaf)
+        return positions[a->run.leaf] < positions[b->run.leaf] ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+/* Places the slice's stretches side by side from its start, which leaves its idle time last. */
+static void place_slice(struct chart *chart)
+{
+    if (!chart->slice.count)
+        return;
+    weight_t start = chart->slice.items[0].start;
+    qsort_r(chart->slice.items, chart->slice.count, sizeof(struct stretch), by_stack,
+            chart->preorder);
+    array_for_each(stretch, &chart->slice) {
+        place_stretch(chart, stretch, start);
+        start = chart->end;
+    }
+    chart->slice.count = 0;
+}
+
+static void add_stretch(struct chart *chart, struct stretch stretch)
+{
+    if (chart->slice.count && stretch.end - chart->slice.items[0].start >= chart->slice_width)
+        place_slice(chart);
+    array_push(&chart->slice, stretch);
+}
+
+static bool is_full(const struct chart *chart)
+{
+    return chart->layout->frames.count > chart->most_frames;
+}
+
+/* With no clock, stacks lie side by side in the order of the input, each as wide as it weighs. */
+static void place_runs(struct chart *chart)
+{
     weight_t start = 0;
-    array_for_each(run, &tree->runs) {
-        layout_add_weight(layout, move_to(&cursor, run->leaf, start), run->before, run->weight);
-        start += run->weight;
+    for (uint32_t i = 0; i < chart->tree->runs.count && !is_full(chart); i++) {
+        struct run run = chart->tree->runs.items[i];
+        add_stretch(chart, (struct stretch){start, start + run.weight, run, i});
+        start += run.weight;
     }
-    cursor_deinit(&cursor);
+    place_slice(chart);
 }
 
-/* Returns the number of rows that the track takes. */
-static uint32_t place_track(struct cursor *cursor, const struct tracks *tracks, uint32_t first,
-                            uint32_t lift)
+static void place_tracks(struct chart *chart)
 {
-    struct layout *layout = cursor->layout;
-    const struct moment *moments = cursor->tree->moments.items;
-    int64_t origin = moments[0].time;
-    int64_t end = -1;
-    uint32_t rows = 0;
-    for (uint32_t i = first; i != NO_MOMENT; i = tracks->next[i]) {
-        int64_t start = moments[i].time - origin;
-        if (start != end)
-            move_to(cursor, TREE_ROOT, 0);
-        uint32_t frame = move_to(cursor, moments[i].node, (weight_t)start);
-        layout_add_weight(layout, frame, 0, weight_of(moments[i].weight));
-        layout->moment_frames[i] = frame;
-
-        end = tracks_end_of(tracks, i) - origin;
-        while (layout->slots.count < layout->frames.count)
-            array_push(&layout->slots, {.lift = lift});
-        if (end > layout->slots.items[frame].end)
-            layout->slots.items[frame].end = end;
-        if (layout->frames.items[frame].depth > rows)
-            rows = layout->frames.items[frame].depth;
+    const struct tracks *tracks = chart->tracks;
+    const struct moment *moments = chart->tree->moments.items;
+    array_for_each(track, &tracks->list) {
+        for (uint32_t i = track->first; i != NO_MOMENT && !is_full(chart); i = tracks->next[i]) {
+            add_stretch(chart, (struct stretch){
+                                   .start = (weight_t)(moments[i].time - moments[0].time),
+                                   .end = (weight_t)(tracks_end_of(tracks, i) - moments[0].time),
+                                   .run = {moments[i].node, weight_of(moments[i].weight)},
+                                   .index = i,
+                               });
+        }
+        place_slice(chart);
+        move_to(chart, TREE_ROOT, 0);
+        chart->lift = chart->top_row + 1;
     }
-    return rows;
-}
 
-static void place_moments(struct layout *layout, const struct tree *tree)
-{
-    layout->moment_frames = memory_new(tree->moments.count, sizeof *layout->moment_frames);
-    struct tracks tracks;
-    tracks_init(&tracks, tree);
-    struct cursor cursor = cursor_at_root(layout, tree);
-    uint32_t lift = 0;
-    array_for_each(track, &tracks.list)
-        lift += place_track(&cursor, &tracks, track->first, lift) + 1;
-    cursor_deinit(&cursor);
-    tracks_deinit(&tracks);
-
-    struct slot *slots = layout->slots.items;
+    struct layout *layout = chart->layout;
     for (size_t i = layout->frames.count; i-- > 1;) {
-        struct slot *parent = &slots[layout->frames.items[i].parent];
-        if (slots[i].end > parent->end)
-            parent->end = slots[i].end;
+        struct slot *parent = &layout->slots.items[layout->frames.items[i].parent];
+        if (layout->slots.items[i].end > parent->end)
+            parent->end = layout->slots.items[i].end;
     }
 }
 
-static bool is_all_timed(const struct tree *tree)
+/* Lays the chart out afresh. False if that takes too many frames. */
+static bool try_placing(struct chart *chart, weight_t slice_width)
 {
+    struct layout *layout = chart->layout;
+    layout->frames.count = layout->starts.count = layout->slots.count = 0;
+    chart->open_frames[TREE_ROOT] = layout_add_frame(layout, chart->tree, 0, TREE_ROOT);
+    array_push(&layout->starts, 0);
+    move_to(chart, TREE_ROOT, 0);
+    chart->slice_width = slice_width;
+    chart->lift = chart->top_row = 0;
+    if (chart->tracks)
+        place_tracks(chart);
+    else
+        place_runs(chart);
+    return !is_full(chart);
+}
+
+/* Tries the true order, and then ever wider slices. With no clock, one slice always fits. */
+static bool place_within_limit(struct chart *chart, weight_t width, struct notes *notes)
+{
+    if (try_placing(chart, 0))
+        return true;
+    for (unsigned slices = MAX_SLICES; slices; slices /= 10) {
+        if (try_placing(chart, width / slices + 1)) {
+            notes_remark(notes,
+                         "to limit its size, the flame chart merges stacks within each %g%% of its "
+                         "width; `folded-filter --since=0%% --until=10%%` cuts out a part to draw",
+                         100.0 / slices);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool place_on_clock(struct chart *chart, struct notes *notes)
+{
+    const struct tree *tree = chart->tree;
     weight_t timed = 0;
     array_for_each(moment, &tree->moments)
         timed += weight_of(moment->weight);
-    return timed && timed == tree_sum(tree, COLUMN_SELF);
+    if (timed != tree_sum(tree, COLUMN_SELF)) {
+        notes_remark(notes, "the flame chart has no clock, since some of the weight has no time");
+        return false;
+    }
+
+    struct layout *layout = chart->layout;
+    layout->moment_frames = memory_new(tree->moments.count, sizeof *layout->moment_frames);
+    struct interval extent = tree_extent(tree);
+    struct tracks tracks;
+    chart->tracks = &tracks;
+    bool fits = tracks_init(&tracks, tree) &&
+                place_within_limit(chart, (weight_t)(extent.end - extent.start), notes);
+    chart->tracks = NULL;
+    tracks_deinit(&tracks);
+    if (!fits) {
+        notes_remark(notes, "the flame chart has no clock, since too much ran at the same time");
+        free(layout->moment_frames);
+        layout->moment_frames = NULL;
+    }
+    return fits;
 }
 
-void chart_place(struct layout *layout, const struct tree *tree)
+void chart_place(struct layout *layout, const struct tree *tree, struct notes *notes)
 {
-    if (is_all_timed(tree))
-        place_moments(layout, tree);
-    else
-        place_runs(layout, tree);
+    struct chart chart = {
+        .layout = layout,
+        .tree = tree,
+        .most_frames = tree->moments.count ? MAX_FRAMES + tree_size(tree) : SIZE_MAX,
+        .preorder = preorder_positions(tree),
+        .open_frames = memory_new(tree_size(tree), sizeof *chart.open_frames),
+    };
+    memset(chart.open_frames, 0xff, tree_size(tree) * sizeof *chart.open_frames);
+    if (!tree->moments.count || !place_on_clock(&chart, notes))
+        place_within_limit(&chart, tree_sum(tree, COLUMN_SELF), notes);
+    array_deinit(&chart.slice);
+    array_deinit(&chart.entered);
+    free(chart.open_frames);
+    free(chart.preorder);
 }

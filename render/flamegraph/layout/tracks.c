@@ -6,6 +6,8 @@
 #define MAX_SAMPLING_PERIOD NS_PER_SECOND
 #define EVENTS_ACROSS 500
 
+#define MAX_TRACKS 10000
+
 #define NO_TIME (-1)
 
 static int compare_times(const void *left, const void *right)
@@ -79,7 +81,7 @@ static struct track *find_track(const struct tracks *tracks, const struct moment
     return found;
 }
 
-void tracks_init(struct tracks *tracks, const struct tree *tree)
+bool tracks_init(struct tracks *tracks, const struct tree *tree)
 {
     *tracks = (struct tracks){
         .tree = tree,
@@ -93,7 +95,7 @@ void tracks_init(struct tracks *tracks, const struct tree *tree)
     if (strcmp(tree->units.weight, "ns") != 0)
         tracks->period = estimate_period(tracks);
 
-    for (uint32_t i = 0; i < tree->moments.count; i++) {
+    for (uint32_t i = 0; i < tree->moments.count && tracks->list.count <= MAX_TRACKS; i++) {
         struct track *track = find_track(tracks, &tree->moments.items[i]);
         tracks->next[i] = NO_MOMENT;
         if (track) {
@@ -103,6 +105,7 @@ void tracks_init(struct tracks *tracks, const struct tree *tree)
             array_push(&tracks->list, {i, i});
         }
     }
+    return tracks->list.count <= MAX_TRACKS;
 }
 
 void tracks_deinit(struct tracks *tracks)

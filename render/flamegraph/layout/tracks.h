@@ -21,8 +21,8 @@ struct tracks {
     ARRAY(struct track) list;
 };
 
-/* The tree's moments must be in the order of time. */
-void tracks_init(struct tracks *tracks, const struct tree *tree);
+/* The tree's moments must be in the order of time. False if they need too many tracks. */
+bool tracks_init(struct tracks *tracks, const struct tree *tree);
 void tracks_deinit(struct tracks *tracks);
 
 /* When a moment ends. Where nothing idle lies between, that is just when the next one starts. */
