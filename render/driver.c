@@ -8,6 +8,7 @@ enum status render_run(report_writer *write, const void *settings,
     enum status status = folded_load(&sink, reading, line->operands.items, line->operands.count);
     folded_require_sums(&sink.tree);
 
+    output_set_closed_pipe_status((int)status);
     if (command_line_may_write(line, status)) {
         struct output output;
         output_open(&output, line->output);

@@ -89,7 +89,9 @@ static void plan_stages(struct job *job)
 static void check_times(const struct filter_step *step, const struct tree *tree)
 {
     struct buffer why = {0};
-    if (!tree->moments.count && tree_sum(tree, COLUMN_SELF))
+    if (tree->is_differential)
+        buffer_add(&why, STR("a differential has no times; cut each profile before folded-diff"));
+    else if (!tree->moments.count && tree_sum(tree, COLUMN_SELF))
         buffer_add(&why, STR("the input has no times; collapse it with --timestamps"));
     else if (step->bound.kind == BOUND_DATE && strcmp(tree->units.clock, UPTIME_CLOCK) == 0)
         buffer_add(&why, STR("the input's clock is uptime, so give seconds and not a date"));

@@ -1,9 +1,7 @@
 #include "render/top/listing.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "common/input/input.h"
 #include "common/view/transform.h"
 
 /* Lines with no weight are shown this far from one that has some. */
@@ -20,11 +18,7 @@ typedef ARRAY(struct hit) hit_list;
 struct listing {
     struct output *output;
     const struct table_style *style;
-    struct notes *notes;
-
-    struct str path; /* of the file that is loaded */
-    struct buffer text;
-    ARRAY(struct str) lines;
+    struct source_files *files;
 
     ranking rows;
     struct arena labels;
@@ -75,34 +69,6 @@ static hit_list find_hits(struct tree *tree, struct pattern *functions)
     return hits;
 }
 
-/* The path comes from the profile, so it could be a device or a pipe. */
-static bool is_readable_file(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, R_OK) == 0;
-}
-
-static void load_file(struct listing *listing, struct str path)
-{
-    if (str_equal(path, listing->path))
-        return;
-    listing->path = path;
-    listing->lines.count = 0;
-    buffer_deinit(&listing->text);
-
-    buffer_set(&listing->label, path);
-    const char *name = buffer_cstr(&listing->label);
-    if (is_readable_file(name))
-        listing->text = input_read_whole(name);
-    else
-        notes_remark(listing->notes,
-                     "cannot read the source file %s; collapse with --full-paths, or run this in "
-                     "its folder",
-                     name);
-    for (struct str rest = buffer_str(&listing->text); rest.len;)
-        array_push(&listing->lines, lines_take(&rest));
-}
-
 static void add_source_text(struct buffer *out, struct str text)
 {
     for (; str_first(text) == '\t'; text = str_skip(text, 1))
@@ -119,9 +85,9 @@ static void add_row(struct listing *listing, struct ranked row, uint32_t line)
         buffer_add(label, row.name);
     else
         buffer_printf(label, "%4" PRIu32, line);
-    if (line && line <= listing->lines.count && listing->lines.items[line - 1].len) {
+    if (line && line <= listing->files->lines.count && listing->files->lines.items[line - 1].len) {
         buffer_add(label, STR("  "));
-        add_source_text(label, listing->lines.items[line - 1]);
+        add_source_text(label, listing->files->lines.items[line - 1]);
     }
     row.name = arena_copy(&listing->labels, buffer_str(label));
     array_push(&listing->rows, row);
@@ -133,7 +99,7 @@ static void add_context(struct listing *listing, int64_t first, int64_t last)
     if (listing->style->is_tsv)
         return;
     for (int64_t line = first > 1 ? first : 1; line <= last; line++) {
-        if ((size_t)line <= listing->lines.count)
+        if ((size_t)line <= listing->files->lines.count)
             add_row(listing, (struct ranked){0}, (uint32_t)line);
     }
 }
@@ -145,14 +111,13 @@ static void add_gap(struct listing *listing, int64_t above, int64_t below)
         return;
     }
     add_context(listing, above + 1, above + CONTEXT_LINES);
-    if (listing->lines.count && !listing->style->is_tsv)
+    if (listing->files->lines.count && !listing->style->is_tsv)
         array_push(&listing->rows, {.name = STR(" ...")});
     add_context(listing, below - CONTEXT_LINES, below - 1);
 }
 
 static void add_function(struct listing *listing, const struct hit *first, const struct hit *last)
 {
-    load_file(listing, first->frame.file);
     add_context(listing, (int64_t)first->line - CONTEXT_LINES, (int64_t)first->line - 1);
     for (const struct hit *hit = first; hit <= last; hit++) {
         add_row(listing, hit->row, hit->line);
@@ -174,15 +139,27 @@ static void write_function(struct listing *listing, const struct frame *frame)
     listing->rows.count = 0;
 }
 
-bool listing_write(struct output *output, struct tree *tree, struct pattern *functions,
-                   const struct table_style *style, struct notes *notes)
+/* Loads the file of `first`, whose other hits follow it. */
+static void load_file(struct source_files *files, const struct hit *first, const struct hit *last)
 {
-    struct listing listing = {output, style, notes, .path = STR("")};
+    uint32_t last_line = 0;
+    for (const struct hit *hit = first;
+         hit <= last && str_equal(hit->frame.file, first->frame.file); hit++)
+        last_line = hit->line > last_line ? hit->line : last_line;
+    source_files_load(files, first->frame.file, last_line);
+}
+
+bool listing_write(struct output *output, struct tree *tree, struct pattern *functions,
+                   const struct table_style *style, struct source_files *files)
+{
+    struct listing listing = {output, style, files};
     hit_list hits = find_hits(tree, functions);
     const struct hit *first = hits.items;
     array_for_each(hit, &hits) {
         if (hit < &array_last(&hits) && compare_functions(hit, hit + 1) == 0)
             continue;
+        if (first == hits.items || !str_equal(first[-1].frame.file, first->frame.file))
+            load_file(files, first, &array_last(&hits));
         add_function(&listing, first, hit);
         if (!style->is_tsv)
             write_function(&listing, &hit->frame);
@@ -193,10 +170,8 @@ bool listing_write(struct output *output, struct tree *tree, struct pattern *fun
 
     bool has_hits = hits.count > 0;
     array_deinit(&hits);
-    array_deinit(&listing.lines);
     array_deinit(&listing.rows);
     arena_deinit(&listing.labels);
-    buffer_deinit(&listing.text);
     buffer_deinit(&listing.label);
     return has_hits;
 }

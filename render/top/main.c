@@ -26,6 +26,7 @@ struct settings {
     struct choice callers;
     struct choice callees;
     struct choice source;
+    text_list source_dirs;
     int group; /* an enum frame_part */
     bool shows_tree;
     weight_t least_share;
@@ -35,6 +36,7 @@ struct settings {
 struct job {
     struct settings settings;
     bool *is_over_limit;
+    struct source_files *source_files;
 };
 
 static bool set_choice(void *field, const char *value, struct buffer *error)
@@ -78,6 +80,8 @@ static const struct option options[] = {
      .help = "name each frame by that part alone"},
     {"source", .value = "RE", .set = set_choice, FIELD(source),
      .help = "print the source of such functions, with each line's weights"},
+    {"source-dir", .value = "DIR", .set = option_list, FIELD(source_dirs),
+     .help = "let --source print the files under DIR too; may be repeated"},
     {"countname", .value = "WORD", .set = option_text, FIELD(style.unit),
      .help = "what the weights count; ns, us, ms, bytes and kb are scaled"},
     {"relative", .set = option_flag, FIELD(style.shows_relative),
@@ -118,6 +122,7 @@ struct report {
     struct notes *notes;
     struct table_style style;
     struct output *output;
+    struct source_files *source_files;
 };
 
 static void write_totals(struct report *report)
@@ -169,6 +174,13 @@ static void check_pattern(const struct choice *choice)
         fail(STATUS_MISUSE, "%s: %s; use a simpler pattern", choice->source, buffer_cstr(&why));
 }
 
+/* Empty input has a note of its own. */
+static void note_no_match(struct report *report, const struct choice *choice)
+{
+    if (tree_size(report->tree) > 1)
+        notes_remark(report->notes, "no frame matches %s", choice->source);
+}
+
 static void write_neighbours(struct report *report, enum ranking_view view,
                              const struct choice *choice)
 {
@@ -177,7 +189,7 @@ static void write_neighbours(struct report *report, enum ranking_view view,
 
     ranking chosen = ranking_make(report->tree, VIEW_CHOSEN, is_chosen, report->style.order);
     if (!chosen.count)
-        notes_remark(report->notes, "no frame matches %s", choice->source);
+        note_no_match(report, choice);
     else if (!report->style.is_tsv)
         write_chosen(report, choice->source, &chosen.items[0]);
     write_ranking(report, view, is_chosen, view == VIEW_CALLERS ? "caller" : "callee");
@@ -196,10 +208,17 @@ static void write_tree(struct report *report, weight_t least_share)
 static void write_source(struct report *report, const struct choice *choice)
 {
     if (!listing_write(report->output, report->tree, choice->pattern, &report->style,
-                       report->notes))
-        notes_remark(report->notes,
-                     "no function that matches %s names its line; collapse with --srcline",
-                     choice->source);
+                       report->source_files)) {
+        bool names_lines = false;
+        array_for_each(name, &report->tree->names.texts)
+            names_lines |= frame_parse(*name).file.len > 0;
+        if (names_lines)
+            notes_remark(report->notes, "no function with a source line matches %s",
+                         choice->source);
+        else if (tree_size(report->tree) > 1)
+            notes_remark(report->notes, "no function names its line; collapse with --srcline");
+    }
+    source_files_report(report->source_files, report->notes);
     check_pattern(choice);
 }
 
@@ -226,6 +245,8 @@ static void require_differential(const struct tree *tree, struct notes *notes, c
     if (tree->is_differential)
         return;
     notes_print(notes, VERBOSITY_NORMAL);
+    if (tree_size(tree) == 1)
+        fail(STATUS_MISUSE, "%s needs a differential, and the input has no stacks", flag);
     fail(STATUS_MISUSE, "%s needs a differential; make one with folded-diff BEFORE AFTER", flag);
 }
 
@@ -233,6 +254,10 @@ static void require_differential(const struct tree *tree, struct notes *notes, c
 static bool exceeds_limit(const struct report *report, weight_t limit)
 {
     require_differential(report->tree, report->notes, "--fail-above");
+    if (report->notes->counted.count) {
+        notes_print(report->notes, VERBOSITY_NORMAL);
+        fail(STATUS_MISUSE, "--fail-above: the differential is damaged; make it again");
+    }
     if (!report->style.whole)
         fail(STATUS_MISUSE, "--fail-above: AFTER has no stacks; check that it was recorded");
     if (growth_is_within(report->tree, limit, &report->style))
@@ -251,7 +276,7 @@ static void write_report(struct tree *tree, const void *context, struct output *
     if (settings->group != NO_PART)
         tree_group(tree, (enum frame_part)settings->group, notes);
 
-    struct report report = {tree, notes, settings->style, output};
+    struct report report = {tree, notes, settings->style, output, job->source_files};
     report.style.is_differential = tree->is_differential;
     report.style.whole = tree_sum(tree, COLUMN_SELF);
     if (!report.style.unit && *tree->units.weight)
@@ -278,8 +303,10 @@ static uint64_t terminal_width(void)
 int main(int argc, char **argv)
 {
     bool is_over_limit = false;
+    struct source_files source_files = {0};
     struct job job = {{.group = NO_PART, .least_share = WEIGHT_ONE, .growth_limit = NO_LIMIT},
-                      &is_over_limit};
+                      &is_over_limit,
+                      &source_files};
     struct settings *settings = &job.settings;
     struct command_line line;
     options_parse(&program, argc, argv, settings, &line);
@@ -288,12 +315,19 @@ int main(int argc, char **argv)
              "--tree has no tab-separated form; for programs, folded text is the tree");
     if (settings->source.pattern && settings->group != NO_PART)
         fail(STATUS_MISUSE, "--source needs the functions and lines that --group would merge");
+    if (settings->reading.no_diff &&
+        (settings->style.shows_relative || settings->growth_limit != NO_LIMIT))
+        fail(STATUS_MISUSE, "--relative and --fail-above need a differential; leave out --no-diff");
     if (settings->shows_tree && !settings->style.width && !line.output)
         settings->style.width = terminal_width();
+    if (settings->source.pattern)
+        source_files_init(&source_files, &settings->source_dirs, &line);
 
     enum status status = render_run(write_report, &job, &settings->reading, &line);
     pattern_destroy(settings->callers.pattern);
     pattern_destroy(settings->callees.pattern);
     pattern_destroy(settings->source.pattern);
+    source_files_deinit(&source_files);
+    array_deinit(&settings->source_dirs);
     return status == STATUS_OK && is_over_limit ? STATUS_OVER_LIMIT : (int)status;
 }

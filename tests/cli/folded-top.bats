@@ -133,6 +133,17 @@ new b"
     assert_contains "$output" "(at stdin:3)"
 }
 
+@test "--fail-above passes no damaged differential" {
+    for damage in 'c;cut_sho' 'c 5 -9' '12'; do
+        run -2 folded-top --fail-above=5% <<<$'a 5 5\nb 7 7\n'"$damage"
+        assert_contains "$output" "stdin:3"
+    done
+    seq -f 'f%g 2 2' 50000 | gzip >whole.gz
+    head -c -4 whole.gz >cut.gz
+    run -1 folded-top --fail-above=5% -n1 cut.gz
+    run -1 bash -o pipefail -c "trap '' PIPE; folded-top --fail-above=5% cut.gz | head -1"
+}
+
 @test "--fail-above fails even where its reader goes away and SIGPIPE is ignored" {
     seq -f 'f%g 1 2' 50000 >in
     run -3 bash -o pipefail -c "trap '' PIPE; folded-top --fail-above=5% in | head -1"
@@ -170,4 +181,65 @@ self   self%  total  total%  line
    3  30.00%      3  30.00%     4  }"
     run -0 folded-top --source=g <<<'g:g.c:9 6'
     assert_contains "$output" "cannot read the source file g.c"
+}
+
+# usage: list_source PATH [OPTION...]
+list_source() {
+    run -0 timeout 20 folded-top --source=f "${@:2}" <<<"f:$1:1 5"
+}
+
+@test "--source prints no file outside the working folder, by any path" {
+    mkdir -p ../work2 "../it's here"
+    echo 'int token;' | tee ../work2/a.c >"../it's here/a.c"
+    ln -s ../work2/a.c link.c
+    ln -s ../work2 folder
+    for path in ../work2/a.c "${PWD}2/a.c" link.c folder/a.c "../it's here/a.c"; do
+        list_source "$path"
+        assert_lacks "$output" token
+        advice=${output##*allow it with }
+        eval "list_source \"\$path\" ${advice%%$'\n'*}"
+        assert_contains "$output" "int token;"
+    done
+}
+
+@test "--source prints no hidden file, key, pipe or file of /proc" {
+    mkdir .git
+    echo token | tee .env .hidden.c .git/hook.py credentials >secrets.json
+    printf 'token\n-----BEGIN EC PRIVATE KEY-----\n' | tee id_ecdsa >key.c
+    ln -s .env env.c
+    mkfifo pipe.c
+    for path in credentials secrets.json; do
+        list_source "$path"
+        assert_lacks "$output" token
+        assert_contains "$output" "not named like source code"
+    done
+    for path in .env .hidden.c .git/hook.py id_ecdsa key.c env.c pipe.c /proc/self/environ; do
+        FIRST=token list_source "$path" --source-dir=. --source-dir=/
+        assert_lacks "$output" token
+        assert_contains "$output" "not printing"
+    done
+}
+
+@test "--source-dir finds source that has moved" {
+    mkdir -p ../linux/mm
+    echo 'int inner;' >../linux/mm/slab.c
+    echo 'int outer;' >../linux/slab.c
+    list_source /nowhere/build/mm/slab.c --source-dir=../linux
+    assert_contains "$output" "int inner;"
+    list_source slab.c --source-dir=../linux
+    assert_contains "$output" "int outer;"
+    run -2 folded-top --source=f --source-dir=../linux/slab.c /dev/null
+}
+
+@test "--source notes a file that is newer than the profile, or too short" {
+    echo 'f:f.c:2 5' >in
+    printf 'a\nb\n' >f.c
+    touch -d '1 hour ago' f.c
+    run --separate-stderr -0 folded-top --source=f in
+    assert_equal "$stderr" ""
+    touch -d '2 hours ago' in
+    run -0 folded-top --source=f <in
+    assert_contains "$output" "the profile is older than f.c"
+    run -0 folded-top --source=f < <(echo 'f:f.c:3 5')
+    assert_contains "$output" "past the end of f.c"
 }

@@ -68,7 +68,7 @@ record_libraries() {
     collapse-perfdata -q --srcline --module --full-paths >app.folded
     grep -qF "init:$PWD/src/library.c:" app.folded
     mkdir elsewhere && cd elsewhere
-    run -0 folded-top --source='^init$' ../app.folded
+    run -0 folded-top --source='^init$' --source-dir=.. ../app.folded
     assert_contains "$output" "sum += i;"
 }
 
