@@ -45,11 +45,18 @@ static void check_operands(const struct command_line *line)
 }
 
 /* Adds a file to the sink's tree, but judges it and notes its faults apart from the other. */
-static enum status load_side(struct sink *sink, char *path)
+static void load_side(struct sink *sink, char *path)
 {
     static const struct folded_settings reading = {.no_diff = true, .keeps_blanks = true};
-    struct sink side = {.tree = sink->tree};
-    enum status status = folded_load(&side, &reading, &path, 1);
+    struct sink side;
+    sink_init(&side);
+    tree_deinit(&side.tree);
+    side.tree = sink->tree;
+    if (folded_load(&side, &reading, &path, 1) != STATUS_OK)
+        fail(STATUS_FAILED,
+             "no differential is written, since all that %s lacks would pass for "
+             "a change",
+             path);
     sink->tree = side.tree;
     side.tree = (struct tree){0};
 
@@ -58,7 +65,6 @@ static enum status load_side(struct sink *sink, char *path)
     if (!side.records)
         notes_remark(&sink->notes, "no stacks in %s", path);
     sink_deinit(&side);
-    return status;
 }
 
 int main(int argc, char **argv)
@@ -70,9 +76,13 @@ int main(int argc, char **argv)
 
     struct sink sink;
     sink_init(&sink);
-    enum status status = load_side(&sink, line.operands.items[0]);
+    load_side(&sink, line.operands.items[0]);
     diff_set_aside(&sink.tree);
-    status = load_side(&sink, line.operands.items[1]) ? STATUS_FAILED : status;
+
+    /* Scaled to AFTER's total, BEFORE is in AFTER's unit, whatever it measured. */
+    if (settings.normalizes)
+        sink_set_unit(&sink, STR(""));
+    load_side(&sink, line.operands.items[1]);
     sink.tree.is_differential = true;
 
     if (settings.strips_hex)
@@ -81,9 +91,9 @@ int main(int argc, char **argv)
         folded_require_sums(&sink.tree);
         diff_normalize(&sink.tree, settings.keeps_fractions, &sink.notes);
     }
-    collapse_deliver(&sink, folded_format.record, &line, status);
+    collapse_deliver(&sink, folded_format.record, &line, STATUS_OK);
 
     sink_deinit(&sink);
     command_line_deinit(&line);
-    return (int)status;
+    return STATUS_OK;
 }

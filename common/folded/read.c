@@ -1,5 +1,7 @@
 #include "common/folded/folded.h"
 
+#include <inttypes.h>
+
 #include "common/folded/header.h"
 #include "common/folded/times.h"
 
@@ -14,12 +16,14 @@ struct held_line {
     node_id parent;
     struct str leaf; /* "b 100" */
     weight_t weight;
+    const struct unit *unit;
 };
 
-/* The first header holds, and threads do not come to them in order. */
-struct stated_units {
-    struct location at;
-    struct units units;
+/* A file's lines, for telling folded text from other text that has some numbers in it. */
+struct file_lines {
+    const char *name;
+    uint64_t stacks;
+    uint64_t others;
 };
 
 /* With this many lines of two weights, a single line of one is damage wherever it stands. */
@@ -41,7 +45,11 @@ struct parser {
     struct tally lines_with_one_weight;
     bool ends_with_one_weight;
     struct tally untimed_lines;
-    ARRAY(struct stated_units) headers;
+    ARRAY(struct file_lines) files;
+
+    struct tally lines_with_no_unit; /* that stand before the first header */
+    bool has_several_units;
+    struct units ahead; /* of the last header in the blocks that were handed to any thread */
 };
 
 const struct signature folded_signature = {
@@ -94,7 +102,7 @@ static void destroy(void *state)
     array_deinit(&parser->steps);
     array_deinit(&parser->held);
     arena_deinit(&parser->held_text);
-    array_deinit(&parser->headers);
+    array_deinit(&parser->files);
     free(parser);
 }
 
@@ -164,23 +172,29 @@ static node_id find_callers(struct parser *parser, struct str callers)
     return step.node;
 }
 
-/* The node on which a line's weight falls. */
+/* The node on which a line's weight falls. heaptrack ends each stack with a ';', and no name. */
 static node_id find_leaf(struct parser *parser, node_id parent, struct str last_frame)
 {
-    node_id leaf = is_times_frame(last_frame) ? parent : descend(parser, parent, last_frame);
-    if (tree_is_blank_stack(&parser->sink->tree, leaf))
-        return descend(parser, TREE_ROOT, STR(HIDDEN_FRAME));
-    return leaf;
+    const struct tree *tree = &parser->sink->tree;
+    node_id leaf = parent;
+    if (last_frame.len && !is_times_frame(last_frame))
+        leaf = descend(parser, parent, last_frame);
+    while (leaf != TREE_ROOT && !str_trim(tree_text(tree, leaf)).len)
+        leaf = tree_parent(tree, leaf);
+    return leaf == TREE_ROOT ? descend(parser, TREE_ROOT, STR(HIDDEN_FRAME)) : leaf;
 }
 
 static void release_held(struct parser *parser)
 {
     struct tree *tree = &parser->sink->tree;
+    const struct unit *unit = unit_find(str_from(tree->units.weight));
     array_for_each(line, &parser->held) {
         weight_t before = 0;
         if (tree->is_differential)
             folded_take_weight(&line->leaf, &before);
-        tree_add_pair(tree, find_leaf(parser, line->parent, line->leaf), before, line->weight);
+        uint64_t scale = unit_ratio(line->unit, unit);
+        tree_add_pair(tree, find_leaf(parser, line->parent, line->leaf),
+                      weight_multiply(before, scale), weight_multiply(line->weight, scale));
     }
     array_deinit(&parser->held);
     arena_deinit(&parser->held_text);
@@ -209,39 +223,44 @@ static bool has_two_weights(struct parser *parser, struct str leaf)
 static void add_times(struct parser *parser, node_id node, struct str last_frame, weight_t weight)
 {
     struct sink *sink = parser->sink;
+    moment_list *moments = &sink->tree.moments;
+    size_t first = moments->count;
     if (!is_times_frame(last_frame))
         tally_add(&parser->untimed_lines, weight > 0, sink->at);
-    else if (!times_parse(last_frame, node, weight, &sink->tree.moments))
+    else if (!times_parse(last_frame, node, weight, moments))
         sink_note(sink, &bad_times);
+    for (size_t i = first; sink->scale > 1 && i < moments->count; i++)
+        moment_multiply(&moments->items[i], sink->scale);
 }
 
 static void add_stack(struct parser *parser, struct str stack, weight_t weight)
 {
+    struct sink *sink = parser->sink;
     size_t last_separator = str_find_last_byte(stack, ';');
     size_t leaf_start = last_separator == STR_NOWHERE ? 0 : last_separator + 1;
     node_id parent = find_callers(parser, str_head(stack, leaf_start));
     struct str leaf = str_skip(stack, leaf_start);
 
     if (has_two_weights(parser, leaf) && parser->may_be_differential) {
-        array_push(&parser->held, {parent, arena_copy(&parser->held_text, leaf), weight});
+        array_push(&parser->held,
+                   {parent, arena_copy(&parser->held_text, leaf), weight, sink->unit});
         return;
     }
     if (parser->may_be_differential)
         rule_out_differential(parser);
     node_id node = find_leaf(parser, parent, leaf);
-    tree_add(&parser->sink->tree, node, weight);
-    if (parser->settings->keeps_times)
+    tree_add(&sink->tree, node, weight_multiply(weight, sink->scale));
+    if (sink_keeps_times(sink))
         add_times(parser, node, leaf, weight);
 }
 
-/* Headers may stand anywhere, since files get joined. */
+/* Headers may stand anywhere, since files get joined. Each holds for the lines that follow it. */
 static void take_comment(struct parser *parser, struct str line)
 {
     struct folded_header header = folded_header_parse(line);
-    if (!parser->settings->keeps_times)
-        *header.units.clock = '\0';
-    if (header.units.is_stated)
-        array_push(&parser->headers, {parser->sink->at, header.units});
+    const struct unit *unit = parser->sink->unit;
+    sink_merge_units(parser->sink, &header.units);
+    parser->has_several_units |= unit && unit != parser->sink->unit;
     if (header.denies_differential) {
         rule_out_differential(parser);
         parser->is_declared_plain = true;
@@ -272,6 +291,13 @@ static bool was_rounded_away(struct str line)
     return is_digit(str_first(number));
 }
 
+static struct file_lines *lines_of_file(struct parser *parser, uint32_t input, const char *name)
+{
+    array_extend(&parser->files, (size_t)input + 1);
+    parser->files.items[input].name = name;
+    return &parser->files.items[input];
+}
+
 static void parse_line(void *state, struct str line)
 {
     struct parser *parser = state;
@@ -284,8 +310,10 @@ static void parse_line(void *state, struct str line)
     }
 
     struct str stack = str_trim_start(line);
+    struct file_lines *file = lines_of_file(parser, sink->at.input, sink->at.file);
     weight_t weight;
     if (!folded_take_weight(&stack, &weight)) {
+        file->others++;
         note_bad_line(sink, line);
         return;
     }
@@ -294,6 +322,9 @@ static void parse_line(void *state, struct str line)
                   "the weight overflows the limit of 2^64 - 1; use a larger unit");
     else if (!weight && was_rounded_away(line))
         sink_note(sink, &too_light);
+    if (!*sink->tree.units.weight)
+        tally_add(&parser->lines_with_no_unit, 1, sink->at);
+    file->stacks++;
     sink->records++;
     add_stack(parser, stack, weight);
 }
@@ -319,6 +350,19 @@ static size_t find_cut(struct str lines)
     return before != STR_NOWHERE && has_one_weight(str_skip(lines, before + 1)) ? last + 1 : 0;
 }
 
+/* Gives the block's parser the unit that holds at its start, and looks for the one at its end. */
+static void preview(void *first, void *state, struct str lines)
+{
+    struct units *ahead = &((struct parser *)first)->ahead;
+    sink_merge_units(((struct parser *)state)->sink, ahead);
+    for (size_t hash; (hash = str_find_byte(lines, '#')) != STR_NOWHERE;) {
+        lines = str_skip(lines, str_find_last_byte(str_head(lines, hash), '\n') + 1);
+        struct units units = folded_header_parse(lines_take(&lines)).units;
+        if (*units.weight)
+            *ahead = units;
+    }
+}
+
 static void merge(void *into, const void *from)
 {
     struct parser *parser = into;
@@ -326,15 +370,39 @@ static void merge(void *into, const void *from)
     tally_add(&parser->lines_with_one_weight, other->lines_with_one_weight.count,
               other->lines_with_one_weight.first);
     tally_add(&parser->untimed_lines, other->untimed_lines.count, other->untimed_lines.first);
-    array_for_each(header, &other->headers)
-        array_push(&parser->headers, *header);
+    tally_add(&parser->lines_with_no_unit, other->lines_with_no_unit.count,
+              other->lines_with_no_unit.first);
+    parser->has_several_units |= other->has_several_units;
+    for (uint32_t input = 0; input < other->files.count; input++) {
+        const struct file_lines *more = &other->files.items[input];
+        if (!more->name)
+            continue;
+        struct file_lines *file = lines_of_file(parser, input, more->name);
+        file->stacks += more->stacks;
+        file->others += more->others;
+    }
 }
 
-static int compare_headers(const void *left, const void *right)
+/* Input with no stack at all is left to the driver, which has a message for it. */
+static void refuse_other_text(struct parser *parser)
 {
-    const struct stated_units *a = left;
-    const struct stated_units *b = right;
-    return location_compare(a->at, b->at);
+    array_for_each(file, &parser->files) {
+        if (file->stacks && file->others > file->stacks)
+            sink_fail(parser->sink, STATUS_MISUSE,
+                      "%s: only %" PRIu64 " of %" PRIu64 " lines end in a weight, so this is not "
+                      "folded text; try collapse-guess on it",
+                      file->name, file->stacks, file->stacks + file->others);
+    }
+}
+
+static void refuse_unknown_unit(struct parser *parser)
+{
+    if (!parser->has_several_units || !parser->lines_with_no_unit.count)
+        return;
+    parser->sink->at = parser->lines_with_no_unit.first;
+    sink_fail(parser->sink, STATUS_MISUSE,
+              "this line has no unit, and later ones have several; put a header such as "
+              "`# flamefold unit=ns` before it");
 }
 
 static bool looks_like_cut_differential(const struct parser *parser)
@@ -348,9 +416,8 @@ static void finish(void *state)
 {
     struct parser *parser = state;
     struct sink *sink = parser->sink;
-    array_sort(&parser->headers, compare_headers);
-    array_for_each(header, &parser->headers)
-        sink_merge_units(sink, &header->units);
+    refuse_other_text(parser);
+    refuse_unknown_unit(parser);
     sink->tree.is_differential = parser->may_be_differential && parser->held.count;
     release_held(parser);
     if (looks_like_cut_differential(parser))
@@ -369,7 +436,7 @@ const struct format folded_format = {
     .wrong_text = "no line ends in a weight, so this is not folded text; try collapse-guess on it",
     .create = create,
     .line = parse_line,
-    .parallel = &(const struct parallel_parsing){find_cut, merge},
+    .parallel = &(const struct parallel_parsing){find_cut, merge, .preview = preview},
     .finish = finish,
     .destroy = destroy,
 };

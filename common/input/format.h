@@ -26,6 +26,12 @@ struct parallel_parsing {
      * the first parser, which owns the stage and may be parsing another block meanwhile.
      */
     void (*pass_on)(void *first, void *parser, bool ends_file);
+
+    /*
+     * Optional, for a line that changes how later blocks are read. It is called before each block
+     * is parsed, in the order of the blocks and never twice at once.
+     */
+    void (*preview)(void *first, void *parser, struct str lines);
 };
 
 struct format {

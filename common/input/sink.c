@@ -10,7 +10,7 @@ static const struct note_kind untimed = {"sample", "kept with no time, since the
 
 void sink_init(struct sink *sink)
 {
-    *sink = (struct sink){0};
+    *sink = (struct sink){.scale = 1, .untimed_note = &untimed};
     tree_init(&sink->tree);
 }
 
@@ -65,32 +65,74 @@ void sink_exit_if_failed(struct sink *sink)
         fail(sink->failure.status, "%s", buffer_cstr(&sink->failure.text));
 }
 
-static void note_mixture(struct sink *sink, const char *own, const char *other, const char *mixed)
+static void copy_word(char *word, size_t size, struct str text)
 {
-    struct buffer note = {0};
-    buffer_printf(&note, "the input mixes %s, %s and %s, as if all were %s", mixed, own, other,
-                  own);
-    if (!str_contains(buffer_str(&sink->notes.remarks), buffer_str(&note)))
-        notes_remark(&sink->notes, "%s", buffer_cstr(&note));
-    buffer_deinit(&note);
+    snprintf(word, size, "%.*s", STR_ARG(text));
 }
 
-static void merge_unit(struct sink *sink, char *own, const char *other, const char *mixed)
+/* Weights from here on are in `name`. The tree takes the smaller of two units, to stay exact. */
+static void change_unit(struct sink *sink, struct str name)
 {
-    if (!*own)
-        memcpy(own, other, strlen(other) + 1);
-    else if (*other && strcmp(own, other) != 0)
-        note_mixture(sink, own, other, mixed);
+    struct units *units = &sink->tree.units;
+    if (!name.len)
+        return;
+    if (!*units->weight)
+        copy_word(units->weight, sizeof units->weight, name);
+
+    const struct unit *own = unit_find(str_from(units->weight));
+    const struct unit *unit = unit_find(name);
+    bool is_same = str_equal(str_from(units->weight), str_head(name, sizeof units->weight - 1));
+    if (!is_same && !(own && unit && own->kind == unit->kind)) {
+        sink_fail(sink, STATUS_MISUSE,
+                  "the input mixes the units %s and %.*s, which cannot be converted; give "
+                  "profiles that measure the same thing",
+                  units->weight, STR_ARG(name));
+        return;
+    }
+    if (own && unit && unit->size < own->size) {
+        tree_multiply(&sink->tree, unit_ratio(own, unit));
+        copy_word(units->weight, sizeof units->weight, name);
+        own = unit;
+    }
+    sink->unit = unit;
+    sink->scale = unit_ratio(unit, own);
+}
+
+void sink_set_unit(struct sink *sink, struct str unit)
+{
+    copy_word(sink->tree.units.weight, sizeof sink->tree.units.weight, unit);
+}
+
+void sink_state_unit(struct sink *sink, struct str unit)
+{
+    sink->tree.units.is_stated = true;
+    change_unit(sink, unit);
+}
+
+static void drop_times(struct sink *sink)
+{
+    tree_drop_times(&sink->tree);
+    sink->mixes_clocks = true;
+    notes_remark(&sink->notes, "the times are dropped, since they are on different clocks, such "
+                               "as uptime and calendar; fold each clock's input apart");
+}
+
+void sink_set_clock(struct sink *sink, const char *clock)
+{
+    char *own = sink->tree.units.clock;
+    if (!sink_keeps_times(sink) || !*clock || strcmp(own, clock) == 0)
+        return;
+    if (*own)
+        drop_times(sink);
+    else
+        copy_word(own, sizeof sink->tree.units.clock, str_from(clock));
 }
 
 void sink_merge_units(struct sink *sink, const struct units *units)
 {
-    struct units *own = &sink->tree.units;
-    own->is_stated |= units->is_stated;
-    if (!own->is_stated)
-        return;
-    merge_unit(sink, own->weight, units->weight, "units");
-    merge_unit(sink, own->clock, units->clock, "clocks");
+    sink->tree.units.is_stated |= units->is_stated;
+    change_unit(sink, str_from(units->weight));
+    sink_set_clock(sink, units->clock);
 }
 
 /* Moving a tree into a sink that has none saves a copy. */
@@ -120,7 +162,11 @@ void sink_merge_failure(struct sink *into, const struct sink *from)
 void sink_merge(struct sink *into, struct sink *from)
 {
     sink_merge_units(into, &from->tree.units);
+    if (*from->tree.units.weight && into->scale > 1)
+        tree_multiply(&from->tree, into->scale);
     merge_trees(&into->tree, &from->tree);
+    if (into->mixes_clocks || from->mixes_clocks)
+        drop_times(into);
     notes_merge(&into->notes, &from->notes);
     into->records += from->records;
     sink_merge_failure(into, from);
@@ -157,24 +203,6 @@ stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct fram
     return stack;
 }
 
-void sink_set_unit(struct sink *sink, struct str unit)
-{
-    snprintf(sink->tree.units.weight, sizeof sink->tree.units.weight, "%.*s", STR_ARG(unit));
-}
-
-void sink_state_unit(struct sink *sink, struct str unit)
-{
-    struct units units = {.is_stated = true};
-    snprintf(units.weight, sizeof units.weight, "%.*s", STR_ARG(unit));
-    sink_merge_units(sink, &units);
-}
-
-void sink_set_clock(struct sink *sink, const char *clock)
-{
-    if (sink_keeps_times(sink))
-        merge_unit(sink, sink->tree.units.clock, clock, "clocks");
-}
-
 void sink_keep_roots(struct sink *sink, const name_list *roots)
 {
     forget_paths(sink);
@@ -185,19 +213,22 @@ void sink_keep_roots(struct sink *sink, const name_list *roots)
     free(is_root);
 }
 
-static void add_moment(struct sink *sink, const struct sample *sample)
+static void add_moment(struct sink *sink, const struct sample *sample, weight_t weight)
 {
-    struct moment moment = {sample->time, (uint64_t)(sample->weight / WEIGHT_ONE), sample->stack,
-                            sample->timing == OVER_SPAN};
+    struct moment moment = {.time = sample->time,
+                            .weight = (uint64_t)(weight / WEIGHT_ONE),
+                            .node = sample->stack,
+                            .is_span = sample->timing == OVER_SPAN};
     if (sample->timing == UNTIMED || !moment_is_valid(&moment))
-        sink_note(sink, &untimed);
+        sink_note(sink, sink->untimed_note);
     else if (moment.weight)
         array_push(&sink->tree.moments, moment);
 }
 
 void sink_add_sample(struct sink *sink, const struct sample *sample)
 {
-    tree_add(&sink->tree, sample->stack, sample->weight);
+    weight_t weight = weight_multiply(sample->weight, sink->scale);
+    tree_add(&sink->tree, sample->stack, weight);
     if (sink_keeps_times(sink))
-        add_moment(sink, sample);
+        add_moment(sink, sample, weight);
 }

@@ -7,6 +7,7 @@
 #include "common/profile/frame.h"
 #include "common/profile/sample.h"
 #include "common/profile/tree.h"
+#include "common/profile/units.h"
 
 struct failure {
     enum status status;
@@ -36,6 +37,13 @@ struct sink {
 
     struct tree tree; /* for drivers; a parser goes through the functions below */
     struct notes notes;
+
+    /* The unit of the samples that are being added, and how many of the tree's make one of it. */
+    const struct unit *unit;
+    uint64_t scale;
+
+    bool mixes_clocks;
+    const struct note_kind *untimed_note; /* a parser may put in one with advice of its own */
 
     /* Parsers count each sample, trace or call here, also one that they leave out. */
     uint64_t records;
@@ -73,7 +81,7 @@ PRINTF_LIKE(3, 4) void sink_fail(struct sink *sink, enum status status, const ch
 /* Prints the sink's failure and exits, if it has one. For drivers. */
 void sink_exit_if_failed(struct sink *sink);
 
-/* Takes on the units of more input. Where two differ, the first stays, with a note. */
+/* Takes on the unit and the clock of more input, as sink_state_unit() and sink_set_clock() do. */
 void sink_merge_units(struct sink *sink, const struct units *units);
 
 /* Takes on the other's failure, if that is the earlier one. */
@@ -123,10 +131,13 @@ static inline void sink_keep_order(struct sink *sink, bool keeps_order)
     sink->tree.keeps_order = keeps_order;
 }
 
-/* Says what the weights count: "ns", "cycles". */
+/* Says what all of the sink's weights count: "ns", "cycles". */
 void sink_set_unit(struct sink *sink, struct str unit);
 
-/* The same, and has the output begin with a header that says so. */
+/*
+ * Says what the samples from here on count, and has the output begin with a header. Units of one
+ * kind are converted to the smallest among them. A unit of another kind fails the sink.
+ */
 void sink_state_unit(struct sink *sink, struct str unit);
 
 /* Whether samples need their times. Otherwise a parser need not read them. */
@@ -135,7 +146,7 @@ static inline bool sink_keeps_times(const struct sink *sink)
     return sink->tree.keeps_times;
 }
 
-/* Says which clock the times are on, such as UPTIME_CLOCK. Mixing clocks gets a note. */
+/* Says which clock the times are on, such as UPTIME_CLOCK. A second clock drops all times. */
 void sink_set_clock(struct sink *sink, const char *clock);
 
 /* After the last sample: keeps the stacks that start with one of these frames, without it. */

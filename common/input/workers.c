@@ -1,181 +1,159 @@
 #include "common/input/workers.h"
 
-#include "common/base/async.h"
-#include "common/io/read_ahead.h"
+#include "common/base/pool.h"
+#include "common/base/queue.h"
+
+/* How far a second thread reads ahead for a format that has one parser. */
+#define BLOCKS_AHEAD 6
+
+/* A block that very long lines have made larger than this is not kept for the next round. */
+#define MAX_KEPT_BLOCK (8 * READER_BLOCK_SIZE)
 
 struct worker {
     struct workers *all;
-    struct sink *sink;
+    struct sink *sink; /* NULL until the worker gets a block */
     void *parser;
     struct block block;
-    uint64_t turn; /* how many blocks were taken before it */
     bool ends_file;
-    struct async_call call;
 };
 
 struct workers {
     const struct format *format;
     const void *settings;
+    struct sink model; /* an empty sink like the first, which no thread writes to */
     struct worker *items;
     size_t count;
-    bool is_ordered;
     bool may_read_ahead;
 
-    pthread_mutex_t lock; /* over the three below */
+    /* Only the worker that is taking a block uses these. */
     struct reader reader;
-    uint64_t taken_blocks;
+    struct location file;
     bool has_failed;
-
-    pthread_mutex_t turn_lock;
-    pthread_cond_t turn_has_ended;
-    uint64_t passed_blocks;
 };
-
-/* Parsers are made on demand, so that a small input pays for one. */
-static void prepare(struct worker *worker)
-{
-    if (!worker->sink) {
-        worker->sink = memory_new(1, sizeof *worker->sink);
-        sink_init_like(worker->sink, worker->all->items[0].sink);
-    }
-    if (!worker->parser)
-        worker->parser = worker->all->format->create(worker->all->settings, worker->sink);
-}
 
 struct workers *workers_create(const struct format *format, const void *settings, struct sink *sink,
                                size_t threads)
 {
     struct workers *workers = memory_new(1, sizeof *workers);
-    *workers = (struct workers){format,
-                                settings,
+    *workers = (struct workers){.format = format,
+                                .settings = settings,
                                 .count = format->parallel && threads > 1 ? threads : 1,
-                                .is_ordered = format->parallel && format->parallel->pass_on,
-                                .may_read_ahead = !format->parallel && threads > 1,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .turn_lock = PTHREAD_MUTEX_INITIALIZER,
-                                .turn_has_ended = PTHREAD_COND_INITIALIZER};
+                                .may_read_ahead = !format->parallel && threads > 1};
+    sink_init_like(&workers->model, sink);
     workers->items = memory_new(workers->count, sizeof *workers->items);
     for (size_t i = 0; i < workers->count; i++)
         workers->items[i].all = workers;
     workers->items[0].sink = sink;
-    prepare(&workers->items[0]);
+    workers->items[0].parser = format->create(settings, sink);
     return workers;
 }
 
-static bool take_block(struct worker *worker)
+/* Further parsers are made on demand, so that a small input pays for one. */
+static void create_parser(struct worker *worker)
 {
     struct workers *workers = worker->all;
-    workers->has_failed |= worker->sink->failure.status != STATUS_OK;
-    cut_finder *find_cut = workers->count > 1 ? workers->format->parallel->find_cut : NULL;
-    if (workers->has_failed || !reader_next(&workers->reader, &worker->block, find_cut))
-        return false;
-    worker->turn = workers->taken_blocks++;
-    worker->ends_file = workers->reader.has_ended;
-    return true;
+    worker->sink = memory_new(1, sizeof *worker->sink);
+    sink_init_like(worker->sink, &workers->model);
+    worker->parser = workers->format->create(workers->settings, worker->sink);
 }
 
-static void pass_on_in_turn(struct worker *worker)
-{
-    struct workers *workers = worker->all;
-    pthread_mutex_lock(&workers->turn_lock);
-    while (workers->passed_blocks != worker->turn)
-        pthread_cond_wait(&workers->turn_has_ended, &workers->turn_lock);
-    workers->format->parallel->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
-    workers->passed_blocks++;
-    pthread_cond_broadcast(&workers->turn_has_ended);
-    pthread_mutex_unlock(&workers->turn_lock);
-}
-
-/*
- * Called with the lock and a block. A block with no cut ends in mid-record, so its worker holds
- * on to the lock and gets the next block too.
- */
-static void parse_blocks(struct worker *worker)
-{
-    pthread_mutex_t *lock = &worker->all->lock;
-    do {
-        if (worker->block.is_whole)
-            pthread_mutex_unlock(lock);
-        format_feed(worker->all->format, worker->parser, worker->sink, &worker->block);
-        if (worker->all->is_ordered)
-            pass_on_in_turn(worker);
-        if (worker->block.is_whole)
-            pthread_mutex_lock(lock);
-    } while (take_block(worker));
-}
-
-static void *run_thread(void *argument)
+static enum pool_piece take_block(void *argument)
 {
     struct worker *worker = argument;
-    pthread_mutex_lock(&worker->all->lock);
-    if (take_block(worker))
-        parse_blocks(worker);
-    pthread_mutex_unlock(&worker->all->lock);
-    return NULL;
+    struct workers *workers = worker->all;
+    const struct parallel_parsing *parallel = workers->count > 1 ? workers->format->parallel : NULL;
+    workers->has_failed |= worker->sink && worker->sink->failure.status;
+    if (workers->has_failed ||
+        !reader_next(&workers->reader, &worker->block, parallel ? parallel->find_cut : NULL))
+        return PIECE_NONE;
+
+    if (!worker->sink)
+        create_parser(worker);
+    worker->sink->at = workers->file;
+    if (parallel && parallel->preview)
+        parallel->preview(workers->items[0].parser, worker->parser, block_text(&worker->block));
+
+    worker->ends_file = workers->reader.has_ended;
+    if (worker->ends_file)
+        return PIECE_LAST;
+    return worker->block.is_whole ? PIECE_WHOLE : PIECE_OPEN;
 }
 
-/* Returns how many workers run, the first included. Fewer than wanted are only slower. */
-static size_t start_threads(struct workers *workers)
+static void parse_block(void *argument)
 {
-    size_t running = 1;
-    for (; running < workers->count && !workers->reader.has_ended; running++) {
-        struct worker *worker = &workers->items[running];
-        prepare(worker);
-        worker->sink->at = workers->items[0].sink->at;
-        if (!async_try_start(&worker->call, run_thread, worker))
-            break;
-    }
-    return running;
+    struct worker *worker = argument;
+    format_feed(worker->all->format, worker->parser, worker->sink, &worker->block);
 }
 
-/* The first worker has the first block. */
-static void parse_on_all_threads(struct workers *workers)
+static void pass_block_on(void *argument)
 {
-    pthread_mutex_lock(&workers->lock);
-    size_t running = start_threads(workers);
-    parse_blocks(&workers->items[0]);
-    pthread_mutex_unlock(&workers->lock);
-    for (size_t i = 1; i < running; i++)
-        async_finish(&workers->items[i].call);
+    struct worker *worker = argument;
+    struct workers *workers = worker->all;
+    workers->format->parallel->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
 }
 
-/* Parses as much as another thread reads for the only worker, which is mostly all. */
-static void parse_what_is_read_ahead(struct workers *workers)
+static void parse_in_pool(struct workers *workers)
+{
+    const struct parallel_parsing *parallel = workers->format->parallel;
+    struct pool_job job = {.take = take_block,
+                           .work = parse_block,
+                           .deliver = parallel && parallel->pass_on ? pass_block_on : NULL};
+    pool_run(&job, workers->items, workers->count, sizeof *workers->items);
+}
+
+static enum queue_fill read_block(void *reader, void *slot)
+{
+    struct block *block = slot;
+    if (!reader_next(reader, block, NULL))
+        return QUEUE_ENDED;
+    return block->bytes.capacity > MAX_KEPT_BLOCK ? QUEUE_BARRIER : QUEUE_FILLED;
+}
+
+/* A second thread reads and unpacks the file, while the only parser takes the blocks. */
+static void parse_with_read_ahead(struct workers *workers)
 {
     struct worker *worker = &workers->items[0];
-    struct read_ahead ahead;
-    read_ahead_start(&ahead, &workers->reader);
-    for (const struct block *block;
-         !worker->sink->failure.status && (block = read_ahead_next(&ahead));)
+    struct block blocks[BLOCKS_AHEAD] = {0};
+    struct queue *queue =
+        queue_create(read_block, &workers->reader, blocks, BLOCKS_AHEAD, sizeof *blocks);
+    queue_start_thread(queue);
+    for (struct block *block; !workers->has_failed && (block = queue_next(queue));) {
         format_feed(workers->format, worker->parser, worker->sink, block);
-    read_ahead_stop(&ahead);
-}
-
-uint64_t workers_records(const struct workers *workers)
-{
-    uint64_t records = 0;
-    for (size_t i = 0; i < workers->count && workers->items[i].sink; i++)
-        records += workers->items[i].sink->records;
-    return records;
+        workers->has_failed = worker->sink->failure.status != STATUS_OK;
+        if (block->bytes.capacity > MAX_KEPT_BLOCK)
+            buffer_deinit(&block->bytes);
+    }
+    queue_destroy(queue);
+    for (size_t i = 0; i < BLOCKS_AHEAD; i++)
+        buffer_deinit(&blocks[i].bytes);
 }
 
 bool workers_parse(struct workers *workers, struct source *source, uint32_t index)
 {
     struct worker *first = &workers->items[0];
-    first->sink->at = (struct location){.file = source->name, .input = index};
+    workers->file = (struct location){.file = source->name, .input = index};
+    first->sink->at = workers->file;
     if (workers->format->read) {
         workers->format->read(first->parser, source);
         return !first->sink->failure.status;
     }
 
+    /* A pipe is not read ahead: its writer needs the CPU, and a read may wait for ever. */
     workers->reader = (struct reader){.source = source};
-    /* Not from a pipe, whose writer needs the CPU, and on which a thread may wait for ever. */
     if (workers->may_read_ahead && source->stored_size > READER_BLOCK_SIZE)
-        parse_what_is_read_ahead(workers);
-    if (take_block(first))
-        parse_on_all_threads(workers);
+        parse_with_read_ahead(workers);
+    else
+        parse_in_pool(workers);
     reader_deinit(&workers->reader);
     return !workers->has_failed;
+}
+
+uint64_t workers_records(const struct workers *workers)
+{
+    uint64_t records = 0;
+    for (size_t i = 0; i < workers->count; i++)
+        records += workers->items[i].sink ? workers->items[i].sink->records : 0;
+    return records;
 }
 
 static void merge_worker(struct worker *worker, struct worker *first)
@@ -186,20 +164,22 @@ static void merge_worker(struct worker *worker, struct worker *first)
     format->destroy(worker->parser);
     sink_deinit(worker->sink);
     free(worker->sink);
-    buffer_deinit(&worker->block.bytes);
 }
 
 void workers_finish(struct workers *workers)
 {
     struct worker *first = &workers->items[0];
-    for (size_t i = 1; i < workers->count && workers->items[i].sink; i++)
-        merge_worker(&workers->items[i], first);
-
     first->sink->at = (struct location){0};
+    for (size_t i = 0; i < workers->count; i++) {
+        buffer_deinit(&workers->items[i].block.bytes);
+        if (i > 0 && workers->items[i].sink)
+            merge_worker(&workers->items[i], first);
+    }
+
     if (workers->format->finish && !first->sink->failure.status)
         workers->format->finish(first->parser);
     workers->format->destroy(first->parser);
-    buffer_deinit(&first->block.bytes);
+    sink_deinit(&workers->model);
     free(workers->items);
     free(workers);
 }

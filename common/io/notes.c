@@ -78,13 +78,26 @@ void notes_add_tally(struct notes *notes, const struct note_kind *kind, struct t
         word_tally(&notes->remarks, kind, tally);
 }
 
+/* One cause gets one note, however many threads or files met it. */
+static void add_remark(struct notes *notes, struct str remark)
+{
+    for (struct str rest = buffer_str(&notes->remarks); rest.len;) {
+        if (str_equal(str_take_until(&rest, '\n'), remark))
+            return;
+    }
+    buffer_add(&notes->remarks, remark);
+    buffer_add_byte(&notes->remarks, '\n');
+}
+
 void notes_remark(struct notes *notes, const char *format, ...)
 {
+    struct buffer remark = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&notes->remarks, format, arguments);
+    buffer_vprintf(&remark, format, arguments);
     va_end(arguments);
-    buffer_add_byte(&notes->remarks, '\n');
+    add_remark(notes, buffer_str(&remark));
+    buffer_deinit(&remark);
 }
 
 void notes_total(struct notes *notes, const char *format, ...)
@@ -100,7 +113,8 @@ void notes_merge(struct notes *into, const struct notes *from)
 {
     array_for_each(note, &from->counted)
         notes_count(into, note->kind, note->tally.count, note->tally.first);
-    buffer_add(&into->remarks, buffer_str(&from->remarks));
+    for (struct str rest = buffer_str(&from->remarks); rest.len;)
+        add_remark(into, str_take_until(&rest, '\n'));
     buffer_add(&into->totals, buffer_str(&from->totals));
 }
 

@@ -67,7 +67,7 @@ uint64_t notes_counted(const struct notes *notes, const struct note_kind *kind);
 /* Words a tally that the caller kept, for a kind whose text is made at run time. */
 void notes_add_tally(struct notes *notes, const struct note_kind *kind, struct tally tally);
 
-/* A note with no count. */
+/* A note with no count. The same text is kept only once. */
 PRINTF_LIKE(2, 3) void notes_remark(struct notes *notes, const char *format, ...);
 
 /* A line that only -v shows. */

@@ -127,6 +127,27 @@ weight_t tree_sum(const struct tree *tree, enum column column)
     return sum;
 }
 
+void moment_multiply(struct moment *moment, uint64_t factor)
+{
+    if (__builtin_mul_overflow(moment->weight, factor, &moment->weight))
+        moment->weight = UINT64_MAX;
+    moment->is_span &= factor == 1;
+}
+
+void tree_multiply(struct tree *tree, uint64_t factor)
+{
+    array_for_each(node, &tree->nodes)
+        node->self = weight_multiply(node->self, factor);
+    array_for_each(before, &tree->before)
+        *before = weight_multiply(*before, factor);
+    array_for_each(run, &tree->runs) {
+        run->weight = weight_multiply(run->weight, factor);
+        run->before = weight_multiply(run->before, factor);
+    }
+    array_for_each(moment, &tree->moments)
+        moment_multiply(moment, factor);
+}
+
 /* A counting sort of the nodes by parent. */
 void branches_init(struct branches *branches, const struct tree *tree)
 {

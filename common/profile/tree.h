@@ -143,6 +143,12 @@ weight_t *tree_totals(const struct tree *tree, enum column column);
 /* The weight of all stacks. It is exact even past WEIGHT_OVERFLOW, so shares can be taken of it. */
 weight_t tree_sum(const struct tree *tree, enum column column);
 
+/* Multiplies every weight, to change to a smaller unit. */
+void tree_multiply(struct tree *tree, uint64_t factor);
+
+/* The same for one moment. Its weight then counts no ns, so a span becomes an instant. */
+void moment_multiply(struct moment *moment, uint64_t factor);
+
 /* Every node's children, for walking down. Those of n are nodes[first[n]] to nodes[first[n + 1]).
  */
 struct branches {

@@ -44,6 +44,12 @@ extern const struct unit unit_table[UNIT_COUNT];
 /* The unit that has this spelling, in any letter case. NULL for any other word. */
 const struct unit *unit_find(struct str spelling);
 
+/* How many of `smaller` make one of `larger`. It is 1 if either is NULL. */
+static inline uint64_t unit_ratio(const struct unit *larger, const struct unit *smaller)
+{
+    return larger && smaller ? larger->size / smaller->size : 1;
+}
+
 /* The units to which a weight of this kind is scaled for reading: ns to s, or B to PiB. */
 struct unit_scale {
     const struct unit *smallest;

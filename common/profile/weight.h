@@ -24,6 +24,13 @@ static inline weight_t weight_add(weight_t a, weight_t b)
     return a + b < WEIGHT_OVERFLOW ? a + b : WEIGHT_OVERFLOW;
 }
 
+static inline weight_t weight_multiply(weight_t weight, uint64_t factor)
+{
+    weight_t product;
+    bool wraps = __builtin_mul_overflow(weight, factor, &product);
+    return wraps || product > WEIGHT_OVERFLOW ? WEIGHT_OVERFLOW : product;
+}
+
 static inline weight_t weight_distance(weight_t a, weight_t b)
 {
     return a > b ? a - b : b - a;

@@ -60,3 +60,35 @@ load common
     printf 'a; 3\nb 4\n' >after
     assert_contains "$(folded-diff before after | folded-top)" "Total: 3 -> 7 (+4)"
 }
+
+@test "units of one kind are converted to the smaller" {
+    printf '# flamefold unit=ns\napp;work 1000000000\n' >in-ns
+    printf '# flamefold unit=ms\napp;work 5000\n' >in-ms
+    assert_equal "$(folded-diff in-ns in-ms)" $'# flamefold unit=ns\napp;work 1000000000 5000000000'
+    assert_equal "$(folded-diff in-ms in-ns)" $'# flamefold unit=ns\napp;work 5000000000 1000000000'
+    folded-diff in-ns in-ms >slower
+    run -3 folded-top --fail-above=10% slower
+}
+
+@test "units of different kinds are refused" {
+    run -2 --separate-stderr folded-diff <(printf '# flamefold unit=ns\na 1\n') \
+        <(printf '# flamefold unit=cycles\na 1\n')
+    assert_equal "$output" ""
+    assert_contains "$stderr" "mixes the units ns and cycles"
+}
+
+@test "-n compares the shapes of two events, in AFTER's unit" {
+    run -0 folded-diff -n <(printf '# flamefold unit=ns\na 1\nb 3\n') \
+        <(printf '# flamefold unit=cycles\na 6\nb 2\n')
+    assert_equal "$output" $'# flamefold unit=cycles\na 2 6\nb 6 2'
+}
+
+@test "a damaged side gives no differential" {
+    seq 20000 | awk '{ print "app;f" $1 " 10" }' >whole
+    gzip <whole | head -c 20000 >cut.gz
+    run -1 --separate-stderr folded-diff whole cut.gz
+    assert_equal "$output" ""
+    assert_contains "$stderr" "no differential is written"
+    run -1 --separate-stderr folded-diff cut.gz whole
+    assert_equal "$output" ""
+}

@@ -121,12 +121,13 @@ draws_alike() {
 }
 
 @test "flamegraph draws times and reads headers alike on threads" {
-    seq 90000 | awk '$1 % 20000 == 0 { print "# flamefold unit=u" $1 }
+    seq 90000 | awk '$1 % 30000 == 1 { print "# flamefold unit=" ($1 == 30001 ? "us" : "ms") }
         $1 % 30001 == 0 { print "plain 1" }
         { printf "main;f%d;gé%d;@%d.5=2 2\n", $1 % 89, $1 % 53, $1 }' >in.folded
     draws_alike in.folded
-    assert_contains "$(cat one.svg)" "<title>all (180,002 u20000, 100%)"
-    assert_contains "$(cat notes)" "2 lines kept with no times, among timed lines (first at in.folded:30002)"
+    # 60,000 lines of 2 ms, 30,000 of 2 us, and a plain line in each unit.
+    assert_contains "$(cat one.svg)" "<title>all (120,061,001 us, 100%)"
+    assert_contains "$(cat notes)" "2 lines kept with no times, among timed lines (first at in.folded:30003)"
 }
 
 @test "flamegraph tells a differential from names that end in numbers on threads" {
