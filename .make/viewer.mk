@@ -18,8 +18,8 @@ $(BUILD)/viewer/viewer.css: $(VIEWER_STYLES) .make/bundle.sed
 	$(call show,CSS)sed -f .make/bundle.sed $(VIEWER_STYLES) >$@
 
 # The compiler's own dependency lists leave out what the assembler includes.
-$(BUILD)/obj/render/flamegraph/assets.o: $(VIEWER_ASSETS)
-$(BUILD)/obj/render/flamegraph/assets.o: SOURCE_FLAGS += -DVIEWER_ASSETS='"$(BUILD)/viewer"'
+$(BUILD)/obj/render/flamegraph/embed/embed.o: $(VIEWER_ASSETS)
+$(BUILD)/obj/render/flamegraph/embed/embed.o: SOURCE_FLAGS += -DVIEWER_ASSETS='"$(BUILD)/viewer"'
 
 # The fuzz target asks a real XML parser whether the SVG is well-formed.
 $(BUILD)/tests/replay/flamegraph $(BUILD)/fuzzers/flamegraph: OPTIONAL_LIBRARIES += -lexpat

@@ -1,17 +1,12 @@
 #include "render/flamegraph/svg.h"
 
 #include "common/base/hash.h"
-#include "render/flamegraph/assets.h"
-#include "render/flamegraph/embed.h"
-#include "render/flamegraph/layout/cut.h"
+#include "render/flamegraph/embed/embed.h"
 #include "render/flamegraph/layout/reshape.h"
 #include "render/flamegraph/paint/picture.h"
 #include "render/flamegraph/paint/xml.h"
 
 #include <stdio.h>
-
-/* A picture of up to some megabytes is made ahead, while the viewer's data is prepared. */
-#define MAX_FRAMES_AHEAD 30000
 
 #define LIGHT_INK 0xe4e4e0
 #define DARK_BACKGROUND ((struct gradient){0x18191c, 0x26262b})
@@ -139,27 +134,6 @@ static void add_background(struct buffer *out, struct gradient background, const
  * The viewer's data comes first, and its script at the start of the picture. So a browser paints
  * the viewer before it has parsed the picture, and never lays that out.
  */
-static void write_viewer_and_picture(struct graph *graph, struct embedded_names *names,
-                                     const struct picture *picture, struct output *output,
-                                     struct notes *notes)
-{
-    struct buffer *out = &output->text;
-    struct embedder *embedder = embed_start(graph, names, notes);
-    struct output ahead = {0};
-    if (picture->frames.count <= MAX_FRAMES_AHEAD)
-        picture_write(graph, picture, &ahead);
-    embed_finish(embedder, output);
-
-    buffer_printf(out, "<style id=\"viewer-style\" media=\"not all\"><![CDATA[\n%s]]></style>\n",
-                  viewer_style);
-    buffer_printf(out, "<g id=\"picture\">\n<script><![CDATA[\n%s]]></script>\n", viewer_script);
-    if (ahead.text.len)
-        output_add(output, buffer_str(&ahead.text));
-    else
-        picture_write(graph, picture, output);
-    buffer_deinit(&ahead.text);
-}
-
 static void write_document(struct graph *graph, struct embedded_names *names, struct output *output,
                            struct notes *notes)
 {
@@ -171,12 +145,13 @@ static void write_document(struct graph *graph, struct embedded_names *names, st
     add_notes(out, graph->settings->notes);
     add_style(out, graph, scope_of(graph).name);
     add_background(out, graph->palette.background, scope_of(graph).name);
-    if (graph_frame(graph, 0)->total && !graph->settings->no_javascript) {
-        write_viewer_and_picture(graph, names, &picture, output, notes);
-    } else {
-        buffer_add(out, STR("<g id=\"picture\">\n"));
-        picture_write(graph, &picture, output);
-    }
+    bool has_viewer = graph_frame(graph, 0)->total && !graph->settings->no_javascript;
+    if (has_viewer)
+        embed_write_data(names, graph, output, notes);
+    buffer_add(out, STR("<g id=\"picture\">\n"));
+    if (has_viewer)
+        embed_write_script(output);
+    picture_write(graph, &picture, output);
     buffer_add(out, STR("</g>\n</svg>\n"));
     picture_deinit(&picture);
 }
@@ -191,9 +166,8 @@ enum svg_result svg_write(struct svg_job *job, struct tree *tree, struct output 
         .palette_map = settings->consistent_palette ? &job->palette_map : NULL,
     };
     reshape_tree(tree, settings, notes);
-    struct embedded_names names = {0};
-    if (!settings->no_javascript && cut_will_keep_all(settings, tree))
-        embedded_names_start(&names, tree);
+    struct embedded_names names;
+    embed_start(&names, settings, tree);
     graph_init(&graph, tree, notes);
 
     weight_t total = graph_frame(&graph, 0)->total;

@@ -34,7 +34,7 @@ inBrowser("hover, zoom and search", () => {
       assert.match(await viewer.text("details"), /^Function: b \(500,000, /);
       assert.doesNotMatch(await viewer.text("viewer"), /sample/i);
       await page.hover("#axis");
-      assert.match(await viewer.text("pointed"), / · [\d,]+ running, [\d,]+ blocked in /);
+      assert.match(await viewer.text("pointed"), /\d( blocked)? in 100 ms$/);
       await viewer.press("T");
       assert.doesNotMatch(await page.innerHTML("#viewer"), /sample/i);
     }

@@ -1,6 +1,5 @@
 #include "common/folded/folded.h"
-#include "render/flamegraph/embed_names.h"
-#include "render/flamegraph/layout/cut.h"
+#include "render/flamegraph/embed/frames.h"
 #include "render/flamegraph/layout/reshape.h"
 #include "render/flamegraph/paint/picture.h"
 #include "render/flamegraph/paint/xml.h"
@@ -133,18 +132,19 @@ TEST(the_chain_palette_marks_what_follows_a_separator)
     assert_tree(&fixture->sink.tree, "a;--;a_[w];b_[w];--;c_[w] 1\n");
 }
 
-/* The sorted lines, then for each renaming "| KEY" and "FROM>TO" for the names that it changes. */
+/* The sorted entries, then for each renaming "| KEY" and "FROM>TO" for the names that it changes.
+ */
 static void assert_names(struct fixture *fixture, struct embedded_names *names,
                          const char *expected)
 {
     const struct str *texts = names->texts.items;
-    for (size_t line = FIRST_SORTED_LINE; line < names->texts.count; line++)
-        buffer_printf(&fixture->text, "%.*s,", STR_ARG(texts[line]));
+    for (size_t entry = FIRST_SORTED_ENTRY; entry < names->texts.count; entry++)
+        buffer_printf(&fixture->text, "%.*s,", STR_ARG(texts[entry]));
     array_for_each(renaming, &names->renamings) {
         buffer_printf(&fixture->text, " | %s", renaming->key);
-        for (size_t line = 0; line < renaming->lines.count; line++) {
-            if (renaming->lines.items[line].to != line)
-                buffer_printf(&fixture->text, " %zu>%u", line, renaming->lines.items[line].to);
+        for (size_t entry = 0; entry < renaming->entries.count; entry++) {
+            if (renaming->entries.items[entry].to != entry)
+                buffer_printf(&fixture->text, " %zu>%u", entry, renaming->entries.items[entry].to);
         }
     }
     embedded_names_deinit(names);
@@ -157,7 +157,7 @@ TEST(the_viewer_gets_the_names_that_have_weight_and_their_telling_forms)
     load(fixture, "m;g [xfs] 1\nm;idle:a.c:3 0\n");
     struct embedded_names names;
     embedded_names_start(&names, &fixture->sink.tree);
-    assert_true(embedded_names_finish(&names));
+    future_wait(&names.future);
     assert_names(fixture, &names, "[hidden],[xfs],g,g [xfs],m, | function 5>4 | module 5>3");
 }
 

@@ -39,7 +39,7 @@ test("hidden frames give their weight to their callers", () => {
 
 test("with --total, both profiles of a differential have that width", () => {
   const diff = load("m;a 10 30\nm;b 20 0\n", "--total=100");
-  const unit = BigInt(diff.profile.settings.unit);
+  const unit = BigInt(diff.profile.settings.divisor);
   for (const side of ["before", "after"]) assert.equal(diff.look({ side }).whole * unit, 100n);
 });
 

@@ -86,7 +86,7 @@ export function merged(stacks) {
 
 /** A tree's own weights, in the same form. */
 export function stacksOf(profile, tree, side = "after") {
-  const unit = Number(profile.settings.unit);
+  const unit = Number(profile.settings.divisor);
   const { self } = tree.weights(side);
   return merged(
     self.map((weight, node) => [[stackAt(profile, tree, node)], Number(weight) * unit]),

@@ -74,12 +74,12 @@ export function signed(change, format) {
 /** Writes weights in the profile's units. */
 export class WeightFormat {
   /**
-   * @param {Pick<Settings, "unit" | "factor" | "countName" | "scale">} settings
-   * @param {number} extraDecimals  weights are in tenths of the unit for 1, and so on
+   * @param {Pick<Settings, "divisor" | "factor" | "countName" | "scale">} settings
+   * @param {number} extraDecimals  weights are in tenths of the divisor for 1, and so on
    */
-  constructor({ unit, factor, countName, scale }, extraDecimals = 0) {
-    const [whole, fraction = ""] = unit.split(".");
-    this.unitDigits = BigInt(whole + fraction);
+  constructor({ divisor, factor, countName, scale }, extraDecimals = 0) {
+    const [whole, fraction = ""] = divisor.split(".");
+    this.divisorDigits = BigInt(whole + fraction);
     this.decimals = fraction.length + extraDecimals;
     this.parts = 10n ** BigInt(extraDecimals);
     this.factor = factor;
@@ -141,7 +141,7 @@ export class WeightFormat {
    */
   digits(weight) {
     const { parts } = this;
-    const exact = weight * this.unitDigits;
+    const exact = weight * this.divisorDigits;
     return exact < LARGE_COUNT * parts ? exact : ((exact + parts / 2n) / parts) * parts;
   }
 

@@ -27,7 +27,7 @@ import { OMITTED_NAME, Tree } from "./tree.js";
  * @property {number} frameHeight
  * @property {number} fontSize
  * @property {number} factor
- * @property {string} unit  what a weight of 1 stands for, as a decimal number
+ * @property {string} divisor  what a weight of 1 stands for, as a decimal number
  * @property {string} order
  * @property {boolean} reversed
  * @property {boolean} inverted
@@ -111,9 +111,9 @@ export function decodeProfile(textOf) {
   const colors = names.map(() => reader.number());
   const renaming = renamingsOnDemand(() => textOf("renamings"), settings, names);
   const labels = names.map((name) => (MARK.test(name.slice(-4)) ? name.slice(0, -4) : name));
-  const { timeAxis, unit } = settings;
+  const { timeAxis, divisor } = settings;
   const moments =
-    timeAxis && new Moments(new NumberReader(textOf("times")), timeAxis, Number(unit));
+    timeAxis && new Moments(new NumberReader(textOf("times")), timeAxis, Number(divisor));
   return {
     settings,
     names,

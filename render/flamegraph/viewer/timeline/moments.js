@@ -26,11 +26,11 @@ export class Moments {
   /**
    * @param {NumberReader} reader
    * @param {TimeAxis} axis
-   * @param {number} unit  what a weight of 1 stands for, which for a span is ns
+   * @param {number} divisor  what a weight of 1 stands for, which for a span is ns
    */
-  constructor(reader, axis, unit) {
+  constructor(reader, axis, divisor) {
     this.axis = axis;
-    this.unit = unit;
+    this.divisor = divisor;
     this.times = new Float64Array(axis.count);
     this.weights = new Float64Array(axis.count);
     /** @type {Series[]} */
@@ -45,13 +45,13 @@ export class Moments {
    * @param {Interval} interval
    */
   weightWithin(series, [from, to]) {
-    const { times, weights, unit } = this;
+    const { times, weights, divisor } = this;
     const { isSpan, end } = series;
     let sum = 0;
     for (let i = this.firstToReach(series, from); i < end && times[i] < to; i++) {
       if (isSpan) {
-        const inside = Math.min(times[i] + weights[i] * unit, to) - Math.max(times[i], from);
-        if (inside > 0) sum += inside / unit;
+        const inside = Math.min(times[i] + weights[i] * divisor, to) - Math.max(times[i], from);
+        if (inside > 0) sum += inside / divisor;
       } else {
         sum += weights[i];
       }
@@ -66,15 +66,15 @@ export class Moments {
    * @param {Float64Array} cells
    */
   addToCells(series, { origin, cell }, cells) {
-    const { times, weights, unit } = this;
+    const { times, weights, divisor } = this;
     const { isSpan, end } = series;
     const limit = cells.length * cell;
     for (let i = this.firstToReach(series, origin); i < end && times[i] - origin < limit; i++) {
       const time = times[i] - origin;
       if (isSpan) {
-        const stop = Math.min(time + weights[i] * unit, limit);
+        const stop = Math.min(time + weights[i] * divisor, limit);
         for (let at = Math.max(Math.floor(time / cell), 0); at * cell < stop; at++) {
-          cells[at] += (Math.min(stop, (at + 1) * cell) - Math.max(time, at * cell)) / unit;
+          cells[at] += (Math.min(stop, (at + 1) * cell) - Math.max(time, at * cell)) / divisor;
         }
       } else {
         cells[Math.floor(time / cell)] += weights[i];

@@ -1,53 +1,53 @@
-#include "render/flamegraph/embed_times.h"
+#include "render/flamegraph/embed/times.h"
 
 #include "common/profile/moments.h"
-#include "render/flamegraph/embed_number.h"
 #include "render/flamegraph/paint/ruler.h"
 
-/* What a browser opens in a few seconds, and then sums up within a tenth of one. */
+/* Within these limits, a browser opens the file in a few seconds and weighs a range in 0.1 s. */
 #define MAX_TEXT ((size_t)20 << 20)
 #define MAX_MOMENTS ((size_t)10000000)
 
 #define NS_PER_MINUTE (60 * NS_PER_SECOND)
 #define MAX_TICK (INT64_MAX / 10)
 
-struct entry {
+/* A moment as it is written. */
+struct tick_moment {
     int64_t ticks;
     uint64_t weight;
 };
 
-typedef ARRAY(struct entry) entry_list;
+typedef ARRAY(struct tick_moment) tick_moment_list;
 
-struct encoder {
+struct time_encoder {
     struct embedded_times *times;
     const struct moment *moments;
-    weight_t unit;
+    weight_t divisor;
 
     /* The moments of embedded frame n are order[first[n]] to order[first[n + 1]), by time. */
-    size_t place_count;
+    size_t position_count;
     uint32_t *first;
     uint32_t *order;
 
-    size_t last_place;
-    entry_list instants;
-    entry_list spans;
+    size_t last_position;
+    tick_moment_list instants;
+    tick_moment_list spans;
 };
 
-weight_t embedded_times_unit(const struct tree *tree)
+weight_t embedded_times_divisor(const struct tree *tree)
 {
-    weight_t unit = 0;
+    weight_t divisor = 0;
     uint64_t previous = 0;
     array_for_each(moment, &tree->moments) {
-        if (moment->is_span || unit == WEIGHT_ONE)
+        if (moment->is_span || divisor == WEIGHT_ONE)
             return WEIGHT_ONE;
         if (moment->weight != previous)
-            unit = weight_common_divisor(weight_of(moment->weight), unit);
+            divisor = weight_common_divisor(weight_of(moment->weight), divisor);
         previous = moment->weight;
     }
-    return unit;
+    return divisor;
 }
 
-/* The tick is a power of ten, so that the viewer's round times fall on it. */
+/* Finds the extent and the tick. That is a power of ten, so round times are whole ticks. */
 static void measure(struct embedded_times *times, const struct graph *graph)
 {
     struct interval extent = tree_extent(graph->tree);
@@ -86,25 +86,26 @@ static void sort_by_time(uint32_t *order, size_t count, const struct moment *mom
     }
 }
 
-static void group_by_place(struct encoder *encoder, const struct graph *graph,
-                           const uint32_t *places)
+static void group_by_frame(struct time_encoder *encoder, const struct graph *graph,
+                           const struct cut *cut)
 {
     const uint32_t *frames = graph->layout.moment_frames;
     size_t count = graph->tree->moments.count;
-    size_t place_count = encoder->place_count = places[graph->layout.frames.count - 1] + (size_t)1;
-    uint32_t *first = encoder->first = memory_new(place_count + 1, sizeof *first);
+    size_t position_count = encoder->position_count = cut->count;
+    uint32_t *first = encoder->first = memory_new(position_count + 1, sizeof *first);
     uint32_t *order = encoder->order = memory_new(count, sizeof *order);
     for (size_t i = 0; i < count; i++)
-        first[places[frames[i]]]++;
-    for (size_t place = 0; place < place_count; place++)
-        first[place + 1] += first[place];
+        first[cut->positions[frames[i]]]++;
+    for (size_t position = 0; position < position_count; position++)
+        first[position + 1] += first[position];
     for (size_t i = count; i-- > 0;)
-        order[--first[places[frames[i]]]] = (uint32_t)i;
-    for (size_t place = 0; place < place_count; place++)
-        sort_by_time(order + first[place], first[place + 1] - first[place], encoder->moments);
+        order[--first[cut->positions[frames[i]]]] = (uint32_t)i;
+    for (size_t position = 0; position < position_count; position++)
+        sort_by_time(order + first[position], first[position + 1] - first[position],
+                     encoder->moments);
 }
 
-static void gather(struct encoder *encoder, const struct moment *moment)
+static void gather(struct time_encoder *encoder, const struct moment *moment)
 {
     const struct embedded_times *times = encoder->times;
     int64_t time = moment->time - times->start;
@@ -117,8 +118,8 @@ static void gather(struct encoder *encoder, const struct moment *moment)
         array_push(&encoder->instants, {ticks, moment->weight});
 }
 
-/* 0 if the weights differ. */
-static uint64_t common_weight(const entry_list *entries)
+/* The weight that all the entries have, or 0 if their weights differ. */
+static uint64_t common_weight(const tick_moment_list *entries)
 {
     array_for_each(entry, entries) {
         if (entry->weight != entries->items[0].weight)
@@ -127,10 +128,13 @@ static uint64_t common_weight(const entry_list *entries)
     return entries->count ? entries->items[0].weight : 0;
 }
 
-/* Equal weights are written once, so those are joined only where that halves their number. */
-static void join_within_ticks(entry_list *instants)
+/*
+ * Adds up the instants that share a tick. If all have one weight, that is written only once, so
+ * joining them saves room only if it halves their number.
+ */
+static void join_within_ticks(tick_moment_list *instants)
 {
-    struct entry *entries = instants->items;
+    struct tick_moment *entries = instants->items;
     size_t repeats = 0;
     for (size_t i = 1; i < instants->count; i++)
         repeats += entries[i].ticks == entries[i - 1].ticks;
@@ -147,48 +151,48 @@ static void join_within_ticks(entry_list *instants)
     instants->count = last + 1;
 }
 
-static void add_series(struct encoder *encoder, size_t place, const entry_list *entries,
-                       bool are_spans)
+static void add_series(struct time_encoder *encoder, size_t position,
+                       const tick_moment_list *entries, bool are_spans)
 {
     if (!entries->count)
         return;
     uint64_t common = common_weight(entries);
     struct buffer *out = &encoder->times->text;
-    embed_number(out, place - encoder->last_place);
+    embed_number(out, position - encoder->last_position);
     embed_number(out, 2 * entries->count + are_spans);
-    embed_number(out, weight_of(common) / encoder->unit);
+    embed_number(out, weight_of(common) / encoder->divisor);
 
     int64_t previous = 0;
     array_for_each(entry, entries) {
         embed_number(out, (weight_t)(entry->ticks - previous));
         if (!common)
-            embed_number(out, weight_of(entry->weight) / encoder->unit);
+            embed_number(out, weight_of(entry->weight) / encoder->divisor);
         previous = entry->ticks;
     }
-    encoder->last_place = place;
+    encoder->last_position = position;
     encoder->times->count += entries->count;
 }
 
-/* False, as soon as that is known, if the times are too many at this tick. */
-static bool encode(struct encoder *encoder)
+/* Writes all the series. Gives up, and returns false, if they pass a limit at this tick. */
+static bool encode(struct time_encoder *encoder)
 {
     struct embedded_times *times = encoder->times;
     bool must_fit = times->tick < times->duration && times->tick <= MAX_TICK;
-    times->text.len = times->count = encoder->last_place = 0;
-    for (size_t place = 0; place < encoder->place_count; place++) {
+    times->text.len = times->count = encoder->last_position = 0;
+    for (size_t position = 0; position < encoder->position_count; position++) {
         encoder->instants.count = encoder->spans.count = 0;
-        for (size_t i = encoder->first[place]; i < encoder->first[place + 1]; i++)
+        for (size_t i = encoder->first[position]; i < encoder->first[position + 1]; i++)
             gather(encoder, &encoder->moments[encoder->order[i]]);
         join_within_ticks(&encoder->instants);
-        add_series(encoder, place, &encoder->instants, false);
-        add_series(encoder, place, &encoder->spans, true);
+        add_series(encoder, position, &encoder->instants, false);
+        add_series(encoder, position, &encoder->spans, true);
         if (must_fit && (times->text.len > MAX_TEXT || times->count > MAX_MOMENTS))
             return false;
     }
     return true;
 }
 
-/* Minutes and hours, so that the viewer's round times still fall on ticks. */
+/* After 10 s comes a minute, and after 10 minutes an hour, so round times stay whole ticks. */
 static int64_t longer_tick(int64_t tick)
 {
     return tick * (tick == 10 * NS_PER_SECOND || tick == 10 * NS_PER_MINUTE ? 6 : 10);
@@ -204,12 +208,13 @@ static void describe_tick(struct embedded_times *times, struct notes *notes)
 }
 
 void embedded_times_init(struct embedded_times *times, const struct graph *graph,
-                         const uint32_t *places, weight_t unit, struct notes *notes)
+                         const struct cut *cut, weight_t divisor, struct notes *notes)
 {
     *times = (struct embedded_times){0};
-    struct encoder encoder = {.times = times, .moments = graph->tree->moments.items, .unit = unit};
+    struct time_encoder encoder = {
+        .times = times, .moments = graph->tree->moments.items, .divisor = divisor};
     measure(times, graph);
-    group_by_place(&encoder, graph, places);
+    group_by_frame(&encoder, graph, cut);
     while (!encode(&encoder))
         times->tick = longer_tick(times->tick);
     if (times->tick != times->span_tick)
