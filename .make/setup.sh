@@ -35,8 +35,13 @@ browser_package() {
     if is_ubuntu; then unless_found chromium chromium-browser; else unless_found chromium chromium; fi
 }
 
+firefox_package() {
+    if is_ubuntu; then unless_found firefox firefox; else unless_found firefox-esr firefox-esr; fi
+}
+
 packages_for() {
     case $1 in
+    test-extended | test-firefox) echo "$(packages_for test)" "$(firefox_package)" ;;
     test*) echo "$tests" "$(node_packages)" "$(perf_package)" "$(browser_package)" ;;
     lint*) echo "$linters" "$(node_packages)" ;;
     bench-viewer) echo "$(node_packages)" "$(browser_package)" ;;

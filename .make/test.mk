@@ -8,10 +8,10 @@ JOBS := $(shell nproc 2>/dev/null || echo 1)
 
 IN_PARALLEL := -j$(JOBS) --output-sync=target
 
-# These record with perf, build, or take every program through large inputs.
-SLOW_CLI := faults install modules perf-to-svg perfdata-% recipes threads variants waiting%
+# These record with perf, or take every program through large inputs.
+SLOW_CLI := faults modules perf-to-svg perfdata-% recipes threads variants waiting%
 
-tests_among = $(filter-out $(SKIPPED_TESTS) $(SLOW_TESTS),$(wildcard $(1)))
+tests_among = $(filter-out $(SKIPPED_TESTS),$(wildcard $(1)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_among,tests/unit/$(UNIT)_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %_test.c,$(call tests_among,tests/unit/*.c)))
 UNIT_SUPPORT += $(BUILD)/obj/tests/support/parse.o
@@ -27,14 +27,48 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export TSAN_OPTIONS := exitcode=99
 
-.PHONY: test test-quick test-programs test-unit test-cli test-replay test-asan test-tsan test-musl fuzz
-.PHONY: bench bench-perfdata bench-waiting bench-scale bench-viewer
+# Each file of tests is a target under $(RESULTS), so that `make -j` runs several at once. The
+# target holds the file's counts, and is made even if tests fail. A goal then adds the counts up.
+RESULTS := $(BUILD)/results
+RUN_TEST = @BIN=$(abspath $(BUILD)/bin) .make/run-test.sh $@
+COUNT_TESTS = @.make/count-tests.sh $^
 
-test: $(AFTER_SETUP) ## run every test, plain and under the sanitizers
-	@$(MAKE) $(IN_PARALLEL) test-cli test-viewer test-asan test-tsan test-musl test-unit
+results_of = $(patsubst tests/%,$(RESULTS)/%,$(call tests_among,$(1)))
+UNIT_RESULTS := $(UNIT_TESTS:$(BUILD)/tests/%=$(RESULTS)/%)
+REPLAY_RESULTS := $(FUZZ_TARGETS:%=$(RESULTS)/replay/%)
+PACKAGE_RESULTS := $(RESULTS)/cli/install.bats
+CLI_RESULTS := $(filter-out $(PACKAGE_RESULTS),$(call results_of,tests/cli/$(CLI).bats))
+THREAD_RESULTS := $(call results_of,tests/cli/threads.bats tests/cli/perfdata-threads.bats)
+VIEWER_RESULTS := $(call results_of,tests/browser/*.test.js tests/viewer/*.test.js)
+FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard tests/browser/*.test.js))
 
-test-quick: $(AFTER_SETUP) ## run the unit tests, and the short command-line tests
-	@$(MAKE) $(IN_PARALLEL) SLOW_TESTS='$(SLOW_CLI:%=tests/cli/%.bats)' test-cli test-unit
+.PHONY: test test-quick test-extended test-programs count-test count-test-quick count-test-extended
+.PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
+.PHONY: fuzz bench bench-perfdata bench-waiting bench-scale bench-viewer always
+
+test: ## run the unit, command-line and browser tests
+test-quick: ## run the unit tests, and the short command-line tests
+test-extended: ## run the tests under the sanitizers, with musl, of the packages, and in Firefox
+test test-quick test-extended: $(AFTER_SETUP)
+	@$(MAKE) $(IN_PARALLEL) count-$@
+
+count-test: $(CLI_RESULTS) $(VIEWER_RESULTS) $(UNIT_RESULTS) $(REPLAY_RESULTS)
+count-test-quick: $(filter-out $(SLOW_CLI:%=$(RESULTS)/cli/%.bats),$(CLI_RESULTS)) $(UNIT_RESULTS)
+count-test-extended: $(PACKAGE_RESULTS) $(RESULTS)/asan $(RESULTS)/tsan $(RESULTS)/musl $(FIREFOX_RESULTS)
+
+test-unit: $(UNIT_RESULTS) ## run the unit tests (cmocka)
+test-cli: $(CLI_RESULTS) ## run the command-line tests (bats)
+test-viewer: $(VIEWER_RESULTS) ## test the viewer's model, and run it in Chromium
+test-replay: $(REPLAY_RESULTS) ## run the fuzz targets on their seeds and past findings
+test-asan: $(RESULTS)/asan ## run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
+test-tsan: $(RESULTS)/tsan ## run the tests of threads under ThreadSanitizer
+test-musl: $(RESULTS)/musl ## build with musl, and compare a graph
+test-packages: $(PACKAGE_RESULTS) ## install and package the last commit
+test-firefox: $(FIREFOX_RESULTS) ## run the viewer in Firefox
+
+count-test count-test-quick count-test-extended test-unit test-cli test-viewer test-replay \
+test-asan test-tsan test-musl test-packages test-firefox:
+	$(COUNT_TESTS)
 
 test-programs: all $(UNIT_TESTS) $(REPLAYERS)
 
@@ -42,40 +76,43 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(UNIT_SUPPORT) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(call show,LD)$(TEST_LINK) -lcmocka
 
-test-unit: $(UNIT_TESTS) ## run the unit tests (cmocka)
-	@status=0; for test in $^; do $$test || status=1; done; exit $$status
-
-# Each file is a target of its own, so that `make -j` runs several at once.
-test-cli: $(addprefix run/,$(call tests_among,tests/cli/$(CLI).bats)) ## run the command-line tests (bats)
-
-# Standard input is no pipe, which `make -j` would give it and perf script would read.
-run/%.bats: all
-	@echo $*.bats
-	@BIN=$(abspath $(BUILD)/bin) bats --print-output-on-failure $*.bats </dev/null
-
 $(REPLAYERS): $(BUILD)/tests/replay/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o \
     $(BUILD)/obj/tests/fuzz/replay.o $(FUZZ_SUPPORT) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(call show,LD)$(TEST_LINK)
 
-test-replay: $(REPLAYERS) ## run the fuzz targets on their seeds and past findings
-	@for target in $(FUZZ_TARGETS); do \
-	    $(BUILD)/tests/replay/$$target $$(tests/fuzz/seeds.sh $$target) || exit 1; done
+$(RESULTS)/unit/%: $(BUILD)/tests/unit/% always
+	$(RUN_TEST) env CMOCKA_MESSAGE_OUTPUT=TAP $<
 
-test-asan: ## run the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@SANITIZED=1 $(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' test-unit test-cli test-replay
+$(RESULTS)/replay/%: $(BUILD)/tests/replay/% always
+	$(RUN_TEST) $< $$(tests/fuzz/seeds.sh $*)
 
-test-tsan: THREADED := collapse-perf collapse-ftracelat flamegraph $(if $(PERFDATA_SKIPPED),,collapse-perfdata)
-test-tsan: ## run the threads under ThreadSanitizer
-	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' \
-	    $(THREADED:%=$(BUILD)/tsan/bin/%)
-	@if setarch -R $(BUILD)/tsan/bin/collapse-perf --version >/dev/null; then \
-	    BIN=$(abspath $(BUILD)/tsan/bin) SANITIZED=1 setarch -R \
-	        bats $(call tests_among,tests/cli/threads.bats tests/cli/perfdata-threads.bats) </dev/null; \
-	else echo 'ThreadSanitizer does not run on this kernel: skipped.'; fi
+$(RESULTS)/cli/%: all
+	$(RUN_TEST) $(LAUNCHER) bats --tap --print-output-on-failure tests/cli/$*
 
-test-musl: all ## build with musl, and compare a graph
-	+@tests/musl/run.sh $(BUILD)
+$(VIEWER_RESULTS): $(RESULTS)/%: all $(NODE_MODULES)
+	$(RUN_TEST) node --test-reporter=tap tests/$*
+
+$(RESULTS)/firefox/%: all $(NODE_MODULES)
+	$(RUN_TEST) env ENGINE=firefox node --test-reporter=tap tests/browser/$*
+
+$(RESULTS)/musl: all
+	+$(RUN_TEST) tests/musl/run.sh $(BUILD)
+
+# A sanitizer's tests run in a build of its own, whose counts become one result here.
+$(RESULTS)/asan: always
+	@SANITIZED=1 $(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' JOINED=$@ join-c-results
+
+# ThreadSanitizer needs its fixed addresses free, so setarch turns their randomisation off.
+$(RESULTS)/tsan: always
+	@SANITIZED=1 $(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' JOINED=$@ \
+	    LAUNCHER='setarch -R' join-thread-results
+
+.PHONY: join-c-results join-thread-results
+join-c-results: $(CLI_RESULTS) $(UNIT_RESULTS) $(REPLAY_RESULTS)
+join-thread-results: $(THREAD_RESULTS)
+join-c-results join-thread-results:
+	@mkdir -p $(dir $(JOINED)) && cat $^ >$(JOINED)
 
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(FUZZ_SUPPORT) $(ARCHIVE)
 	@mkdir -p $(@D)

@@ -27,14 +27,7 @@ $(BUILD)/tests/replay/flamegraph $(BUILD)/fuzzers/flamegraph: OPTIONAL_LIBRARIES
 $(NODE_MODULES): tests/package.json tests/package-lock.json
 	cd tests && npm ci --no-audit --no-fund
 
-.PHONY: test-viewer lint-viewer format-viewer
-
-VIEWER_TESTS = $(wildcard tests/viewer/*.test.js tests/browser/*.test.js)
-
-test-viewer: $(addprefix run/,$(VIEWER_TESTS)) ## test the viewer's model, and run it in browsers
-
-run/%.test.js: all $(NODE_MODULES)
-	@BIN=$(abspath $(BUILD)/bin) node --test-reporter=spec $*.test.js
+.PHONY: lint-viewer format-viewer
 
 lint-viewer: $(NODE_MODULES)
 	$(NODE_BIN)/prettier --print-width 100 --check $(SCRIPTS)

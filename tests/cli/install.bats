@@ -3,13 +3,12 @@
 
 load common
 
-# These tests make their own build, so a second run under the sanitizers would add nothing.
 can_run() {
-    [ -z "$SANITIZED" ] && git -C "$ROOT" rev-parse HEAD >/dev/null 2>&1
+    git -C "$ROOT" rev-parse HEAD >/dev/null 2>&1
 }
 
 setup() {
-    can_run || skip "needs a git checkout, and runs once"
+    can_run || skip "needs a git checkout"
     enter_empty_folder
 }
 

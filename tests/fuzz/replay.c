@@ -23,6 +23,6 @@ int main(int argc, char **argv)
     fuzz_require(argc > 1, "there are files to replay");
     for (int i = 1; i < argc; i++)
         replay(argv[i]);
-    printf("%s: replayed %d files\n", argv[0], argc - 1);
+    printf("ok 1 - %d files are replayed\n", argc - 1);
     return 0;
 }

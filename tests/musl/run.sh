@@ -23,3 +23,4 @@ draw() {
 
 draw "$build" >"$musl/expected.svg"
 draw "$musl" | cmp - "$musl/expected.svg"
+echo "ok 1 - the programs that musl builds draw the same graph"
