@@ -10,7 +10,7 @@ void entry_clear(struct entry *entry)
 {
     frame_list_clear(&entry->keys);
     frame_list_clear(&entry->stack);
-    entry->is_sure = entry->is_dtrace = false;
+    entry->is_sure = entry->is_dtrace = entry->is_indented = false;
     entry->side = entry->first_side = UNKNOWN_SIDE;
     entry->first_depth = 0;
 }
@@ -33,6 +33,22 @@ static struct str without_tuple_brackets(struct str key)
     return key;
 }
 
+/* A record's "{ .task = sshd" and ".pid = 812 }". A field that is a stack leaves nothing. */
+static struct str without_record_syntax(struct str key)
+{
+    for (;;) {
+        struct str rest = key;
+        str_eat_prefix(&rest, STR("{ "));
+        if (!str_eat_prefix(&rest, STR(".")) || !str_take_while(&rest, is_word).len ||
+            !str_eat_prefix(&rest, STR(" =")))
+            break;
+        key = str_trim_start(rest);
+    }
+    while (str_eat_suffix(&key, STR(" }")))
+        continue;
+    return str_equal(key, STR("}")) ? STR("") : key;
+}
+
 void entry_add_keys(struct entry *entry, struct sink *sink, struct str text, bool as_one)
 {
     if (!entry->first_depth) {
@@ -43,7 +59,7 @@ void entry_add_keys(struct entry *entry, struct sink *sink, struct str text, boo
     for (str_take_while(&text, is_key_padding); text.len; str_take_while(&text, is_key_padding)) {
         struct str key = as_one ? text : str_head(text, str_find(text, STR(", ")));
         text = str_skip(text, key.len);
-        key = without_tuple_brackets(key);
+        key = without_record_syntax(without_tuple_brackets(key));
         if (key.len)
             frame_list_push(&entry->keys, sink, sink_name(sink, key));
     }

@@ -9,6 +9,7 @@ struct entry {
     struct frame_list keys; /* outermost first */
     struct frame_list stack;
     bool is_sure;         /* its lines are frames, and no other text */
+    bool is_indented;     /* as the bare functions of bcc are */
     bool is_dtrace;       /* blank lines may part its stacks, and lines with less indent are keys */
     enum stack_side side; /* of the last frame so far */
 
@@ -31,6 +32,7 @@ static inline void entry_add_frame(struct entry *entry, struct sink *sink,
     for (size_t i = 0; i < frame->count; i++)
         frame_list_push(frame->is_task ? &entry->keys : &entry->stack, sink, frame->names[i]);
     entry->is_sure |= frame->is_sure;
+    entry->is_indented |= frame->is_plain;
     entry->side = frame->side;
 }
 

@@ -7,6 +7,7 @@
 
 /*
  *     bpftrace      vfs_read+121
+ *     with source   [inlined] fire@/src/kiln.c:12
  *     in perf mode  7f92eda4bb97 main+231 (/usr/bin/job)
  *     bcc           ffffffff8137897c vfs_read+0x79
  *     memleak       0 [<00007f05944c098c>] main+0x25 [/usr/bin/job]
@@ -18,10 +19,10 @@
     "(?:(?|\\[<(?<address>" HEX ")>\\]|0x(?<address>" HEX ")(?: :)?|"                              \
     "(?<address>(?=[a-f]*+\\d|ffff)[0-9a-f]{4,16}))(?:\\s++|$))?"                                  \
     "(?:\\[inlined\\] )?(?<symbol>(?![(\\[]/|\\(inexact).*?|)"                                     \
-    "(?<offset>\\+(?:0x" HEX "(?:/0x" HEX ")?|\\d++))?(?:@\\S" PATH ":\\d++)?"                     \
+    "(?<offset>\\+(?:0x" HEX "(?:/0x" HEX ")?|\\d++))?(?:@." PATH ":\\d++)?"                       \
     "(?:(?:^|(?<!\\s)\\s++|(?<=\\s))(?|\\((?<module>[/\\[]." PATH "|\\S" PATH "\\+0x" HEX ")\\)|"  \
     "\\[(?!unknown\\]$)(?<module>/[^\\[\\]]" PATH "|[^\\s\\[\\]]++)\\]))?"                         \
-    "(?: ?\\(inexact\\))?$"
+    "(?: ?\\(inexact\\)| \\(inlined\\))?$"
 
 void frame_reader_init(struct frame_reader *reader, const struct bpftrace_settings *settings,
                        struct sink *sink)
@@ -99,7 +100,8 @@ static struct str function_of(struct str link, enum bpftrace_style style)
 
     /* DTrace's "module`" is not part of the symbol's grammar. */
     size_t start = str_find_byte(link, '`') + 1;
-    return str_head(link, start + symbol_without_arguments(str_skip(link, start)).len);
+    return str_trim_end(
+        str_head(link, start + symbol_without_arguments(str_skip(link, start)).len));
 }
 
 /* Fills the reader's links, outermost first. Returns the offset that the outermost one keeps. */

@@ -5,6 +5,7 @@
 #include "collapse/bpftrace/reprints.h"
 #include "collapse/bpftrace/shapes.h"
 #include "collapse/signatures.h"
+#include "common/input/other_kinds.h"
 
 static const struct note_kind no_count = {"stack", "left out for having no count",
                                           "count stacks in a map, as in @[kstack] = count()"};
@@ -31,6 +32,7 @@ struct parser {
     enum state state;
     struct entry entry;
     weight_t weight;
+    bool has_seen_count;  /* on a line of its own, as bcc prints it */
     struct map *printing; /* the bpftrace map of the last entry, while its print may go on */
 };
 
@@ -107,9 +109,12 @@ static void drop_entry(struct parser *parser, const struct note_kind *reason)
 /* At a line that cannot belong to the open entry. */
 static void end_entry(struct parser *parser)
 {
+    const struct entry *entry = &parser->entry;
+    bool expects_count =
+        entry->is_dtrace || (parser->has_seen_count && (entry->is_sure || entry->is_indented));
     if (parser->state == IN_ALLOCATION || (parser->state == IN_HISTOGRAM && parser->weight))
         keep_entry(parser);
-    else if (parser->state == IN_KEY || (parser->state == IN_STACK && parser->entry.is_dtrace))
+    else if (parser->state == IN_KEY || (parser->state == IN_STACK && expects_count))
         drop_entry(parser, &cut_entry);
     else if (parser->state == IN_HISTOGRAM || (parser->state == IN_STACK && parser->entry.is_sure))
         drop_entry(parser, &no_count);
@@ -143,9 +148,16 @@ static void read_value(struct parser *parser, struct str value)
     }
 }
 
+static void refuse_if_encoded(struct parser *parser, struct str line)
+{
+    if (tracer_is_encoded(line))
+        sink_fail(parser->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);
+}
+
 /* A line of a bpftrace key that is no frame: "sshd," or ", 812]: 3". */
 static void read_keys(struct parser *parser, struct str text)
 {
+    refuse_if_encoded(parser, text);
     size_t end = str_find_last_byte(text, ']');
     while (end != STR_NOWHERE && str_first(str_skip(text, end + 1)) != ':')
         end = str_find_last_byte(str_head(text, end), ']');
@@ -197,6 +209,7 @@ static void read_count(struct parser *parser, struct str count)
         end_print(parser);
         begin_entry(parser, IN_STACK);
     }
+    parser->has_seen_count = true;
     if (weight_parse(count, &parser->weight))
         keep_entry(parser);
     else
@@ -248,6 +261,8 @@ static void read_new_line(struct parser *parser, struct str line)
 
     switch (shape.role) {
     case TRACER_OTHER:
+        if (parser->state == IN_KEY || is_blank(str_first(line)))
+            refuse_if_encoded(parser, line);
         if (parser->state == IN_KEY || tracer_may_be_frame(line))
             add_frame(parser, frame_reader_learn(&parser->reader, line));
         else
@@ -306,7 +321,8 @@ static bool read_structure(struct parser *parser, struct str line)
         read_blank(parser);
     else if (first == '@')
         return begin_map_entry(parser, text);
-    else if (parser->state == IN_KEY && (first == ',' || first == ']' || first == ')'))
+    else if (parser->state == IN_KEY &&
+             (first == ',' || first == ']' || first == ')' || first == '}'))
         read_keys(parser, text);
     else if (parser->state == IN_KEY || parser->state == IN_ALLOCATION)
         return false;

@@ -5,6 +5,8 @@
 /* No line of the table is this long, and it bounds the backtracking. */
 #define MAX_READ 256
 
+#define QUOTED_PRINTABLE_WIDTH 76
+
 #define DIGITS "0123456789"
 #define COUNT "(?<count>\\d++)"
 
@@ -66,6 +68,13 @@ struct str tracer_total_of_stats(struct str value)
         return value;
     str_eat_suffix(&value, STR(" }"));
     return str_take_last_word(&value);
+}
+
+bool tracer_is_encoded(struct str line)
+{
+    return str_ends_with(line, STR(",=20")) || str_ends_with(line, STR("=3D=20")) ||
+           (line.len == QUOTED_PRINTABLE_WIDTH && str_last(line) == '=' &&
+            !str_ends_with(line, STR(" =")));
 }
 
 bool tracer_is_count(struct str text)

@@ -30,6 +30,10 @@ struct tracer_line tracer_shapes_classify(struct pattern_table *shapes, struct s
 /* Of a line that no pattern matches. */
 bool tracer_may_be_frame(struct str line);
 
+/* Whether quoted-printable mail has encoded the blank that ends the line, or has broken the line.
+ */
+bool tracer_is_encoded(struct str line);
+
 bool tracer_is_count(struct str text);
 
 /* Any other value comes back as it is. */

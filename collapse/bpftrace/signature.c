@@ -5,7 +5,7 @@ const struct signature bpftrace_signature = {
     .clues =
         (const struct clue[]){
             /* bpftrace: "@us[comm," before a stack, and ", comm]: 3" after one */
-            {CLUE_PROOF, "^[> ]*+(?:@\\w*\\[(?:\\(|.*,)?|(?:@\\w*\\[.*|,.*)?\\]: \\d+)$"},
+            {CLUE_PROOF, "^[> ]*+(?:@\\w*\\[(?:\\(|.*,|.* =)?|(?:@\\w*\\[.*|[,}].*)?\\]: \\d+)$"},
             /* a frame of DTrace or SystemTap, bcc's task, and memleak's heading */
             {CLUE_PROOF,
              "^>*+\\s++(?:[\\w.+-]++`[^\\s`][^`]*(?<! \\d)(?<! \\d\\d)$|0x[0-9a-f]++ : \\S+\\+0x|"

@@ -62,14 +62,18 @@ static void add_roots(struct dump *dump, const struct thread_heading *heading)
         add_root(dump, "PID=", buffer_str(&dump->pid));
     if (settings->tid)
         add_root(dump, "TID=", heading->id);
-    if (!settings->process_name)
-        return;
-    if (!heading->name.len)
+    if (settings->process_name)
         add_root(dump, "thread ", heading->id);
-    else if (is_as_jstack(dump) && !settings->keeps_pool_numbers)
-        add_root(dump, "", without_pool_number(heading->name));
-    else
-        add_root(dump, "", heading->name);
+}
+
+void dump_set_name(struct dump *dump, struct str name)
+{
+    dump->open.is_idle = is_as_jstack(dump) && pattern_match(dump->idle_name, name);
+    if (!name.len || !dump->settings->process_name)
+        return;
+    dump->open.root_count--;
+    bool drops_number = is_as_jstack(dump) && !dump->settings->keeps_pool_numbers;
+    add_root(dump, "", drops_number ? without_pool_number(name) : name);
 }
 
 void dump_begin_thread(struct dump *dump, enum dialect dialect,
@@ -82,9 +86,9 @@ void dump_begin_thread(struct dump *dump, enum dialect dialect,
     struct thread_heading known = heading ? *heading : (struct thread_heading){0};
     if (known.count.len)
         weight_parse(known.count, &thread->weight);
-    thread->is_idle = is_as_jstack(dump) && pattern_match(dump->idle_name, known.name);
     dump_set_state(dump, known.state);
     add_roots(dump, &known);
+    dump_set_name(dump, known.name);
 }
 
 void dump_set_state(struct dump *dump, struct str state)

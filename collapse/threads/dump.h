@@ -8,6 +8,7 @@ struct thread {
     struct location at;
     bool has_heading;
     bool is_gdb;
+    bool is_lldb;
     bool is_partial;
     bool is_in_state; /* its state is one that is wanted */
     bool is_idle;     /* by the rules of stackcollapse-jstack.pl */
@@ -46,6 +47,7 @@ void dump_deinit(struct dump *dump);
 void dump_begin_thread(struct dump *dump, enum dialect dialect,
                        const struct thread_heading *heading);
 
+void dump_set_name(struct dump *dump, struct str name);
 void dump_set_state(struct dump *dump, struct str state);
 
 /* Both do nothing where no thread is open. */

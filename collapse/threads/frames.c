@@ -40,6 +40,7 @@ static bool lacks_symbol(struct str function)
     struct str address = function;
     return !function.len || str_first(function) == '?' || str_equal(function, STR("n/a")) ||
            str_equal(function, STR("()")) ||
+           str_starts_with(function, STR("___lldb_unnamed_symbol")) ||
            (str_eat_prefix(&address, STR("0x")) && str_all(address, is_hex_digit));
 }
 

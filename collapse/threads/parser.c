@@ -4,6 +4,7 @@
 #include "collapse/threads/dump.h"
 #include "collapse/threads/proc.h"
 #include "common/input/line_cache.h"
+#include "common/input/other_kinds.h"
 
 /* Past this, what follows a frame of gdb is not taken for more of it. */
 #define MAX_WRAPPED ((size_t)64 << 10)
@@ -19,8 +20,10 @@ struct context {
     bool follows_source;
     bool follows_cut;
     bool wants_source;
-    bool is_selection; /* gdb said that it would show one frame */
+    bool is_selection; /* the debugger said that it would show one frame */
     bool is_repeat;
+    bool follows_creator;
+    bool is_spaced; /* a blank line stood between the heading and the first frame */
 };
 
 struct parser {
@@ -35,6 +38,7 @@ struct parser {
     bool was_wrapped;
     bool is_quoted;
     struct buffer task; /* of the last line with grep's prefix */
+    struct buffer unquoted;
 };
 
 static void *create(const void *settings, struct sink *sink)
@@ -54,6 +58,7 @@ static void destroy(void *state)
     dump_deinit(&parser->dump);
     buffer_deinit(&parser->wrapped);
     buffer_deinit(&parser->task);
+    buffer_deinit(&parser->unquoted);
     free(parser);
 }
 
@@ -89,17 +94,31 @@ static bool add_wrapped(struct parser *parser, struct str text)
     return true;
 }
 
+/* False for a heading that came to nothing, and for the one frame at which a debugger stands. */
+static bool is_backtrace(const struct thread *thread, bool is_selection)
+{
+    size_t depth = thread_depth(thread);
+    if (thread->dialect == PENDING || (!thread->has_heading && !depth))
+        return false;
+    if (thread->is_lldb)
+        return depth > (is_selection ? 1 : 0);
+    if (thread->has_heading || depth > 1 || thread->dialect != NUMBERED)
+        return true;
+    return !(thread->is_gdb && thread->first_number) && !is_selection;
+}
+
 static void end_thread(struct parser *parser)
 {
     const struct thread *thread = &parser->dump.open;
     if (!thread->dialect)
         return;
     end_wrapped(parser);
-    bool is_one_frame = thread->is_gdb && !thread->has_heading && thread_depth(thread) == 1;
-    if (is_one_frame && (parser->context.is_selection || thread->first_number))
+    /* When a process stops, lldb shows one frame of each thread that has a reason to. */
+    bool selection_goes_on = parser->context.is_selection && thread->is_lldb;
+    if (!is_backtrace(thread, parser->context.is_selection))
         dump_discard_thread(&parser->dump);
     dump_end_thread(&parser->dump);
-    parser->context = (struct context){0};
+    parser->context = (struct context){.is_selection = selection_goes_on};
 }
 
 static void begin_thread(struct parser *parser, enum dialect dialect,
@@ -213,13 +232,42 @@ static void read_heading(struct parser *parser, const struct dump_match *match)
     struct thread_heading heading = {dump_group(match, "name"), dump_group(match, "id"),
                                      dump_group(match, "state"), dump_group(match, "count")};
     begin_thread(parser, match->dialect, &heading);
+    parser->dump.open.is_lldb = match->role == DUMP_LLDB_THREAD;
+}
+
+/* The text of a JSON string. jcmd escapes nothing else that a name or a frame is likely to have. */
+static struct str unquote(struct parser *parser, struct str text)
+{
+    parser->unquoted.len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        i += text.data[i] == '\\' && i + 1 < text.len && !is_letter(text.data[i + 1]);
+        buffer_add_byte(&parser->unquoted, text.data[i]);
+    }
+    return buffer_str(&parser->unquoted);
+}
+
+static void read_field(struct parser *parser, const struct dump_match *match)
+{
+    struct str state = dump_group(match, "state");
+    if (state.len)
+        dump_set_state(&parser->dump, state);
+    else
+        dump_set_name(&parser->dump, unquote(parser, dump_group(match, "name")));
+}
+
+static void read_start(struct parser *parser, enum dialect dialect)
+{
+    if (parser->dump.open.dialect == PENDING)
+        parser->dump.open.dialect = dialect;
+    else
+        begin_thread(parser, dialect, NULL);
 }
 
 /* A paste may have lost or changed the heading above it. */
 static void read_state(struct parser *parser, struct str state)
 {
     if (parser->dump.open.dialect != JAVA || thread_depth(&parser->dump.open))
-        begin_thread(parser, JAVA, NULL);
+        begin_thread(parser, JAVA, &(struct thread_heading){0});
     dump_set_state(&parser->dump, state);
 }
 
@@ -231,7 +279,26 @@ static void read_match(struct parser *parser, const struct dump_match *match, st
         learn_frame(parser, match, text);
         break;
     case DUMP_THREAD:
+    case DUMP_LLDB_THREAD:
         read_heading(parser, match);
+        break;
+    case DUMP_FIELD:
+        read_field(parser, match);
+        break;
+    case DUMP_START:
+        read_start(parser, match->dialect);
+        break;
+    case DUMP_STRAY:
+        if (!parser->context.follows_creator)
+            sink_note(parser->sink, &stray);
+        parser->context.follows_creator = false;
+        break;
+    case DUMP_ENCODED:
+        sink_fail(parser->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);
+        break;
+    case DUMP_PREFIXED:
+    case DUMP_ESCAPED:
+    case DUMP_QUOTED:
         break;
     case DUMP_STATE:
         read_state(parser, dump_group(match, "state"));
@@ -250,11 +317,13 @@ static void read_match(struct parser *parser, const struct dump_match *match, st
         parser->context.follows_cut = true;
         break;
     case DUMP_END:
+    case DUMP_CREATOR:
     case DUMP_SELECTION:
     case DUMP_REPEAT:
         end_thread(parser);
         parser->context.is_selection = match->role == DUMP_SELECTION;
         parser->context.is_repeat = match->role == DUMP_REPEAT;
+        parser->context.follows_creator = match->role == DUMP_CREATOR;
         break;
     case DUMP_SOURCE:
         if (!add_wrapped(parser, text))
@@ -285,12 +354,22 @@ static bool is_local(struct str text)
            (!text.len || text.data[0] == ' ') && str_find_byte(text, '\\') == STR_NOWHERE;
 }
 
+/* py-spy ends a thread with a blank line, unless a paste has put one after every line. */
+static void read_blank(struct parser *parser)
+{
+    const struct thread *thread = &parser->dump.open;
+    parser->context.is_spaced |= !thread_depth(thread);
+    if (thread->dialect == PY_SPY && !parser->context.is_spaced)
+        end_thread(parser);
+    parser->context.follows_blank = true;
+}
+
 /* Reads a line with no indent, unless it only wraps others, which is for the caller to see. */
 static struct dump_match read_text(struct parser *parser, struct str text)
 {
     enum dialect within = parser->dump.open.dialect;
     if (!text.len) {
-        parser->context.follows_blank = true;
+        read_blank(parser);
         return (struct dump_match){0};
     }
     if (within == PY_SPY && is_local(text)) {
@@ -307,18 +386,30 @@ static struct dump_match read_text(struct parser *parser, struct str text)
     struct dump_match match = dump_shapes_match(&parser->shapes, text, within);
     if (frame && match.role == DUMP_FRAME)
         add_frame(parser, *frame, key);
-    else if (match.role != DUMP_PREFIXED && match.role != DUMP_ESCAPED)
+    else
         read_match(parser, &match, key);
     return match;
 }
 
-static void read_escaped(struct parser *parser, struct str lines)
+/* The same for a line that may stand behind a log's prefix, or be a JSON string. */
+static struct dump_match read_message(struct parser *parser, struct str text)
+{
+    struct dump_match match = read_text(parser, text);
+    if (match.role == DUMP_PREFIXED)
+        match = read_text(parser, str_trim_start(dump_group(&match, "rest")));
+    if (match.role == DUMP_QUOTED)
+        read_text(parser, unquote(parser, dump_group(&match, "rest")));
+    return match;
+}
+
+static void read_escaped(struct parser *parser, struct str lines, struct str separator)
 {
     while (lines.len && !parser->sink->failure.status) {
-        struct str line = str_head(lines, str_find(lines, STR("\\n")));
-        lines = str_skip(lines, line.len + strlen("\\n"));
-        str_eat_prefix(&line, STR("\\t"));
-        read_text(parser, line);
+        struct str line = str_head(lines, str_find(lines, separator));
+        lines = str_skip(lines, line.len + separator.len);
+        while (str_eat_prefix(&line, STR("\\t")) || str_eat_prefix(&line, STR("#011")))
+            continue;
+        read_message(parser, str_trim(line));
     }
 }
 
@@ -365,11 +456,9 @@ static void parse_line(void *state, struct str line)
     if (str_first(text) == '/' || is_digit(str_first(text)) || parser->task.len)
         text = without_path(parser, text);
 
-    struct dump_match match = read_text(parser, text);
-    if (match.role == DUMP_PREFIXED)
-        match = read_text(parser, str_trim_start(dump_group(&match, "rest")));
+    struct dump_match match = read_message(parser, text);
     if (match.role == DUMP_ESCAPED)
-        read_escaped(parser, dump_group(&match, "rest"));
+        read_escaped(parser, dump_group(&match, "rest"), dump_group(&match, "separator"));
 }
 
 static void end_of_file(void *state)
@@ -385,8 +474,9 @@ const struct format threads_format = {
     .signature = &threads_signature,
     .record = "thread",
     .settings_size = sizeof(struct threads_settings),
-    .wrong_text = "there is no thread of gdb, eu-stack, jstack, Go, Python, drgn or /proc in the "
-                  "input; try collapse-guess on it",
+    .wrong_text =
+        "there is no thread of gdb, lldb, eu-stack, Java, Go, Python, Rust, drgn or /proc "
+        "in the input; try collapse-guess on it",
     .is_pasted = true,
     .create = create,
     .line = parse_line,

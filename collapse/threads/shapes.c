@@ -13,10 +13,13 @@
 /* A kernel may hide the address, as 0, as a hash or as "(ptrval)". */
 #define PROC_ADDRESS "^\\[<[^>]++>\\] "
 
+/* "java.base@17/" or "app//". JRockit's "java/lang/Object.wait(" has a package, and no module. */
+#define JAVA_MODULE "(?:(?!(?:\\w++/)++[^./(]++\\.[^.(]++\\()(?:[\\w.@+-]*+/(?!\\d))*+)?+"
+
 /* "java.base@17/java.lang.Thread.run(Thread.java:840)", or with the module in the brackets */
 #define JAVA_CALL                                                                                  \
-    "(?:[\\w.@+-]*+/(?!\\d))*+(?<function>[^\\s(.]++\\.[^(]++)"                                    \
-    "\\((?:(?:[^/)]*+/)*+(?<file>[^:)]++)" LINE ")?"
+    JAVA_MODULE "(?<function>[^\\s(.]++\\.[^(]++)"                                                 \
+                "\\((?:(?:[^/)]*+/)*+(?<file>[^:)]++)" LINE ")?"
 
 /* The shape is so plain that it counts only within a thread of its dialect. */
 #define NEEDS_THREAD true
@@ -29,6 +32,10 @@ static const struct {
     bool needs_thread;
     char needs_byte; /* one of TELLING_BYTES, for a pattern that any first byte may start */
 } rows[] = {
+    /* rsyslog writes a message of many lines as one. */
+    {DUMP_ESCAPED, NO_DIALECT, NULL, "^(?<rest>.*?(?<separator>#012).*)", .needs_byte = '#'},
+    {DUMP_ENCODED, NO_DIALECT, "#\"", "\\w=3D0x|\\bprio=3D\\d"},
+
     /* jcmd Thread.dump_to_file: #1 "main" */
     {DUMP_THREAD, JAVA, "#", "^#(?<id>\\d+) \"(?<name>.*)\"(?: virtual)?(?: (?<state>[A-Z_]+))?"},
 
@@ -70,6 +77,40 @@ static const struct {
     {DUMP_END, NO_DIALECT, "(", "^\\(gdb\\)"},
     {DUMP_PREFIXED, NO_DIALECT, "-", "^--++Type <[^>]++> [^-]++--++(?<rest>.*)"},
 
+    /* lldb: "* thread #1, name = 'job', stop reason = signal SIGSTOP" */
+    {DUMP_LLDB_THREAD, NUMBERED, "*t",
+     "^(?:\\* )?thread #(?|\\d++[:,] tid = (?<id>\\w++)|(?<id>\\d++))(?=,|$)"
+     "(?:.*?, name = '(?<name>.*?)'(?=,|$))?"},
+    /*
+     * "frame #1: 0x0000000100204a88 job`boil + 312", or "job`boil(n=3) at job.c:27:3 [opt]".
+     * Before release 21 an inlined function follows its caller: "job`boil [inlined] warm".
+     */
+    {DUMP_FRAME, NUMBERED, "*f",
+     "^(?:\\* )?frame #(?<number>\\d{1,9}): " HEX "(?: (?<module>[^`\\[]++)(?:\\[" HEX "\\]|`"
+     "(?:.* \\[inlined\\] (?!\\[|at ))?(?<function>.+?)(?: \\+ \\d++)?"
+     "(?: at (?<file>[^:()]++)(?:" LINE
+     "(?::\\d++)?)?)?(?: \\[(?:opt|inlined|artificial)\\])*+)?)?$"},
+    {DUMP_END, NO_DIALECT, "(", "^\\(lldb\\) ++(?:bt|th\\w* ++b)"},
+    {DUMP_SELECTION, NO_DIALECT, "(P", "^(?:\\(lldb\\)|Process \\d++ stopped$)"},
+
+    /* Rust: "thread 'main' (24195) panicked at job.rs:2:9:", a message, and "stack backtrace:" */
+    {DUMP_THREAD, PENDING, "t", "^thread '(?<name>.*?)' (?:\\((?<id>\\d++)\\) )?panicked at "},
+    {DUMP_START, RUST, "sS", "^[Ss]tack backtrace:$"},
+    /* "6: job::fire", or in full "6:     0x5601b8b85d38 - job::fire::he965231f4b81f198" */
+    {DUMP_FRAME, RUST, DIGITS,
+     "^\\d++: ++(?:" HEX " - )?(?:<unknown>|(?<function>.+?)(?:::h[0-9a-f]{16})?)$", NEEDS_THREAD},
+    {DUMP_SOURCE, RUST, "a", "^at (?<file>.+?)" LINE "(?::\\d++)?$", NEEDS_THREAD},
+    {DUMP_GAP, RUST, "[", "^\\[\\.{3} omitted \\d++ frame", NEEDS_THREAD},
+    {DUMP_END, RUST, "n", "^note: ", NEEDS_THREAD},
+
+    /* jcmd Thread.dump_to_file -format=json, which writes each field and frame on its own line */
+    {DUMP_PROCESS, NO_DIALECT, "\"", "^\"processId\": \"?(?<id>\\d++)"},
+    {DUMP_THREAD, PENDING, "\"", "^\"tid\": \"?(?<id>\\d++)"},
+    {DUMP_FIELD, PENDING, "\"", "^\"(?:name\": \"(?<name>.*)|state\": \"(?<state>\\w++))\",$",
+     NEEDS_THREAD},
+    {DUMP_START, JAVA, "\"", "^\"stack\": \\["},
+    {DUMP_QUOTED, JAVA, "\"", "^\"(?<rest>[^\"(]++\\([^\"]*\\))\",?$", NEEDS_THREAD},
+
     /* jstack, and the ThreadInfo that servers print: "main" Id=1 RUNNABLE */
     {DUMP_THREAD, JAVA, "\"",
      "^\"(?<name>.*?)\" (?=#\\d|daemon |(?:os_)?prio=|[Ii]d=|tid=|- Thread t@)"
@@ -93,7 +134,7 @@ static const struct {
      "^(?<name>goroutine (?<id>\\d++)) [^\\[]*+\\[(?<state>.*)\\](?: \\{.*\\})?:$"},
     {DUMP_THREAD, GO, "r", "^(?<name>runtime stack):$"},
     /* The creator is no caller. */
-    {DUMP_END, GO, "c", "^created by ", NEEDS_THREAD},
+    {DUMP_CREATOR, GO, "c", "^created by \\S*\\."},
     {DUMP_GAP, GO, ".", "^\\.{3}\\d++ frames elided", NEEDS_THREAD},
     /* /debug/pprof/goroutine?debug=1: "3 @ 0x47e34e", then "#  0x47f3a4  main.f+0x24  f.go:95" */
     {DUMP_THREAD, GO_PROFILE, DIGITS, "^(?<count>\\d++) @ 0x"},
@@ -105,6 +146,11 @@ static const struct {
      "(?: \\(most recent call first\\)|:$)"},
     {DUMP_FRAME, FAULTHANDLER, "F",
      "^File \"?(?<file>[^\"]*?)\"?, line (?:(?<line>\\d++)|\\?++) in (?<function>.+)"},
+    /* Python 3.14: Binary file "/srv/_wax.so", at wax_pour+0x1e [0x7f11d1a0321e] */
+    {DUMP_START, FAULTHANDLER, "C", "^Current thread's C stack trace"},
+    {DUMP_FRAME, FAULTHANDLER, "B",
+     "^Binary file (?:\"(?<module>.*)\"|'<unknown>')(?:, at (?<function>\\S*)[+-]" HEX ")? \\["},
+    {DUMP_CUT, FAULTHANDLER, "<", "^<truncated rest of calls>", NEEDS_THREAD},
     {DUMP_THREAD, PY_SPY, "T",
      "^Thread (?:(?<id>\\w++) )?\\((?<state>(?:idle|active)[\\w+]*+)\\)(?:: \"(?<name>.*)\")?"},
 
@@ -119,6 +165,9 @@ static const struct {
     {DUMP_PREFIXED, NO_DIALECT, "JFMASOND[" DIGITS,
      "^\\[?(?:\\w{3} [ \\d]\\d |\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d\\S*+"
      "(?:(?: \\S++)?? [\\w.@-]++\\[\\d++\\]:| std(?:out|err) F)?(?: (?:#011)?(?<rest>.*)|$)"},
+    /* dmesg, where systemd-coredump writes if the journal has died */
+    {DUMP_PREFIXED, NO_DIALECT, "[",
+     "^\\[[^\\]]++\\](?: \\S++)?? [\\w.@-]++\\[\\d++\\]:(?<rest>.*)"},
     /* PyTorch: "[rank0]: "; Ray and vLLM: "(Worker pid=12) " */
     {DUMP_PREFIXED, NO_DIALECT, "[(",
      "^(?:\\[[a-z]++\\d++\\]:|\\([\\w.]* ?pid=\\d[^)]*+\\))(?<rest>.*)"},
@@ -126,7 +175,7 @@ static const struct {
     {DUMP_PREFIXED, NO_DIALECT, NULL, "^[\\w.-]++ ++\\|(?: jvm [^|]++\\|[^|]++\\|)?(?<rest>.*)",
      .needs_byte = '|'},
     /* A logger that quotes its message makes one line of Go's whole dump. */
-    {DUMP_ESCAPED, GO, NULL, "(?<rest>goroutine \\d++ \\[[^\\]]{0,512}+\\]:\\\\n.*)",
+    {DUMP_ESCAPED, GO, NULL, "(?<rest>goroutine \\d++ \\[[^\\]]{0,512}+\\]:(?<separator>\\\\n).*)",
      .needs_byte = '\\'},
 
     {DUMP_CUT, NO_DIALECT, ".", "^\\.{3}(?:additional frames elided|$)"},
@@ -134,13 +183,19 @@ static const struct {
     {DUMP_FRAME, GO, NULL, "^(?<function>\\S+)\\((?:[^()]*+\\)|(?:0x|\\{)[^()]*+)$", NEEDS_THREAD,
      '('},
     {DUMP_FRAME, JAVA, NULL, "^(?=\\S+\\()" JAVA_CALL, NEEDS_THREAD, '('},
-    /* "run (threading.py:975)", or a native "read (libc.so.6)"; but not the local "n: f (1)" */
+    /*
+     * py-spy: "run (threading.py:975)", or a native "read (libc.so.6)". Prose ends in brackets too,
+     * so only a name of C++ may have blanks.
+     */
     {DUMP_FRAME, PY_SPY, NULL,
-     "^(?!\\w++: )(?<function>.+?)(?<! ) ++\\((?:(?<file>[^()]+(?:\\(\\w++\\)[^()]*)?)" LINE
-     "|(?<module>[^()]++))\\)$",
+     "^(?!\\w++: |\\[)(?=\\S++ ++\\(|operator |.*(?:::|\\w<))(?<function>.+?)(?<! ) ++\\((?:"
+     "(?<file>[^()]+(?:\\(\\w++\\)[^()]*)?)" LINE "|(?<module><[^()]++|[^()\\s=]++))\\)$",
      NEEDS_THREAD, '('},
+    {DUMP_FRAME, PY_SPY, NULL, "^(?<function>[\\w<>.]++) \\((?<file>[^()]+\\.py)" LINE "\\)$",
+     .needs_byte = '('},
     {DUMP_SOURCE, GO, NULL, "^(?<file>.+?)" LINE "(?: \\+0x| [fp][pc]=|$)", NEEDS_THREAD},
     {DUMP_SOURCE, NUMBERED, NULL, "^(?<file>[^\\s:]++)" LINE "(?::\\d++)?$", NEEDS_THREAD},
+    {DUMP_STRAY, GO, NULL, "^\\S+\\.(?:go|s):\\d++(?: \\+0x|$)"},
 };
 
 static const char telling_bytes[] = TELLING_BYTES;

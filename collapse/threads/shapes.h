@@ -6,7 +6,9 @@
 /* A thread's frames are all of its heading's dialect. */
 enum dialect {
     NO_DIALECT,
-    NUMBERED, /* gdb, eu-stack, systemd-coredump and drgn */
+    PENDING,  /* a heading that only counts if a DUMP_START line follows */
+    NUMBERED, /* gdb, lldb, eu-stack, systemd-coredump, sanitizers and drgn */
+    RUST,
     JAVA,
     GO,
     GO_PROFILE,
@@ -19,24 +21,31 @@ enum dialect {
 /* Each with the groups that its patterns may have. */
 enum dump_role {
     DUMP_OTHER,
-    DUMP_PREFIXED,  /* rest: the line behind a log's prefix */
-    DUMP_ESCAPED,   /* rest: lines that are joined by "\n" */
-    DUMP_PROCESS,   /* id */
-    DUMP_THREAD,    /* name, id, state, count */
-    DUMP_STATE,     /* state */
-    DUMP_FRAME,     /* number, function, module, file, line */
-    DUMP_GDB_FRAME, /* number, and in function the rest of the line, which may be wrapped */
-    DUMP_SOURCE,    /* file, line: of the frame above */
-    DUMP_DETAIL,    /* may stand within a stack */
-    DUMP_GAP,       /* frames were left out here */
-    DUMP_CUT,       /* frames were left out: the outer ones, unless more follow */
+    DUMP_PREFIXED,    /* rest: the line behind a log's prefix */
+    DUMP_ESCAPED,     /* rest: several lines, with `separator` for each line feed */
+    DUMP_QUOTED,      /* rest: a frame as a JSON string */
+    DUMP_ENCODED,     /* a line of quoted-printable mail */
+    DUMP_PROCESS,     /* id */
+    DUMP_THREAD,      /* name, id, state, count */
+    DUMP_LLDB_THREAD, /* name, id */
+    DUMP_FIELD,       /* name or state: of the pending thread, as a JSON string */
+    DUMP_START,       /* frames follow: those of the pending thread, if there is one */
+    DUMP_STATE,       /* state */
+    DUMP_FRAME,       /* number, function, module, file, line */
+    DUMP_GDB_FRAME,   /* number, and in function the rest of the line, which may be wrapped */
+    DUMP_SOURCE,      /* file, line: of the frame above */
+    DUMP_STRAY,       /* Go's source line where no goroutine is open */
+    DUMP_DETAIL,      /* may stand within a stack */
+    DUMP_GAP,         /* frames were left out here */
+    DUMP_CUT,         /* frames were left out: the outer ones, unless more follow */
     DUMP_END,
-    DUMP_SELECTION, /* gdb is about to show one frame, which is no thread */
+    DUMP_CREATOR,   /* Go's "created by", which ends the goroutine */
+    DUMP_SELECTION, /* the debugger is about to show one frame, which is no backtrace */
     DUMP_REPEAT,    /* the frames that follow were shown before */
 };
 
 /* Most lines lack these, and to look for one costs less than to try a pattern. */
-#define TELLING_BYTES "(|\\"
+#define TELLING_BYTES "(|\\#"
 
 struct dump_shapes {
     struct pattern_table table;

@@ -14,6 +14,9 @@
 /* Of a longer line only the two ends are tested, which bounds the backtracking. */
 #define MAX_TESTED 512
 
+/* How many bytes the pattern for a file's start sees. */
+#define MAX_START 4096
+
 /* What trace-cmd prints for any trace, so that it is neither a clue nor foreign text. */
 #define TRACE_HEADER "^(?:cpus=\\d+|CPU \\d+ is empty|version = \\d+)$"
 
@@ -35,6 +38,7 @@ struct vote {
     struct row rows[MAX_PATTERN_ROWS];
     struct pattern *trace_header;
     size_t unknown_lines;
+    const struct signature *logged; /* a kind of which a log has proof */
 };
 
 static void add_clues(struct vote *vote, struct candidate *candidate, enum clue_rank rank)
@@ -85,17 +89,30 @@ static bool starts_with_folded_line(struct str start)
     return !line.len;
 }
 
-static const struct signature *find_magic(const struct vote *vote, struct str start)
+static bool starts_like(const struct signature *signature, struct str start)
 {
-    array_for_each(candidate, &vote->candidates) {
-        if (candidate->signature->is_start && candidate->signature->is_start(start))
-            return candidate->signature;
-        for (const char *const *magic = candidate->signature->magics; magic && *magic; magic++) {
-            if (str_starts_with(start, str_from(*magic)) && !starts_with_folded_line(start))
-                return candidate->signature;
-        }
+    for (const char *const *magic = signature->magics; magic && *magic; magic++) {
+        if (str_starts_with(start, str_from(*magic)) && !starts_with_folded_line(start))
+            return true;
     }
-    return other_encoding(start);
+    if (!signature->start)
+        return signature->is_start && signature->is_start(start);
+    struct pattern *pattern = pattern_builtin(signature->start);
+    bool matches = pattern_match(pattern, str_head(start, MAX_START));
+    pattern_destroy(pattern);
+    return matches;
+}
+
+/* The kind that the first bytes give away, or NULL. */
+static const struct signature *find_by_start(const struct vote *vote, struct str start,
+                                             const char *path)
+{
+    const struct signature *kind = NULL;
+    array_for_each(candidate, &vote->candidates) {
+        if (!kind && starts_like(candidate->signature, start))
+            kind = candidate->signature;
+    }
+    return other_kind_of(kind, start, path);
 }
 
 static void count_line(struct vote *vote, struct str line)
@@ -155,8 +172,11 @@ static void discount_log_messages(struct vote *vote)
     array_for_each(candidate, &vote->candidates)
         log_lines += candidate->signature->is_log ? candidate->looks : 0;
     array_for_each(candidate, &vote->candidates) {
-        if (candidate->signature->is_dense && candidate->proofs < log_lines)
-            candidate->proofs = 0;
+        if (!candidate->signature->is_dense || candidate->proofs >= log_lines)
+            continue;
+        if (candidate->proofs && candidate->signature->may_be_logged)
+            vote->logged = candidate->signature;
+        candidate->proofs = 0;
     }
 }
 
@@ -177,9 +197,14 @@ static const struct signature *best_proven(const struct vote *vote, const struct
 
 static const struct signature *most_likely(const struct vote *vote)
 {
+    size_t lines = vote->unknown_lines;
+    array_for_each(candidate, &vote->candidates)
+        lines += candidate->looks;
     struct candidate best = {.looks = vote->unknown_lines};
     array_for_each(candidate, &vote->candidates) {
-        if (candidate->looks > best.looks)
+        /* The reader of folded text refuses a file in which most lines are something else. */
+        bool is_too_few = candidate->signature == &folded_signature && 2 * candidate->looks < lines;
+        if (candidate->looks > best.looks && !is_too_few)
             best = *candidate;
     }
     return best.signature;
@@ -193,8 +218,12 @@ static struct detection judge(struct vote *vote)
 
     /* Any text can be a frame's name, so in folded stacks a proof proves nothing. */
     if (!proven || likely == &folded_signature)
-        return (struct detection){.kind = likely, .has_text = likely || vote->unknown_lines};
-    return (struct detection){.kind = proven, .other = best_proven(vote, proven), .has_text = true};
+        return (struct detection){.kind = likely,
+                                  .other = likely && likely->is_log ? vote->logged : NULL,
+                                  .has_text = likely || vote->unknown_lines};
+    const struct signature *other = best_proven(vote, proven);
+    return (struct detection){proven, other ? other : vote->logged, .is_proven = true,
+                              .has_text = true};
 }
 
 static struct detection detect(struct source *source, size_t size, size_t max_lines,
@@ -204,7 +233,7 @@ static struct detection detect(struct source *source, size_t size, size_t max_li
     vote_init(&vote);
     vote.expected = expected;
     struct str start = source_peek(source, size);
-    struct detection found = {.kind = find_magic(&vote, start)};
+    struct detection found = {.kind = find_by_start(&vote, start, source->name)};
     if (!found.kind) {
         size_t last_end = start.len == size ? str_find_last_byte(start, '\n') : STR_NOWHERE;
         count_lines(&vote, str_head(start, last_end), max_lines);

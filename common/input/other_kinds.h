@@ -3,8 +3,15 @@
 
 #include "common/input/signature.h"
 
+#define QUOTED_PRINTABLE_VERDICT                                                                   \
+    "this is quoted-printable mail; decode it with python3 -m quopri -d"
+
 /* Ends with NULL. */
 extern const struct signature *const other_signatures[];
 
-/* For text in an encoding that we do not read and that has no magic. NULL for any other. */
-const struct signature *other_encoding(struct str start);
+/*
+ * Finds the kinds that no signature can tell: text in another encoding, and heaptrack's compressed
+ * files. Otherwise returns `kind`, which is what the signatures made of the first bytes, or NULL.
+ */
+const struct signature *other_kind_of(const struct signature *kind, struct str start,
+                                      const char *path);

@@ -20,12 +20,14 @@ struct clue {
 struct signature {
     const char *verdict;       /* "this is function_graph output; use collapse-ftracelat" */
     const char *const *magics; /* for binary data, what it may start with; ends with NULL */
+    const char *start;         /* or a pattern for its first bytes */
     bool (*is_start)(struct str bytes); /* for binary data that has no magic */
     const struct clue *clues;           /* for text; ends with a zeroed one */
 
-    bool is_log;       /* any program's messages may stand in it */
-    bool is_dense;     /* most of its lines are proofs, so a few in a log prove nothing */
-    bool has_priority; /* it quotes other kinds, so one proof of it outweighs all of theirs */
+    bool is_log;        /* any program's messages may stand in it */
+    bool is_dense;      /* most of its lines are proofs, so a few in a log prove nothing */
+    bool may_be_logged; /* programs print it into logs, where even one proof is real */
+    bool has_priority;  /* it quotes other kinds, so one proof of it outweighs all of theirs */
 };
 
 /* Those of collapse/formats.def, which every program is linked with. Ends with NULL. */

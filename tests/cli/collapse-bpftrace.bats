@@ -121,3 +121,17 @@ weight_of() {
     assert_equal "$(printf '    f\n    -                dd (7)\n        3\n' |
         collapse-bpftrace --as=stackcollapse.pl)" "-                dd (7);f 3"
 }
+
+@test "bcc's text that ends within a stack gets a note that says so" {
+    assert_contains "$(collapse-bpftrace "$CASES/bpftrace/bcc-cut-entry.txt" 2>&1)" \
+        "1 stack left out for being cut off before the count"
+    assert_contains "$(printf '    f\n        3\n\n    g\n    -                dd (7)\n' |
+        collapse-bpftrace 2>&1)" "1 stack left out for being cut off before the count"
+}
+
+@test "quoted-printable mail is refused with the cure" {
+    run -2 collapse-bpftrace "$CASES/bpftrace/quoted-printable.mail"
+    assert_contains "$output" "decode it with python3 -m quopri -d"
+    run -2 collapse-bpftrace <<<"$(printf '@[\n    f%070d=\nong+1\n]: 3' 0)"
+    assert_contains "$output" "quoted-printable"
+}

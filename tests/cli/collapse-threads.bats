@@ -116,3 +116,46 @@ _bootstrap;_bootstrap_inner;run;restock 1"
         'level: msg="goroutine 1 [running]:\nmain.main()\n\t/a.go:3 +0x1\n"' >in.txt
     assert_equal "$(collapse-threads -q in.txt)" $'main.main 1\nrun 1'
 }
+
+@test "lldb: the frame that it shows when a process stops is no backtrace" {
+    run -0 --separate-stderr collapse-threads --process_name "$REAL/lldb.txt"
+    assert_equal "$stderr $(total_weight <<<"$output")" " 3"
+    assert_equal "$(weight_of '^boil er;.*;kettle::boil;warm;kettle::Coil<int>::wait;__sleep;' \
+        --process_name "$REAL/lldb.txt")" 2
+    assert_equal "$(weight_of ';main:k.cc:7;' --srcline "$REAL/lldb.txt")" 1
+}
+
+@test "Rust: a panic's backtrace, short or full" {
+    assert_equal "$(weight_of '^baker;.*p::main::\{\{closure\}\};p::Kiln<T>::fire;' \
+        --process_name "$REAL/rust.txt")" 2
+    assert_equal "$(weight_of 'p::main:./p.rs:3;p::Kiln<T>::fire:./p.rs:2;' --srcline "$REAL/rust.txt")" 1
+    run -2 collapse-threads <<<$'[ 1.5] stack backtrace:\n[ 1.5] Call Trace:\nstack backtrace:'
+}
+
+@test "jcmd's JSON has names, ids and states, and on one line it is refused with the cure" {
+    json=$REAL/jcmd-json.txt
+    assert_equal "$(weight_of . "$json")" "$(grep -c '"tid"' "$json")"
+    assert_equal "$(weight_of '^TID=27;picker/"0";.*;Press.nap;' --tid --process_name "$json")" 1
+    assert_equal "$(collapse-threads -q --state=BLOCKED --srcline "$json" | cut -d';' -f2)" \
+        "Press.lambda\$main\$0:Press.java:6 1"
+    run -2 collapse-threads <(tr -d ' \n' <"$json")
+    assert_contains "$output" "use jq . FILE | collapse-threads"
+    run -2 collapse-threads <<<$'{\n  "tid": "1",\n  "name": "paint",\n  "ph": "X"\n}'
+}
+
+@test "a paste that starts within a thread has its first frames reported" {
+    assert_contains "$(collapse-threads "$CASES/threads/headless-frames.txt" 2>&1)" \
+        "2 frames left out for belonging to no thread"
+    assert_contains "$(collapse-threads 2>&1 <<<$'    get (q.py:1)\nThread 1 (idle)\n    run (a.py:3)')" \
+        "1 frame left out for belonging to no thread"
+}
+
+@test "prose that ends in brackets is no frame of py-spy" {
+    assert_equal "$(printf '%s\n' 'Thread 1 (idle)' '    run (a.py:3)' 'Aborted (core dumped)' \
+        'the job failed (see log.txt:12)' '' 'Killed (timeout)' | collapse-threads)" "run 1"
+}
+
+@test "quoted-printable mail is refused with the cure" {
+    run -2 collapse-threads <<<'#0  0x00007f20aa08e9fc in wait (lock=3D0x1) at a.c:3'
+    assert_contains "$output" "decode it with python3 -m quopri -d"
+}
