@@ -1,16 +1,17 @@
 #include "collapse/pprof/parser.h"
 
-#include "collapse/pprof/frames.h"
+#include "collapse/pprof/profile.h"
 #include "collapse/signatures.h"
+#include "common/base/cursor.h"
 #include "common/pprof/words.h"
 
-/* No machine has been up since 1990, so a later time is a date. */
+/* No machine has been up for 20 years, so a later time is a date. */
 #define MIN_CALENDAR_TIME (NS_PER_SECOND * 20 * 365 * 24 * 3600)
 
 /* A few bytes can name a location that has any number of inlined frames. */
 #define MAX_FRAMES ((size_t)1 << 28)
 #define TOO_MANY_FRAMES                                                                            \
-    "the profile's samples are over the limit of 2^28 frames; record a shorter one"
+    "the profile's distinct stacks are over the limit of 2^28 frames; record a shorter one"
 
 static const struct note_kind negative = {"sample", "left out for a negative value",
                                           "fold the two profiles, and use folded-diff"};
@@ -18,9 +19,282 @@ static const struct note_kind negative = {"sample", "left out for a negative val
 struct parser {
     const struct pprof_settings *settings;
     struct sink *sink;
-    struct buffer first_type; /* that was folded, as "cpu/nanoseconds" */
-    struct frame_list stack;
+    struct buffer first_type; /* the sample type that was folded in the first file */
 };
+
+/* One file while it is folded. It has a sink of its own, since its unit may be another. */
+struct folding {
+    const struct pprof_settings *settings;
+    struct profile profile;
+    struct sink sink;
+    struct buffer text;
+
+    name_list frames;              /* of all locations, end to end */
+    ARRAY(size_t) location_starts; /* in `frames`, for each location and then for the end */
+    struct frame_list stack;
+    size_t frames_pushed;
+};
+
+/* The file name of the location's mapping, or empty. */
+static struct str module_of(struct profile *profile, const Pprof__Location *location)
+{
+    uint64_t id = location->mapping_id;
+    name_id index = id ? profile_find(profile, &profile->mappings, id) : NO_NAME;
+    if (index == NO_NAME)
+        return STR("");
+    struct str module =
+        str_basename(profile_string(profile, profile->message->mappings[index]->file));
+
+    /* "[vdso]", or "[kernel.kallsyms]_stext" */
+    return str_eat_prefix(&module, STR("[")) ? str_take_until(&module, ']') : module;
+}
+
+static name_id name_without_symbol(struct folding *folding, struct str module)
+{
+    if (!module.len)
+        return sink_name(&folding->sink, STR(UNKNOWN_FRAME));
+    folding->text.len = 0;
+    buffer_printf(&folding->text, "[%.*s]", STR_ARG(module));
+    return sink_name(&folding->sink, buffer_str(&folding->text));
+}
+
+static name_id name_line(struct folding *folding, const Pprof__Line *line, struct str module)
+{
+    struct profile *profile = &folding->profile;
+    uint64_t id = line->function_id;
+    name_id index = id ? profile_find(profile, &profile->functions, id) : NO_NAME;
+    if (index == NO_NAME)
+        return name_without_symbol(folding, module);
+
+    const Pprof__Function *function = profile->message->functions[index];
+    struct str system_name = profile_string(profile, function->system_name);
+    if (str_eat_prefix(&system_name, STR(PPROF_FOLDED_NAME)))
+        return sink_name(&folding->sink, system_name);
+    struct str name = function->name ? profile_string(profile, function->name) : system_name;
+    if (!name.len)
+        return name_without_symbol(folding, module);
+
+    struct frame frame = {.function = frame_without_last_mark(name), .mark = frame_last_mark(name)};
+    if (folding->settings->modules)
+        frame.module = module;
+    if (folding->settings->source_lines)
+        frame.file = profile_string(profile, function->file);
+    if (frame.file.len) {
+        folding->text.len = 0;
+        buffer_add_u64(&folding->text, (uint64_t)line->line);
+        frame.line = line->line > 0 ? buffer_str(&folding->text) : STR("?");
+    }
+    return sink_frame(&folding->sink, &frame);
+}
+
+static void name_locations(struct folding *folding)
+{
+    const Pprof__Profile *message = folding->profile.message;
+    for (size_t i = 0; i < message->n_locations; i++) {
+        const Pprof__Location *location = message->locations[i];
+        struct str module = module_of(&folding->profile, location);
+        array_push(&folding->location_starts, folding->frames.count);
+        for (size_t j = 0; j < location->n_lines; j++)
+            array_push(&folding->frames, name_line(folding, location->lines[j], module));
+        if (!location->n_lines)
+            array_push(&folding->frames, name_without_symbol(folding, module));
+    }
+    array_push(&folding->location_starts, folding->frames.count);
+}
+
+static stack_id push_stack(struct folding *folding, struct str location_ids)
+{
+    struct profile *profile = &folding->profile;
+    struct sink *sink = &folding->sink;
+    const size_t *starts = folding->location_starts.items;
+    frame_list_clear(&folding->stack);
+    for (size_t i = 0; i < word_count(location_ids) && !sink->failure.status; i++) {
+        name_id index = profile_find(profile, &profile->locations, word_at(location_ids, i));
+        if (index == NO_NAME) {
+            frame_list_push(&folding->stack, sink, sink_name(sink, STR(UNKNOWN_FRAME)));
+            continue;
+        }
+        for (size_t j = starts[index]; j < starts[index + 1]; j++)
+            frame_list_push(&folding->stack, sink, folding->frames.items[j]);
+    }
+    if (!location_ids.len)
+        frame_list_push(&folding->stack, sink, sink_name(sink, STR(NO_STACK_FRAME)));
+
+    folding->frames_pushed += folding->stack.frames.count;
+    if (folding->frames_pushed > MAX_FRAMES)
+        sink_fail(sink, STATUS_FAILED, TOO_MANY_FRAMES);
+    return sink_push_frames(sink, EMPTY_STACK, &folding->stack);
+}
+
+/* A sample with no time among its labels has the time of its profile. */
+static void add_time(struct folding *folding, size_t first_label, size_t count,
+                     struct sample *sample)
+{
+    struct profile *profile = &folding->profile;
+    sample->time = profile->message->time_ns;
+    bool is_timed = sample->time > 0;
+    bool is_span = false;
+    for (size_t i = first_label; i < first_label + count; i++) {
+        struct profile_label label = profile->labels.items[i];
+        struct str key = profile_string(profile, label.key);
+        if (str_equal(key, STR(PPROF_TIME_LABEL))) {
+            sample->time = label.number;
+            is_timed = sample->time >= 0;
+        }
+        is_span |= str_equal(key, STR(PPROF_DURATION_LABEL)) &&
+                   weight_of((uint64_t)label.number) == sample->weight;
+    }
+    if (!is_timed)
+        return;
+    sample->timing = is_span ? OVER_SPAN : AT_INSTANT;
+    sink_set_clock(&folding->sink,
+                   sample->time < MIN_CALENDAR_TIME ? UPTIME_CLOCK : CALENDAR_CLOCK);
+}
+
+static int64_t value_at(const struct profile *profile, size_t row, size_t column)
+{
+    return profile->values.items[row * profile->values_per_row + column];
+}
+
+/* `step` is the weight of a value of 1. */
+static void add_samples(struct folding *folding, size_t column, weight_t step)
+{
+    const struct profile *profile = &folding->profile;
+    struct sink *sink = &folding->sink;
+    stack_id *stacks = memory_new(profile->stacks.values.count, sizeof *stacks);
+    size_t first_label = 0;
+    for (size_t i = 0; i < profile->rows.count && !sink->failure.status; i++) {
+        struct profile_row row = profile->rows.items[i];
+        int64_t value = value_at(profile, i, column);
+        if (value < 0)
+            sink_note(sink, &negative);
+        if (value > 0) {
+            if (stacks[row.stack] == EMPTY_STACK)
+                stacks[row.stack] =
+                    push_stack(folding, names_text(&profile->stacks.keys.table, row.stack));
+            struct sample sample = {stacks[row.stack], (uint64_t)value * step};
+            if (sink_keeps_times(sink))
+                add_time(folding, first_label, row.label_count, &sample);
+            sink_add_sample(sink, &sample);
+        }
+        first_label += row.label_count;
+    }
+    free(stacks);
+}
+
+static struct pprof_type type_at(struct profile *profile, size_t column)
+{
+    const Pprof__ValueType *type = profile->message->sample_types[column];
+    return (struct pprof_type){profile_string(profile, type->type),
+                               profile_string(profile, type->unit)};
+}
+
+static bool has_values(const struct profile *profile, size_t column)
+{
+    for (size_t row = 0; row < profile->rows.count; row++) {
+        if (value_at(profile, row, column))
+            return true;
+    }
+    return false;
+}
+
+/* " alloc_objects alloc_space". Valid until `text` next changes. */
+static const char *list_types(struct folding *folding, bool only_with_values)
+{
+    struct profile *profile = &folding->profile;
+    folding->text.len = 0;
+    for (size_t i = 0; i < profile->message->n_sample_types; i++) {
+        struct str type = type_at(profile, i).type;
+        if (!only_with_values || has_values(profile, i))
+            buffer_printf(&folding->text, " %.*s", STR_ARG(type));
+    }
+    return buffer_cstr(&folding->text);
+}
+
+/* As pprof does: by name or number, else the profile's default, else the last. */
+static bool choose_column(struct folding *folding, size_t *column)
+{
+    struct profile *profile = &folding->profile;
+    const char *asked = folding->settings->sample_index;
+    struct str wanted =
+        asked ? str_from(asked) : profile_string(profile, profile->message->default_sample_type);
+    size_t count = profile->message->n_sample_types;
+    uint64_t found = count - 1;
+    if (asked && !str_to_u64(wanted, &found))
+        found = count;
+    for (size_t i = 0; wanted.len && i < count; i++) {
+        if (str_equal(type_at(profile, i).type, wanted))
+            found = i;
+    }
+    if (found >= count)
+        sink_fail(&folding->sink, STATUS_MISUSE, "there is no sample type %s; the profile has:%s",
+                  asked, list_types(folding, false));
+    *column = found;
+    return found < count;
+}
+
+/* A heap profile that is taken after all was freed has nothing in its default type. */
+static void note_all_zero(struct folding *folding, struct str type)
+{
+    const char *others = list_types(folding, true);
+    notes_remark(&folding->sink.notes, "%s: every value of the type %.*s is 0%s%s",
+                 folding->sink.at.file, STR_ARG(type),
+                 *others ? "; --sample-index folds one of the types with values:" : "", others);
+}
+
+/* Units of another kind are refused when the sinks merge. Here they fit, but may measure otherwise.
+ */
+static void note_other_type(struct parser *parser, struct str type)
+{
+    if (!parser->first_type.len)
+        buffer_set(&parser->first_type, type);
+    else if (!str_equal(type, buffer_str(&parser->first_type)))
+        notes_remark(&parser->sink->notes, "%s: its %.*s is added to the %s of the first profile",
+                     parser->sink->at.file, STR_ARG(type), buffer_cstr(&parser->first_type));
+}
+
+static void fold(struct parser *parser, struct folding *folding)
+{
+    struct profile *profile = &folding->profile;
+    struct sink *sink = &folding->sink;
+    size_t column;
+    notes_total(&sink->notes, "%s has the sample types:%s", sink->at.file,
+                list_types(folding, false));
+    if (!choose_column(folding, &column))
+        return;
+
+    struct pprof_type type = type_at(profile, column);
+    struct folded_unit unit = pprof_folded_unit(type);
+    sink_state_unit(sink, unit.name);
+    note_other_type(parser, type.type);
+    if (profile->sample_count && !has_values(profile, column))
+        note_all_zero(folding, type.type);
+    sink->records = profile->sample_count;
+    name_locations(folding);
+    add_samples(folding, column, unit.step);
+}
+
+static void read_file(void *state, struct source *source)
+{
+    struct parser *parser = state;
+    struct folding folding = {parser->settings};
+    sink_init_like(&folding.sink, parser->sink);
+    folding.sink.at = parser->sink->at;
+    if (profile_read(&folding.profile, source, sink_keeps_times(parser->sink)))
+        fold(parser, &folding);
+    if (folding.profile.damage)
+        source_report(source, SOURCE_DAMAGED,
+                      "the profile is damaged: %s; fetch it again, and give each file by itself",
+                      folding.profile.damage);
+    profile_deinit(&folding.profile);
+
+    sink_merge(parser->sink, &folding.sink);
+    sink_deinit(&folding.sink);
+    buffer_deinit(&folding.text);
+    array_deinit(&folding.frames);
+    array_deinit(&folding.location_starts);
+    frame_list_deinit(&folding.stack);
+}
 
 static void *create(const void *settings, struct sink *sink)
 {
@@ -33,149 +307,7 @@ static void destroy(void *state)
 {
     struct parser *parser = state;
     buffer_deinit(&parser->first_type);
-    frame_list_deinit(&parser->stack);
     free(parser);
-}
-
-static struct pprof_type type_at(struct profile *profile, size_t column)
-{
-    const Pprof__ValueType *type = profile->message->sample_types[column];
-    return (struct pprof_type){profile_string(profile, type->type),
-                               profile_string(profile, type->unit)};
-}
-
-/* As pprof does: by name or number, else the profile's default, else the last. */
-static bool choose_column(struct parser *parser, struct profile *profile, size_t *column)
-{
-    const char *asked = parser->settings->sample_index;
-    struct str wanted =
-        asked ? str_from(asked) : profile_string(profile, profile->message->default_sample_type);
-    size_t count = profile->message->n_sample_types;
-    struct buffer types = {0};
-    uint64_t found = asked ? count : count - 1;
-    if (asked && !str_to_u64(wanted, &found))
-        found = count;
-    for (size_t i = 0; i < count; i++) {
-        struct str type = type_at(profile, i).type;
-        if (wanted.len && str_equal(type, wanted))
-            found = i;
-        buffer_printf(&types, " %.*s", STR_ARG(type));
-    }
-
-    struct sink *sink = parser->sink;
-    notes_total(&sink->notes, "%s has the sample types:%s", sink->at.file, buffer_cstr(&types));
-    if (found >= count)
-        sink_fail(sink, STATUS_MISUSE, "there is no sample type %s; the profile has:%s", asked,
-                  buffer_cstr(&types));
-    buffer_deinit(&types);
-    *column = found;
-    return found < count;
-}
-
-static bool is_not_blank(char c)
-{
-    return !is_blank(c) && !is_control(c);
-}
-
-static void set_unit(struct parser *parser, struct pprof_type type)
-{
-    struct buffer text = {0};
-    buffer_printf(&text, "%.*s/%.*s", STR_ARG(type.type), STR_ARG(type.unit));
-    if (!parser->first_type.len) {
-        buffer_set(&parser->first_type, buffer_str(&text));
-        struct str unit = pprof_folded_unit(type);
-        sink_state_unit(parser->sink, str_take_while(&unit, is_not_blank));
-    } else if (!str_equal(buffer_str(&text), buffer_str(&parser->first_type))) {
-        notes_remark(&parser->sink->notes, "%s: its %s is added to the %s of the first profile",
-                     parser->sink->at.file, buffer_cstr(&text), buffer_cstr(&parser->first_type));
-    }
-    buffer_deinit(&text);
-}
-
-/* A sample with no time of its own has that of its profile. */
-static void add_time(struct parser *parser, struct profile *profile, const Pprof__Sample *from,
-                     struct sample *sample)
-{
-    sample->time = profile->message->time_ns;
-    bool is_timed = sample->time > 0;
-    bool is_span = false;
-    for (size_t i = 0; i < from->n_labels; i++) {
-        struct str key = profile_string(profile, from->labels[i]->key);
-        if (str_equal(key, STR(PPROF_TIME_LABEL))) {
-            sample->time = from->labels[i]->number;
-            is_timed = sample->time >= 0;
-        }
-        is_span |= str_equal(key, STR(PPROF_DURATION_LABEL)) &&
-                   weight_of((uint64_t)from->labels[i]->number) == sample->weight;
-    }
-    if (!is_timed)
-        return;
-    sample->timing = is_span ? OVER_SPAN : AT_INSTANT;
-    sink_set_clock(parser->sink, sample->time < MIN_CALENDAR_TIME ? UPTIME_CLOCK : CALENDAR_CLOCK);
-}
-
-static stack_id push_stack(struct parser *parser, struct profile *profile,
-                           const struct location_frames *frames, const Pprof__Sample *sample)
-{
-    struct sink *sink = parser->sink;
-    frame_list_clear(&parser->stack);
-    for (size_t i = 0; i < sample->n_location_ids && !sink->failure.status; i++) {
-        name_id place = profile_find(profile, &profile->locations, sample->location_ids[i]);
-        if (place == NO_NAME)
-            frame_list_push(&parser->stack, sink, sink_name(sink, STR(UNKNOWN_FRAME)));
-        else
-            location_frames_push(frames, place, &parser->stack, sink);
-    }
-    if (!sample->n_location_ids)
-        frame_list_push(&parser->stack, sink, sink_name(sink, STR(NO_STACK_FRAME)));
-    return sink_push_frames(sink, EMPTY_STACK, &parser->stack);
-}
-
-static void add_samples(struct parser *parser, struct profile *profile, size_t column)
-{
-    struct sink *sink = parser->sink;
-    struct location_frames frames = {0};
-    location_frames_fill(&frames, profile, parser->settings, sink);
-    size_t frame_count = 0;
-    for (size_t i = 0; i < profile->message->n_samples && !sink->failure.status; i++) {
-        const Pprof__Sample *from = profile->message->samples[i];
-        sink->records++;
-        if (from->n_values != profile->message->n_sample_types) {
-            profile->damage = "a sample does not have one value for each type";
-        } else if (from->values[column] < 0) {
-            sink_note(sink, &negative);
-        } else if (from->values[column]) {
-            struct sample sample = {push_stack(parser, profile, &frames, from),
-                                    weight_of((uint64_t)from->values[column])};
-            if (sink_keeps_times(sink))
-                add_time(parser, profile, from, &sample);
-            sink_add_sample(sink, &sample);
-            frame_count += parser->stack.frames.count;
-            if (frame_count > MAX_FRAMES)
-                sink_fail(sink, STATUS_FAILED, TOO_MANY_FRAMES);
-        }
-    }
-    location_frames_deinit(&frames);
-}
-
-static void fold_profile(struct parser *parser, struct profile *profile)
-{
-    size_t column;
-    if (!profile->message->n_sample_types) {
-        profile->damage = "it has no sample type";
-    } else if (choose_column(parser, profile, &column)) {
-        set_unit(parser, type_at(profile, column));
-        add_samples(parser, profile, column);
-    }
-}
-
-static void read_file(void *state, struct source *source)
-{
-    struct profile profile = {0};
-    if (profile_read(&profile, source))
-        fold_profile(state, &profile);
-    profile_report_damage(&profile, source);
-    profile_deinit(&profile);
 }
 
 const struct format pprof_format = {

@@ -1,31 +1,15 @@
 #include "common/input/signature.h"
-
-#define WIRE_NUMBER 0
-#define WIRE_BYTES 2
+#include "collapse/pprof/wire.h"
 
 /* A bit for each field of a Profile that may have the wire type. */
 #define NUMBER_FIELDS 0xf780u /* 7 to 10, and 12 to 15 */
 #define BYTES_FIELDS 0x287eu  /* 1 to 6, 11 and 13 */
 
-/* The keys of a sample type, of a sample, and of a sample type's first field. */
-#define SAMPLE_TYPE_KEY 0x0a
-#define SAMPLE_KEY 0x12
-#define TYPE_KEY 0x08
+/* The keys of a sample type, and of that message's first field. */
+#define SAMPLE_TYPE_KEY WIRE_KEY(1, WIRE_BYTES)
+#define TYPE_KEY WIRE_KEY(1, WIRE_NUMBER)
 
 #define FIELDS_TESTED 4
-
-static bool take_varint(struct str *bytes, uint64_t *value)
-{
-    *value = 0;
-    for (unsigned shift = 0; bytes->len && shift < 64; shift += 7) {
-        unsigned char byte = (unsigned char)str_first(*bytes);
-        *bytes = str_skip(*bytes, 1);
-        *value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return true;
-    }
-    return false;
-}
 
 /*
  * pprof has no magic, and every program must know it without protobuf-c. So the first fields must
@@ -37,7 +21,7 @@ static bool is_profile(struct str bytes)
     for (size_t fields = 0; bytes.len && (!is_binary || fields < FIELDS_TESTED); fields++) {
         uint64_t key;
         uint64_t value;
-        if (!take_varint(&bytes, &key) || key >= 0x80 || !take_varint(&bytes, &value))
+        if (!wire_take_varint(&bytes, &key) || key >= 0x80 || !wire_take_varint(&bytes, &value))
             return is_binary && !bytes.len;
         unsigned field = 1U << (key >> 3);
         if ((key & 7) == WIRE_NUMBER && (field & NUMBER_FIELDS))

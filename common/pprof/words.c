@@ -1,30 +1,53 @@
 #include "common/pprof/words.h"
 
 #include "common/base/memory.h"
+#include "common/profile/units.h"
+
+#define COUNT_UNIT "count"
 
 static const struct {
-    const char *folded;
-    const char *type;
-    const char *unit;
-} units[] = {
-    {"ns", "time", "nanoseconds"}, {"us", "time", "microseconds"}, {"ms", "time", "milliseconds"},
-    {"s", "time", "seconds"},      {"bytes", "space", "bytes"},
-};
+    const char *name;
+    weight_t step;
+} prefixes[] = {{"", WEIGHT_ONE}, {"milli", 1000000}, {"micro", 1000}, {"nano", 1}};
 
-struct pprof_type pprof_type_of(struct str unit)
+struct pprof_type pprof_type_of(struct folded_unit folded, struct buffer *scratch)
 {
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (str_equal(unit, str_from(units[i].folded)))
-            return (struct pprof_type){str_from(units[i].type), str_from(units[i].unit)};
+    const struct unit *unit = unit_find(folded.name);
+    for (; unit && unit > &unit_table[UNIT_NS] && unit <= &unit_table[UNIT_SECONDS] &&
+           folded.step < WEIGHT_ONE;
+         unit--)
+        folded.step *= 1000;
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (prefixes[i].step == folded.step)
+            buffer_printf(scratch, "%s%s", prefixes[i].name, unit ? unit->long_name : COUNT_UNIT);
     }
-    return (struct pprof_type){unit.len ? unit : STR("samples"), STR("count")};
+    struct str type = folded.name.len ? folded.name : STR("samples");
+    if (unit)
+        type = unit->kind == UNIT_OF_TIME ? STR("time") : STR("space");
+    return (struct pprof_type){type, buffer_str(scratch)};
 }
 
-struct str pprof_folded_unit(struct pprof_type type)
+/* A header's unit is one word. */
+static struct str first_word(struct str text)
 {
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (str_equal(type.unit, str_from(units[i].unit)))
-            return str_from(units[i].folded);
+    size_t end = 0;
+    while (end < text.len && !is_blank(text.data[end]) && !is_control(text.data[end]))
+        end++;
+    return str_head(text, end);
+}
+
+struct folded_unit pprof_folded_unit(struct pprof_type type)
+{
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        struct str rest = type.unit;
+        if (!str_eat_prefix(&rest, str_from(prefixes[i].name)))
+            continue;
+        const struct unit *unit = unit_find(rest);
+        if (unit)
+            return (struct folded_unit){str_from(unit->name), prefixes[i].step};
+        if (!type.unit.len || str_equal(rest, STR(COUNT_UNIT)))
+            return (struct folded_unit){first_word(type.type), prefixes[i].step};
     }
-    return !type.unit.len || str_equal(type.unit, STR("count")) ? type.type : type.unit;
+    return (struct folded_unit){first_word(type.unit), WEIGHT_ONE};
 }

@@ -1,46 +1,129 @@
 #include "render/pprof/writer.h"
 
 #include <inttypes.h>
+#include <profile.pb-c.h>
+#include <zlib.h>
 
 #include "common/pprof/words.h"
+#include "common/profile/frame.h"
 #include "common/profile/moments.h"
-#include "render/pprof/locations.h"
+#include "common/profile/symbol.h"
+#include "common/profile/units.h"
 
+#define BLOCK_SIZE ((size_t)64 << 10)
+
+/* zlib's way to ask for a gzip header, and its default use of memory. */
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define MEMORY_LEVEL 8
+
+/*
+ * Protobuf reads messages that follow each other as one that has all their fields. So the Profile
+ * is written in pieces, each a Profile with one item, and only one sample is ever in memory.
+ */
 struct writer {
     const struct tree *tree;
-    struct encoder encoder;
-    ARRAY(uint64_t) path;
+    struct output *output;
+    z_stream stream;
+    struct buffer packed; /* pieces that are not yet compressed */
+
+    /* The id of a mapping or function is its index here plus 1, and so is a frame's location. */
+    struct names strings;
+    struct names mappings;
+    struct names functions; /* by the indexes of their strings */
+
+    weight_t step; /* the weight of a value of 1 */
     uint64_t rounded;
+    ARRAY(uint64_t) path;
+    struct buffer text;
 };
 
-static Pprof__ValueType value_type(struct encoder *encoder, struct str type, struct str unit)
+static void compress_packed(struct writer *writer, int flush)
+{
+    z_stream *stream = &writer->stream;
+    struct buffer *out = &writer->output->text;
+    stream->next_in = (Bytef *)writer->packed.data;
+    stream->avail_in = (uInt)writer->packed.len;
+    do {
+        stream->next_out = (Bytef *)buffer_reserve(out, BLOCK_SIZE);
+        stream->avail_out = BLOCK_SIZE;
+        deflate(stream, flush);
+        out->len += BLOCK_SIZE - stream->avail_out;
+        output_drain(writer->output);
+    } while (!stream->avail_out);
+    writer->packed.len = 0;
+}
+
+static void write_piece(struct writer *writer, Pprof__Profile piece)
+{
+    piece.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor);
+    char *room = buffer_reserve(&writer->packed, pprof__profile__get_packed_size(&piece));
+    writer->packed.len += pprof__profile__pack(&piece, (uint8_t *)room);
+    if (writer->packed.len >= BLOCK_SIZE)
+        compress_packed(writer, Z_NO_FLUSH);
+}
+
+static int64_t string_index(struct writer *writer, struct str text)
+{
+    return names_intern(&writer->strings, text);
+}
+
+/* How much weight all stacks together would lose if they were cut to multiples of `step`. */
+static weight_t sum_of_remainders(const struct tree *tree, weight_t step)
+{
+    weight_t sum = 0;
+    for (node_id node = 0; node < tree_size(tree); node++)
+        sum += tree_self(tree, node) % step + tree_before(tree, node) % step;
+    return sum;
+}
+
+/*
+ * The largest step that keeps every weight exact, or the smallest at which the totals still fit.
+ * pprof knows no unit below a nanosecond or a byte, so fractions of those go if they hardly count.
+ */
+static weight_t choose_step(const struct tree *tree, struct str unit_name)
+{
+    const struct unit *unit = unit_find(unit_name);
+    weight_t self = tree_sum(tree, COLUMN_SELF);
+    weight_t before = tree_sum(tree, COLUMN_BEFORE);
+    weight_t total = self > before ? self : before;
+    weight_t negligible = unit && unit->size == 1 ? total / 1000 : 0;
+
+    weight_t step = WEIGHT_ONE;
+    while (step > 1 && sum_of_remainders(tree, step) > negligible &&
+           total / (step / 1000) <= INT64_MAX)
+        step /= 1000;
+    return step;
+}
+
+static int64_t value_of(struct writer *writer, weight_t weight)
+{
+    writer->rounded += weight % writer->step != 0;
+    return (int64_t)((weight + writer->step / 2) / writer->step);
+}
+
+static Pprof__ValueType value_type(struct writer *writer, struct str type, struct str unit)
 {
     Pprof__ValueType result = PPROF__VALUE_TYPE__INIT;
-    result.type = encoder_string(encoder, type);
-    result.unit = encoder_string(encoder, unit);
+    result.type = string_index(writer, type);
+    result.unit = string_index(writer, unit);
     return result;
 }
 
 static void write_types(struct writer *writer, struct str unit)
 {
-    struct encoder *encoder = &writer->encoder;
-    struct pprof_type type = pprof_type_of(unit);
+    struct pprof_type type = pprof_type_of((struct folded_unit){unit, writer->step}, &writer->text);
     bool is_differential = writer->tree->is_differential;
     Pprof__ValueType first =
-        value_type(encoder, is_differential ? STR("before") : type.type, type.unit);
-    Pprof__ValueType second =
-        is_differential ? value_type(encoder, STR("after"), type.unit) : first;
-
-    Pprof__Profile piece = PPROF__PROFILE__INIT;
-    piece.n_sample_types = is_differential ? 2 : 1;
-    piece.sample_types = (Pprof__ValueType *[]){&first, &second};
-    piece.default_sample_type = second.type;
+        value_type(writer, is_differential ? STR("before") : type.type, type.unit);
+    Pprof__ValueType second = is_differential ? value_type(writer, STR("after"), type.unit) : first;
 
     struct interval extent = tree_extent(writer->tree);
-    piece.duration_ns = extent.end - extent.start;
-    if (strcmp(writer->tree->units.clock, CALENDAR_CLOCK) == 0)
-        piece.time_ns = extent.start;
-    encoder_add(encoder, &piece);
+    bool is_dated = strcmp(writer->tree->units.clock, CALENDAR_CLOCK) == 0;
+    write_piece(writer, (Pprof__Profile){.n_sample_types = is_differential ? 2 : 1,
+                                         .sample_types = (Pprof__ValueType *[]){&first, &second},
+                                         .default_sample_type = second.type,
+                                         .time_ns = is_dated ? extent.start : 0,
+                                         .duration_ns = extent.end - extent.start});
 }
 
 /* Gives the sample its stack, and writes it. */
@@ -48,30 +131,26 @@ static void write_sample(struct writer *writer, node_id leaf, Pprof__Sample *sam
 {
     writer->path.count = 0;
     for (node_id node = leaf; node != TREE_ROOT; node = tree_parent(writer->tree, node))
-        array_push(&writer->path, location_id_of(tree_name(writer->tree, node)));
+        array_push(&writer->path, (uint64_t)tree_name(writer->tree, node) + 1);
     sample->n_location_ids = writer->path.count;
     sample->location_ids = writer->path.items;
-
-    Pprof__Profile piece = PPROF__PROFILE__INIT;
-    piece.n_samples = 1;
-    piece.samples = &sample;
-    encoder_add(&writer->encoder, &piece);
+    write_piece(writer, (Pprof__Profile){.n_samples = 1, .samples = &sample});
 }
 
-static Pprof__Label time_label(struct encoder *encoder, struct str key, int64_t ns)
+static Pprof__Label time_label(struct writer *writer, struct str key, int64_t ns)
 {
     Pprof__Label label = PPROF__LABEL__INIT;
-    label.key = encoder_string(encoder, key);
+    label.key = string_index(writer, key);
     label.number = ns;
-    label.unit = encoder_string(encoder, STR("nanoseconds"));
+    label.unit = string_index(writer, str_from(unit_table[UNIT_NS].long_name));
     return label;
 }
 
 static void write_moment(struct writer *writer, const struct moment *moment)
 {
-    int64_t value = (int64_t)moment->weight;
-    Pprof__Label time = time_label(&writer->encoder, STR(PPROF_TIME_LABEL), moment->time);
-    Pprof__Label duration = time_label(&writer->encoder, STR(PPROF_DURATION_LABEL), value);
+    int64_t value = value_of(writer, weight_of(moment->weight));
+    Pprof__Label time = time_label(writer, STR(PPROF_TIME_LABEL), moment->time);
+    Pprof__Label duration = time_label(writer, STR(PPROF_DURATION_LABEL), (int64_t)moment->weight);
 
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_values = 1;
@@ -81,16 +160,10 @@ static void write_moment(struct writer *writer, const struct moment *moment)
     write_sample(writer, moment->node, &sample);
 }
 
-static int64_t whole_value(struct writer *writer, weight_t weight)
-{
-    writer->rounded += weight % WEIGHT_ONE != 0;
-    return (int64_t)((weight + WEIGHT_ONE / 2) / WEIGHT_ONE);
-}
-
 static void write_untimed(struct writer *writer, node_id node, weight_t weight)
 {
-    int64_t values[] = {whole_value(writer, tree_before(writer->tree, node)),
-                        whole_value(writer, weight)};
+    int64_t values[] = {value_of(writer, tree_before(writer->tree, node)),
+                        value_of(writer, weight)};
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_values = writer->tree->is_differential ? 2 : 1;
     sample.values = values + COUNT_OF(values) - sample.n_values;
@@ -113,19 +186,109 @@ static void write_samples(struct writer *writer)
     free(timed);
 }
 
+/* Writes the mapping if it is new. */
+static uint64_t mapping_id(struct writer *writer, struct str module)
+{
+    size_t known = names_count(&writer->mappings);
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = (uint64_t)names_intern(&writer->mappings, module) + 1;
+    mapping.file = string_index(writer, module);
+    mapping.has_functions = true;
+    if (mapping.id > known)
+        write_piece(writer,
+                    (Pprof__Profile){.n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}});
+    return mapping.id;
+}
+
+/* Writes the function if it is new. `text` is the frame's, and is kept where the name is less. */
+static uint64_t function_id(struct writer *writer, const struct frame *frame, struct str text)
+{
+    Pprof__Function function = PPROF__FUNCTION__INIT;
+    writer->text.len = 0;
+    frame_print(&writer->text, &(struct frame){.function = frame->function, .mark = frame->mark});
+    function.name = string_index(writer, buffer_str(&writer->text));
+    function.file = string_index(writer, frame->file);
+    if (!text.len || !str_equal(text, buffer_str(&writer->text))) {
+        buffer_set(&writer->text, STR(PPROF_FOLDED_NAME));
+        buffer_add(&writer->text, text);
+        function.system_name = string_index(writer, buffer_str(&writer->text));
+    }
+
+    size_t known = names_count(&writer->functions);
+    int64_t key[] = {function.name, function.system_name, function.file};
+    function.id = (uint64_t)names_intern(&writer->functions, KEY_OF(key)) + 1;
+    if (function.id > known)
+        write_piece(writer, (Pprof__Profile){.n_functions = 1,
+                                             .functions = (Pprof__Function *[]){&function}});
+    return function.id;
+}
+
+/*
+ * pprof's viewers merge functions by name, so a name must keep what tells it from others: the place
+ * of V8's anonymous "JS:* /a.js:1:1", and all of "./a.js:parse:22" or "host:db:5432", where what
+ * stands in the place of a file is none. A header of C++, as in "std::f:vector:9", has no dot
+ * either.
+ */
+static struct frame parts_for_viewers(struct str text)
+{
+    struct frame frame = frame_parse(text);
+    bool is_anonymous = symbol_is_v8(text, false) && !is_word(str_last(frame.function));
+    bool is_file = str_contains(frame.file, STR(".")) || str_contains(frame.file, STR("/")) ||
+                   str_contains(frame.file, STR("?")) || str_contains(frame.function, STR("::")) ||
+                   symbol_is_v8(text, false);
+    return frame.file.len && (is_anonymous || !is_file) ? frame_parse_place(text) : frame;
+}
+
+static void write_location(struct writer *writer, name_id name)
+{
+    struct str text = names_text(&writer->tree->names, name);
+    struct frame frame = parts_for_viewers(text);
+    Pprof__Line line = PPROF__LINE__INIT;
+    line.function_id = function_id(writer, &frame, text);
+    line.line = frame_line_number(&frame);
+
+    Pprof__Location location = PPROF__LOCATION__INIT;
+    location.id = (uint64_t)name + 1;
+    location.mapping_id = mapping_id(writer, frame.module);
+    str_hex_to_u64(frame.address, &location.address);
+    location.n_lines = 1;
+    location.lines = (Pprof__Line *[]){&line};
+    write_piece(writer,
+                (Pprof__Profile){.n_locations = 1, .locations = (Pprof__Location *[]){&location}});
+}
+
+static void write_strings(struct writer *writer)
+{
+    array_for_each(text, &writer->strings.texts) {
+        ProtobufCBinaryData string = {text->len, (uint8_t *)text->data};
+        write_piece(writer, (Pprof__Profile){.n_strings = 1, .strings = &string});
+    }
+}
+
 void pprof_write(const struct tree *tree, struct str unit, struct output *output,
                  struct notes *notes)
 {
-    struct writer writer = {tree};
-    encoder_open(&writer.encoder, output);
+    struct writer writer = {tree, output, .step = choose_step(tree, unit)};
+    if (deflateInit2(&writer.stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        out_of_memory();
+    string_index(&writer, STR("")); /* the format wants it first */
+
     write_types(&writer, unit);
     write_samples(&writer);
-    locations_write(&writer.encoder, &tree->names);
-    encoder_close(&writer.encoder);
-    array_deinit(&writer.path);
-
+    for (name_id name = 0; name < names_count(&tree->names); name++)
+        write_location(&writer, name);
+    write_strings(&writer);
+    compress_packed(&writer, Z_FINISH);
     if (writer.rounded)
-        notes_remark(
-            notes, "%" PRIu64 " weight%s rounded, since pprof has no fractions; use a smaller unit",
-            writer.rounded, plural(writer.rounded));
+        notes_remark(notes, "%" PRIu64 " weight%s rounded, since pprof has no fractions",
+                     writer.rounded, plural(writer.rounded));
+
+    deflateEnd(&writer.stream);
+    buffer_deinit(&writer.packed);
+    names_deinit(&writer.strings);
+    names_deinit(&writer.mappings);
+    names_deinit(&writer.functions);
+    array_deinit(&writer.path);
+    buffer_deinit(&writer.text);
 }

@@ -46,12 +46,33 @@ END
     assert_contains "$output" "the profile has: alloc_objects alloc_space inuse_objects inuse_space"
 }
 
-@test "files add up, with a note where their types differ, and collapse-guess reads them" {
+@test "files add up, but not time and bytes, and collapse-guess reads them" {
     gzip <"$CPU" >cpu.pb.gz
     assert_equal "$(weight_of . "$CPU" cpu.pb.gz)" 1200000000
     collapse-guess cpu.pb.gz | cmp - <(collapse-pprof "$CPU")
-    assert_contains "$(collapse-pprof "$CPU" "$CASES/pprof/heap.pb" 2>&1)" \
-        "its inuse_space/bytes is added to the cpu/nanoseconds of the first"
+    assert_contains "$(collapse-pprof "$CPU" "$CASES/pprof/mutex.pb" 2>&1)" \
+        "its delay is added to the cpu of the first"
+    for reader in collapse-pprof collapse-guess; do
+        run -2 "$reader" "$CPU" "$CASES/pprof/heap.pb"
+        assert_contains "$output" "mixes the units ns and bytes"
+    done
+}
+
+@test "profiles in units of one kind are converted" {
+    folded-pprof --countname=ms -o ms.pb <<<'a 5000'
+    folded-pprof --countname=ns -o ns.pb <<<'a 1000000000'
+    printf '# flamefold unit=s\na 2\n' >s.folded
+    for reader in collapse-pprof collapse-guess; do
+        assert_equal "$("$reader" ms.pb ns.pb ms.pb 2>&1)" $'# flamefold unit=ns\na 11000000000'
+    done
+    assert_equal "$(collapse-guess ms.pb s.folded 2>&1)" $'# flamefold unit=ms\na 7000'
+}
+
+@test "a sample type that is all zero gets a note with the types that are not" {
+    folded-pprof -o gone.pb <<<$'a 3 0\nb 4 0'
+    run -0 collapse-pprof gone.pb
+    assert_contains "$output" "type after is 0; --sample-index folds one of the types with values: before"
+    assert_contains "$(collapse-guess gone.pb 2>&1)" "before (run collapse-pprof to give options)"
 }
 
 @test "a negative value is reported, and a sum past 2^64 fails" {
@@ -92,7 +113,50 @@ END
     folded-pprof in -o out.pb.gz
     gzip -t out.pb.gz
     collapse-pprof --srcline --module --timestamps out.pb.gz | diff - in
-    assert_equal "$(collapse-pprof out.pb.gz | tail -n 1)" "main;wait 70000"
+}
+
+@test "any name comes back as it was, with or without flags" {
+    LC_ALL=C sort >in <<'END'
+./a.js:parse:22 1
+./a.js:render:40 2
+node;JS:* /a.js:1:1 3
+node;JS:* /b.js:9:1 4
+node;JS:*fib /n.js:1:13_[j] 5
+host:db:5432;q 6
+f_[k]:scan.c:31 (discriminator 2);g:??:? 7
+run (app.py:12);[libz.so.1];[libz.so.1 <9a10>];h [xfs] <0x00ff>_[k] 8
+folded:x;;y 9
+END
+    folded-pprof in -o out.pb
+    collapse-pprof out.pb | tail -n +2 | diff - in
+    collapse-pprof --srcline --module out.pb | tail -n +2 | diff - in
+}
+
+@test "a profile that an earlier release wrote opens whole" {
+    assert_equal "$(collapse-pprof --srcline --module "$CASES/pprof/released.pb.gz")" \
+        $'# flamefold unit=us\nmain:job.c:9 [job];read [libc.so.6];vfs_read_[k] 20'
+}
+
+@test "fractions come back, in a smaller unit where pprof knows one" {
+    while read -r unit weight expected; do
+        run -0 collapse-pprof <(folded-pprof --countname="$unit" <<<"a $weight")
+        assert_equal "${lines[*]}" "# flamefold unit=$expected"
+    done <<'END'
+samples 0.4 samples a 0.4
+cycles 2.000000001 cycles a 2.000000001
+ms 0.25 us a 250
+s 0.0000005 ns a 500
+us 0.0004 ns a 0.4
+kb 1.5 kb a 1.5
+END
+}
+
+@test "memory follows the stacks of a profile, and not its samples" {
+    printf '\x12\x04\x08\x01\x10\x01%.0s' {1..1024} >samples
+    for _ in {1..11}; do cat samples samples >twice && mv twice samples; done
+    limit=$([ -n "$SANITIZED" ] && echo unlimited || echo 100000)
+    run -0 bash -c "ulimit -v $limit && exec collapse-pprof" < <(profile_with && cat samples)
+    assert_equal "${lines[1]}" "f $((1024 << 11))"
 }
 
 @test "--countname gives the unit, and a differential has two sample types" {
@@ -102,8 +166,9 @@ END
 }
 
 @test "what pprof cannot hold is reported" {
-    assert_contains "$(folded-pprof -o out <<<'a 2.5' 2>&1)" "1 weight rounded"
-    assert_equal "$(weight_of . out)" 3
+    assert_contains "$(folded-pprof --countname=ns -o out <<<'a 20000.5' 2>&1)" "1 weight rounded"
+    assert_equal "$(weight_of . out)" 20001
+    assert_contains "$(folded-pprof -o out <<<'a 9000000000000000000.25' 2>&1)" "1 weight rounded"
     run -1 folded-pprof -o out <<<'a 9223372036854775808'
     assert_contains "$output" "limit of 2^63 - 1"
 }
