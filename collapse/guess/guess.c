@@ -1,8 +1,10 @@
 #include "collapse/guess/guess.h"
 
 #include "collapse/signatures.h"
+#include "common/folded/folded.h"
 #include "common/input/detect.h"
 #include "common/input/workers.h"
+#include "common/profile/moments.h"
 
 /* How much of a log is searched for stacks of other kinds. */
 #define LOOK_AHEAD ((size_t)4 << 20)
@@ -19,7 +21,11 @@ static const struct row {
     const struct signature *signature;
     const struct format *format;
     const char *program;
+    const void *settings; /* NULL for the defaults */
 } rows[] = {
+    {&folded_signature, &folded_format, "folded-filter",
+     &(const struct folded_settings){
+         .keeps_order = true, .keeps_times = true, .keeps_blanks = true}},
 #define FORMAT(name, program, folder, sample) {&name##_signature, &name##_format, program},
 #include "collapse/formats.def"
 #undef FORMAT
@@ -54,28 +60,87 @@ static struct workers *workers_for(struct guess *guess, const struct row *row)
     if (!collapser->workers) {
         collapser->defaults = memory_new(1, row->format->settings_size);
         sink_init_like(&collapser->sink, guess->sink);
-        collapser->workers = workers_create(row->format, collapser->defaults, &collapser->sink,
-                                            guess->settings->threads);
+        collapser->workers =
+            workers_create(row->format, row->settings ? row->settings : collapser->defaults,
+                           &collapser->sink, guess->settings->threads);
     }
     return collapser->workers;
 }
 
-/* Brings all results to the run's sink. Returns how many formats had records. */
-static size_t finish_collapsers(struct guess *guess)
+/* Adds the text's lines. One that names an option also names the program that takes it. */
+static void add_with_program(struct buffer *out, struct str lines, const struct row *row)
 {
+    while (lines.len) {
+        struct str line = str_take_until(&lines, '\n');
+        buffer_add(out, line);
+        if (str_contains(line, STR(" --")))
+            buffer_printf(out, " (run %s to give options)", row->program);
+        buffer_add_byte(out, '\n');
+    }
+}
+
+/* A collapser's advice is for its own command line, which collapse-guess does not accept. */
+static void redirect_advice(struct sink *sink, const struct row *row)
+{
+    struct notes worded = {0};
+    size_t kept = 0;
+    array_for_each(note, &sink->notes.counted) {
+        if (note->kind->advice && strstr(note->kind->advice, "--"))
+            notes_add_tally(&worded, note->kind, note->tally);
+        else
+            sink->notes.counted.items[kept++] = *note;
+    }
+    sink->notes.counted.count = kept;
+    buffer_add(&worded.remarks, buffer_str(&sink->notes.remarks));
+    sink->notes.remarks.len = 0;
+    add_with_program(&sink->notes.remarks, buffer_str(&worded.remarks), row);
+    notes_deinit(&worded);
+
+    if (str_contains(buffer_str(&sink->failure.text), STR(" --")))
+        buffer_printf(&sink->failure.text, " (run %s to give options)", row->program);
+}
+
+/* Folded text keeps its order, its times and a second weight only if it is all the input. */
+static void prepare_merge(struct sink *into, struct sink *from, bool is_alone)
+{
+    if (is_alone) {
+        into->tree.keeps_order = from->tree.keeps_order;
+        into->tree.keeps_times = from->tree.keeps_times;
+    } else if (from->tree.is_differential) {
+        sink_fail(into, STATUS_MISUSE, "a differential cannot be merged with other stacks");
+    } else if (!sink_keeps_times(into)) {
+        tree_drop_times(&from->tree);
+    }
+}
+
+/* Brings all results to the run's sink. */
+static void finish_collapsers(struct guess *guess)
+{
+    uint64_t records = 0;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (guess->collapsers[i].workers)
+            workers_finish(guess->collapsers[i].workers);
+        records += guess->collapsers[i].sink.records;
+    }
+
     size_t kinds = 0;
+    bool lacks_unit = false;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         struct collapser *collapser = &guess->collapsers[i];
         if (!collapser->workers)
             continue;
-        workers_finish(collapser->workers);
+        redirect_advice(&collapser->sink, &rows[i]);
+        prepare_merge(guess->sink, &collapser->sink, records && collapser->sink.records == records);
         kinds += collapser->sink.records > 0;
+        lacks_unit |= collapser->sink.records && !*collapser->sink.tree.units.weight;
         sink_merge(guess->sink, &collapser->sink);
         sink_deinit(&collapser->sink);
         free(collapser->defaults);
         *collapser = (struct collapser){0};
     }
-    return kinds;
+    if (kinds > 1 && lacks_unit)
+        notes_remark(&guess->sink->notes,
+                     "the files are of %zu kinds, whose weights may not compare", kinds);
 }
 
 /* Skips whole lines of text that has no clue, but leaves enough to precede a first stack. */
@@ -101,6 +166,10 @@ static struct detection identify(struct source *source)
         return found;
     while (!(found = detect_source_deeply(source, LOOK_AHEAD)).kind && skip_lines(source))
         continue;
+
+    /* A log that has no trace of the kernel's is read for the dumps that programs wrote into it. */
+    if (found.other && !found.is_proven && source_peek(source, LOOK_AHEAD).len < LOOK_AHEAD)
+        return (struct detection){.kind = found.other};
     return found;
 }
 
@@ -141,10 +210,7 @@ static void finish(void *state)
 {
     struct guess *guess = state;
     struct sink *sink = guess->sink;
-    size_t kinds = finish_collapsers(guess);
-    if (kinds > 1)
-        notes_remark(&sink->notes, "the files are of %zu kinds, whose weights may not compare",
-                     kinds);
+    finish_collapsers(guess);
     array_for_each(name, &guess->unknown_files) {
         if (guess->knows_some_file)
             notes_remark(&sink->notes, CANNOT_TELL, *name);

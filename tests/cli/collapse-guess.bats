@@ -140,11 +140,63 @@ END
     assert_contains "$output" "wordcount.c: cannot tell"
 }
 
-@test "a log with no trace is no error, but folded stacks are" {
+@test "a log with no trace is no error" {
     run -0 collapse-guess <(chatter 10)
     assert_contains "$output" "no stacks in the input"
-    run -2 collapse-guess "$SAMPLES/after.folded"
-    assert_contains "$output" "already folded"
+}
+
+@test "folded text passes through, with its order, header, times and second weights" {
+    for text in $'b;c 1\na 2.5\nb;c 3' $'a 1 2\nb 0 3' \
+        $'# flamefold unit=ns clock=uptime\na;@12.6~70000 70000'; do
+        assert_equal "$(collapse-guess 2>&1 <<<"$text")" "$text"
+    done
+    assert_equal "$(collapse-guess -q <(echo 'z 1') <(echo "$TRACE") | total_weight)" 2
+    run -2 collapse-guess <(echo 'a 1 2') <(echo "$TRACE")
+    assert_contains "$output" "a differential cannot be merged"
+}
+
+@test "text of which under half ends in numbers is not called folded" {
+    { seq -f 'retry %g' 4 && chatter 3 "" && chatter 3; } >mixed
+    assert_lacks "$(collapse-perf mixed 2>&1)" "already folded"
+    assert_lacks "$(collapse-guess mixed 2>&1)" "retry"
+}
+
+@test "formats that no program reads are refused by name, in every program" {
+    printf 'version: 1\ncreator: xdebug 3.3\ncmd: a.php\n\nevents: Time\n\nfn=(1) f\n1 5\n2 7\n3 9\n' >xdebug.out
+    printf '# callgrind format\nevents: Ir\nfn=(1) f\n1 5\n2 7\n3 9\n' >callgrind.out
+    printf 'FLR\0\0\2\0\1 1\n' >a.jfr
+    { head -c 8 /dev/zero && printf '\3' && head -c 15 /dev/zero && printf '\20\47 1\n'; } >cpu.prof
+    printf 'v 10400 3\nX ls\nI 1000 5\nc 1\n+ 0\n' | gzip >own.gz
+    printf '\50\265\57\375' >heaptrack.ls.7.zst
+    printf '\373)\3\372\10<string>\351\1\0\0\0' >python.prof
+    check() {
+        while read -r file name; do
+            run -2 launch "$file"
+            assert_contains "$output" "$name"
+        done <<'END'
+xdebug.out this is callgrind output
+callgrind.out this is callgrind output
+a.jfr jfrconv
+cpu.prof this is a CPU profile of gperftools
+own.gz heaptrack_print
+heaptrack.ls.7.zst heaptrack_print
+python.prof this is the output of cProfile
+END
+    }
+    for_each_program check
+}
+
+@test "a log is read for its dumps of threads where it has no trace, and else gets a note" {
+    for log in "$CASES"/threads/{coredump-in-dmesg,coredump-rsyslog-012,go-string-late}.txt; do
+        assert_as_by collapse-threads "$log"
+    done
+    run -0 collapse-guess <(cat "$CASES/threads/coredump-in-dmesg.txt" - <<<"$TRACE")
+    assert_contains "$output" "threads of another kind left out; collapse-threads folds that kind"
+}
+
+@test "advice that names an option names the program that takes it" {
+    run -0 collapse-guess "$CASES/bpftrace/real/maps.txt"
+    assert_contains "$output" "--map=@reads folds those (run collapse-bpftrace to give options)"
 }
 
 @test "a collapser's refusal is passed on" {
