@@ -1,88 +1,19 @@
 #include "collapse/ftrace/event.h"
 
-#include "collapse/ftrace/scan.h"
+#define ADVICE "enlarge the buffer (trace-cmd record -b, buffer_size_kb) or trace less"
 
-/* The kernel prints "sys_write(fd: 1, count: 0x20)" and "sys_write -> 0x20". */
-static bool name_system_call(struct trace_event *event)
+static const struct note_kind counted = {"event", "lost in the recording", ADVICE};
+static const struct note_kind uncounted = {"gap", "with an unknown number of lost events", ADVICE};
+
+void trace_note(struct sink *sink, const struct note_kind *kind, uint64_t line)
 {
-    bool is_exit = str_starts_with(event->fields, STR(" -> "));
-    if (!is_exit && str_first(event->fields) != '(')
-        return false;
-    if (!str_eat_prefix(&event->name, STR("sys_")))
-        return false;
-    event->family = is_exit ? STR("sys_exit_") : STR("sys_enter_");
-    return true;
+    notes_count(&sink->notes, kind, 1, trace_locate(sink, line));
 }
 
-bool event_parse(struct str text, struct trace_event *event)
+void trace_note_loss(struct sink *sink, uint64_t count)
 {
-    *event = (struct trace_event){.name = str_take_while(&text, is_in_symbol)};
-    event->fields = text;
-    if (!event->name.len)
-        return false;
-
-    /* "mm_page_alloc: order=0", or trace-cmd's "function:   vfs_write" */
-    if (str_eat_prefix(&event->fields, STR(":"))) {
-        if (str_equal(event->name, STR("function"))) {
-            text = str_trim_start(event->fields);
-            event->function = str_take_while(&text, is_in_symbol);
-        }
-        return true;
-    }
-    /* "vfs_write <-ksys_write", perhaps with offsets or arguments */
-    if (str_contains(text, STR(" <-"))) {
-        event->function = event->name;
-        event->name = STR("function");
-        return true;
-    }
-    return name_system_call(event);
-}
-
-void event_print_name(struct buffer *out, const struct trace_event *event)
-{
-    buffer_add(out, event->family);
-    buffer_add(out, event->name.len ? event->name : STR("[unknown event]"));
-}
-
-bool event_is(const struct trace_event *event, struct str wanted)
-{
-    wanted = str_skip(wanted, str_find_last_byte(wanted, ':') + 1);
-    if (event->function.len && str_equal(wanted, event->function))
-        return true;
-    return str_eat_prefix(&wanted, event->family) && str_equal(wanted, event->name);
-}
-
-static bool is_in_value(char c)
-{
-    return !is_blank(c) && c != ',' && c != ')';
-}
-
-struct str event_field(const struct trace_event *event, struct str name)
-{
-    struct str fields = event->fields;
-    for (size_t at = 0; name.len; at++) {
-        size_t distance = str_find_byte(str_skip(fields, at), name.data[0]);
-        if (distance == STR_NOWHERE)
-            break;
-        at += distance;
-        struct str rest = str_skip(fields, at);
-        if ((at && is_word(fields.data[at - 1])) || !str_eat_prefix(&rest, name))
-            continue;
-        if (str_eat_prefix(&rest, STR("=")) || str_eat_prefix(&rest, STR(":")) ||
-            str_eat_prefix(&rest, STR(" "))) {
-            skip_padding(&rest);
-            return str_take_while(&rest, is_in_value);
-        }
-    }
-    return (struct str){0};
-}
-
-bool event_number(const struct trace_event *event, struct str name, uint64_t *number)
-{
-    struct str value = event_field(event, name);
-
-    /* Older kernels print a system call's arguments in hex with no "0x". */
-    if (str_eat_prefix(&value, STR("0x")) || event->family.len)
-        return str_hex_to_u64(value, number);
-    return str_to_u64(value, number);
+    if (count)
+        notes_count(&sink->notes, &counted, count, sink->at);
+    else
+        sink_note(sink, &uncounted);
 }

@@ -1,26 +1,165 @@
-/* An event's own text, which follows the prefix: its name and its fields. */
+/*
+ * The events of a kernel trace. A source reads them, and pushes them in order into a stage:
+ *
+ *     text/  ->  struct trace_event  ->  stacks/ or latency/  ->  the sink
+ *
+ * Every name in an event is an id among the sink's names. A source that knows a function by its
+ * address, or a task by its pid, therefore has to look each name up only once.
+ */
 #pragma once
 
-#include "common/base/buffer.h"
+#include "collapse/waiting/event.h"
+#include "common/input/sink.h"
 
-struct trace_event {
-    struct str family; /* "sys_enter_" or "sys_exit_", where the printed name lacks it */
-    struct str name;
-    struct str function; /* the one that was called, for an event of the function tracer */
-    struct str fields;
+/* For what an event does not tell. Text may be printed without any of these columns. */
+#define NO_PID UINT32_MAX
+#define NO_CPU UINT32_MAX
+#define NO_TIME INT64_C(-1)
+
+/* Each CPU of each instance has its own ring buffer. A source numbers them densely from 1. */
+typedef uint32_t ring_id;
+
+/* The ring of all events that name no CPU. */
+#define NO_RING 0
+
+struct trace_task {
+    uint32_t pid;
+    name_id comm;
 };
 
-/* False if the text has none of the shapes of an event; it is then named after its first word. */
-bool event_parse(struct str text, struct trace_event *event);
+#define NO_TASK ((struct trace_task){NO_PID, NO_NAME})
 
-/* Adds the name under which tracefs lists the event. */
-void event_print_name(struct buffer *out, const struct trace_event *event);
+/* Where an event was recorded, and which task was running there. */
+struct trace_origin {
+    ring_id ring;
+    name_id instance; /* NO_NAME for the top buffer */
+    uint32_t cpu;
+    struct trace_task task;
+};
 
-/* `wanted` is such a name, with or without "SYSTEM:", or that of a traced function. */
-bool event_is(const struct trace_event *event, struct str wanted);
+#define NO_ORIGIN ((struct trace_origin){NO_RING, NO_NAME, NO_CPU, NO_TASK})
 
-/* The word after "NAME=", "NAME: " or "NAME ". Empty if there is none. */
-struct str event_field(const struct trace_event *event, struct str name);
+enum stamp_kind {
+    STAMP_NONE,
+    STAMP_SECONDS,  /* ns since boot, or since 1970 */
+    STAMP_RELATIVE, /* ns since the trace began, in the latency layouts */
+    STAMP_COUNTER,  /* the ticks of a trace_clock such as x86-tsc, which are no time */
+};
 
-/* False if the field is missing, or is not a whole number from 0 to 2^64 - 1. */
-bool event_number(const struct trace_event *event, struct str name, uint64_t *number);
+struct trace_stamp {
+    uint64_t value;
+    enum stamp_kind kind;
+    int decimals; /* how many digits of a second are known, at most 9 */
+};
+
+#define COUNTER_ADVICE "set trace_clock to local (trace-cmd record -C local)"
+
+/* A call that function_graph traced. */
+struct trace_call {
+    name_id function; /* NO_NAME for an exit that does not name it */
+    uint32_t depth;   /* 0 for an outermost call */
+    uint64_t ns;      /* its duration; 0 in an entry */
+};
+
+/* What one of the scheduler's tracepoints says. */
+struct sched_change {
+    enum task_event_kind kind; /* TASK_SWITCH, TASK_WAKING, TASK_FORK, or else TASK_OTHER */
+    bool is_readable;          /* if not, the members below are unknown */
+    enum task_state state;     /* of a switch: why `prev` leaves the CPU */
+    struct trace_task prev;
+    struct trace_task other; /* the task that comes in, is woken or is created */
+};
+
+/* A hit of a tracepoint or of the function tracer. The source reads a field when it is asked. */
+struct tracepoint {
+    name_id name;     /* as in tracefs's events/: "sys_enter_write", "function" */
+    name_id function; /* under the function tracer, the one that was called; or NO_NAME */
+    struct sched_change sched;
+
+    const void *record; /* the source's own form of the event, for the two functions below */
+
+    /* False if the field is missing, or is not a whole number from 0 to 2^64 - 1. */
+    bool (*read_number)(const void *record, struct str field, uint64_t *number);
+
+    /* A field of flags by their names: "GFP_KERNEL|__GFP_ZERO". Empty if it is missing. */
+    struct str (*read_flags)(const void *record, struct str field);
+};
+
+struct trace_stack {
+    const name_id *frames; /* innermost first */
+    size_t count;
+};
+
+enum trace_event_kind {
+    TRACE_ENTRY,
+    TRACE_LEAF, /* an entry and its exit in one */
+    TRACE_EXIT,
+    TRACE_BANNER, /* the CPU passes to the task `next`; needed only where calls name no task */
+    TRACE_POINT,
+    TRACE_KERNEL_STACK,
+    TRACE_USER_STACK,
+    TRACE_LOSS,        /* the ring has lost events since its last one */
+    TRACE_END,         /* nothing continues past here; `cat` may have joined another trace on */
+    TRACE_END_OF_FILE, /* follows the last TRACE_END of a file */
+};
+
+/* What an event points to is valid only while the stage takes it. */
+struct trace_event {
+    enum trace_event_kind kind;
+    struct trace_origin origin;
+    struct trace_stamp stamp;
+    uint64_t line; /* for notes; 0 in a binary file */
+    union {
+        struct trace_call call;
+        struct trace_task next;
+        const struct tracepoint *point;
+        struct trace_stack stack;
+    };
+};
+
+/* What a stage has a use for. A source need not decode the rest. */
+struct trace_needs {
+    bool stamps;
+    bool scheduler;   /* a tracepoint's `sched` */
+    bool user_stacks; /* their frames */
+    bool offsets;     /* frames are named "f+0x1c" where the offset is known */
+};
+
+/* The first member of each stage. A stage ignores the kinds of event that it has no use for. */
+struct trace_stage {
+    struct sink *sink;
+    struct trace_needs needs;
+    void (*take)(struct trace_stage *stage, const struct trace_event *event);
+    void (*finish)(struct trace_stage *stage); /* after the last file, for its notes */
+    void (*destroy)(struct trace_stage *stage);
+};
+
+static inline bool trace_is_call(const struct trace_event *event)
+{
+    return event->kind <= TRACE_EXIT;
+}
+
+/* How many calls its task must have open before this entry, leaf or exit. */
+static inline size_t trace_callers(const struct trace_event *event)
+{
+    return (size_t)event->call.depth + (event->kind == TRACE_EXIT);
+}
+
+/* In ns, or NO_TIME. */
+static inline int64_t trace_time(const struct trace_event *event)
+{
+    bool is_time = event->stamp.kind == STAMP_SECONDS || event->stamp.kind == STAMP_RELATIVE;
+    return is_time ? (int64_t)event->stamp.value : NO_TIME;
+}
+
+/* The place of that line in the file that is being read. */
+static inline struct location trace_locate(const struct sink *sink, uint64_t line)
+{
+    return (struct location){sink->at.file, sink->at.input, line};
+}
+
+/* Counts one of this kind at that line. */
+void trace_note(struct sink *sink, const struct note_kind *kind, uint64_t line);
+
+/* For a source: counts the events that a ring has lost. `count` is 0 where it is not known. */
+void trace_note_loss(struct sink *sink, uint64_t count);

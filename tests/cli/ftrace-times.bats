@@ -155,3 +155,17 @@ web-8;write;schedule;[preempted] 500000000"
     run -2 collapse-tracecmd --off-cpu --page_order "$SAMPLES/trace-cmd.log"
     assert_contains "$output" "does not go with --page_order"
 }
+
+@test "switches whose fields cannot be read are refused for that, and not as missing" {
+    event db-7 0 1.0 'sched_switch: prev_comm=db prev_pid=7 prev_state=1 next_comm=a next_pid=0' >in
+    run -2 collapse-tracecmd --off-cpu in
+    assert_contains "$output" "print without trace-cmd report -R"
+    assert_lacks "$output" "trace-cmd record"
+}
+
+@test "the latency tracers' display-graph has times from the start of the trace" {
+    call '1500 us' 2.000 'f();' >in
+    run -0 collapse-ftracelat --timestamps in
+    assert_equal "$output" $'# flamefold unit=ns clock=trace\nf;@0.0015~2000 2000'
+    assert_contains "$(collapse-ftracelat --slowest=1 in)" " 1500us "
+}

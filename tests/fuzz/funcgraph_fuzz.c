@@ -1,4 +1,5 @@
 #include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/latency/tables.h"
 #include "tests/fuzz/support.h"
 
 static weight_t fold(const struct ftracelat_settings *settings, bool keeps_times, struct str text)
@@ -15,6 +16,12 @@ static weight_t fold(const struct ftracelat_settings *settings, bool keeps_times
                      "no time stays in limbo");
     if (!sink.failure.status)
         fuzz_check_tree(&sink.tree);
+    if (settings->tables) {
+        struct buffer printed = {0};
+        tables_print(&printed, settings->tables, &sink);
+        buffer_deinit(&printed);
+        tables_deinit(settings->tables);
+    }
     free(totals);
     sink_deinit(&sink);
     return total;
@@ -23,6 +30,8 @@ static weight_t fold(const struct ftracelat_settings *settings, bool keeps_times
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct str text = {(const char *)data, size};
+    struct latency_tables tables = {.orders[STATS_BY_AVERAGE] = fuzz_flag(text, 6),
+                                    .slowest_count = fuzz_flag(text, 7) ? 2 : 0};
     struct ftracelat_settings settings = {
         .process_name = fuzz_flag(text, 0),
         .no_pid = fuzz_flag(text, 1),
@@ -30,8 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .by_file = fuzz_flag(text, 3),
         .timeline = fuzz_flag(text, 4),
         .min_latency = fuzz_flag(text, 5) ? 5000 : 0,
-        .stats[STATS_BY_AVERAGE] = fuzz_flag(text, 6),
-        .slowest = fuzz_flag(text, 7) ? 2 : 0,
+        .tables = tables_have_stats(&tables) || tables.slowest_count ? &tables : NULL,
         .no_irq = fuzz_flag(text, 8),
     };
     weight_t total = fold(&settings, fuzz_flag(text, 9), text);

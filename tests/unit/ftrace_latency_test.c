@@ -1,4 +1,6 @@
 #include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/latency/stage.h"
+#include "collapse/ftrace/latency/tables.h"
 
 #include "tests/unit/support.h"
 
@@ -41,18 +43,51 @@ static uint64_t noted(const char *const *lines, const char *words)
     return count;
 }
 
-/* Compares the report with each run of blanks made one. */
-static void assert_report(const struct ftracelat_settings *settings, const char *const *lines,
+#define TABLES(...) (&(struct latency_tables){__VA_ARGS__})
+
+/* Compares the printed tables with each run of blanks made one. */
+static void assert_report(struct latency_tables *tables, const char *const *lines,
                           const char *expected)
 {
     struct sink sink;
-    parse(&sink, settings, lines);
+    struct buffer text = {0};
+    parse(&sink, WITH(.tables = tables), lines);
+    tables_print(&text, tables, &sink);
     size_t kept = 0;
-    for (size_t i = 0; i < sink.report.len; i++) {
-        if (sink.report.data[i] != ' ' || sink.report.data[kept - 1] != ' ')
-            sink.report.data[kept++] = sink.report.data[i];
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.data[i] != ' ' || text.data[kept - 1] != ' ')
+            text.data[kept++] = text.data[i];
     }
-    assert_str((struct str){sink.report.data, kept}, expected);
+    assert_str((struct str){text.data, kept}, expected);
+    buffer_deinit(&text);
+    tables_deinit(tables);
+    sink_deinit(&sink);
+}
+
+/* A binary source has no leaves and no line numbers. */
+TEST(the_stage_takes_events_that_were_never_text)
+{
+    struct sink sink;
+    sink_init(&sink);
+    name_id a = sink_name(&sink, STR("a"));
+    name_id b = sink_name(&sink, STR("b"));
+    struct trace_origin origin = {1, NO_NAME, 0, {7, sink_name(&sink, STR("db"))}};
+    const struct trace_event events[] = {
+        {TRACE_ENTRY, origin, .call = {a, 0}},
+        {TRACE_ENTRY, origin, .call = {b, 1}},
+        {TRACE_KERNEL_STACK, origin},
+        {TRACE_EXIT, origin, .call = {b, 1, 30}},
+        {TRACE_LOSS, origin},
+        {TRACE_ENTRY, origin, .call = {b, 1}},
+        {TRACE_EXIT, origin, .call = {b, 1, 4}},
+        {TRACE_EXIT, origin, .call = {a, 0, 100}},
+        {TRACE_END},
+    };
+    struct trace_stage *stage = latency_stage_create(WITH(.process_name = true), &sink);
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        stage->take(stage, &events[i]);
+    stage->destroy(stage);
+    assert_tree(&sink.tree, "db-7;[unknown];b 4\ndb-7;a;b 30\n");
     sink_deinit(&sink);
 }
 
@@ -172,8 +207,8 @@ TEST(of_like_tasks_it_takes_the_one_that_wakes_nowhere_else)
 TEST(a_banner_too_far_ahead_still_hands_the_calls_over)
 {
     struct buffer filler = {0};
-    while (filler.len <= (size_t)16 << 20)
-        buffer_printf(&filler, "#%4000s\n", "x");
+    for (size_t events = 0; events <= (size_t)1 << 19; events++)
+        buffer_add(&filler, STR("CPU:9 [LOST 1 EVENTS]\n"));
     assert_times(WITH(0),
                  LINES(ENTER(0, "a"), buffer_cstr(&filler), SWITCH(0, "x-1", "y-2"),
                        SWITCH(1, "z-3", "x-1"), LEAVE(1, 5, "}")),
@@ -232,25 +267,25 @@ TEST(stats_count_recursion_once_in_the_total)
     const char *expected =
         "text: functions by total time\n" STATS_HEAD "a 2 9.000 6.000 5.500 2.000 9.000 -\n"
         "b 1 5.000 3.000 5.000 5.000 5.000 -\n";
-    assert_report(WITH(.stats[STATS_BY_TIME] = true),
+    assert_report(TABLES(.orders[STATS_BY_TIME] = true),
                   LINES(ENTER(0, "a"), ENTER(0, "  b"), LEAF(0, 2, "    a"), LEAVE(0, 5, "  }"),
                         LEAVE(0, 9, "}")),
                   expected);
     assert_report(
-        WITH(.stats[STATS_BY_TIME] = true),
+        TABLES(.orders[STATS_BY_TIME] = true),
         LINES(LEAVE(0, 2, "    } /* a */"), LEAVE(0, 5, "  } /* b */"), LEAVE(0, 9, "} /* a */")),
         expected);
 }
 
 TEST(stats_count_a_call_within_its_unfinished_self)
 {
-    assert_report(WITH(.stats[STATS_BY_COUNT] = true), LINES(ENTER(0, "a"), LEAF(0, 2, "  a")),
+    assert_report(TABLES(.orders[STATS_BY_COUNT] = true), LINES(ENTER(0, "a"), LEAF(0, 2, "  a")),
                   "text: functions by count\n" STATS_HEAD "a 1 2.000 2.000 2.000 2.000 2.000 -\n");
 }
 
 TEST(the_slowest_are_outermost_and_located_by_their_entry)
 {
-    assert_report(WITH(.slowest = 2),
+    assert_report(TABLES(.slowest_count = 2),
                   LINES("1.5 | 3) x\ty-7 |  |  a() {\n", "1.6 | 3) x\ty-7 | 8.000 us |    b();\n",
                         "1.7 | 2) x\ty-7 | 9.000 us |  }\n", "1.8 | 2) z-8 | 1.000 us |  c();\n",
                         "1.9 | 2) z-8 | 2.000 us |  d();\n"),
@@ -344,6 +379,7 @@ TEST(no_irq_knows_an_interrupt_by_its_exit_alone)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_stage_takes_events_that_were_never_text),
         cmocka_unit_test(durations_are_exact_in_every_spelling),
         cmocka_unit_test(comments_are_no_calls),
         cmocka_unit_test(a_wrapped_line_is_noted),

@@ -1,4 +1,5 @@
 #include "collapse/ftrace/stacks/parser.h"
+#include "collapse/ftrace/stacks/stage.h"
 
 #include "tests/unit/support.h"
 
@@ -23,6 +24,40 @@ static uint64_t noted(const struct tracecmd_settings *settings, const char *text
     uint64_t count = count_noted(&sink, words);
     sink_deinit(&sink);
     return count;
+}
+
+static bool read_order(const void *record, struct str field, uint64_t *number)
+{
+    *number = *(const uint64_t *)record;
+    return str_equal(field, STR("order"));
+}
+
+TEST(the_stage_takes_events_that_were_never_text)
+{
+    struct sink sink;
+    sink_init(&sink);
+    const name_id frames[] = {sink_name(&sink, STR("inner")), sink_name(&sink, STR("outer"))};
+    struct tracepoint point = {sink_name(&sink, STR("mm_page_alloc")), NO_NAME,
+                               .record = &(uint64_t){2}, .read_number = read_order};
+    struct trace_origin origin = {1, NO_NAME, 0, {7, sink_name(&sink, STR("db"))}};
+
+    struct trace_stage *stage = stack_stage_create(WITH(.page_order = true, .no_pid = true), &sink);
+    stage->take(stage, &(struct trace_event){TRACE_POINT, origin, .point = &point});
+    stage->take(stage, &(struct trace_event){TRACE_KERNEL_STACK, origin, .stack = {frames, 2}});
+    stage->take(stage, &(struct trace_event){TRACE_END});
+    stage->destroy(stage);
+    assert_tree(&sink.tree, "order 2;db;outer;inner 16\n");
+    sink_deinit(&sink);
+}
+
+TEST(the_filter_takes_a_whole_name_of_an_event_or_a_function)
+{
+    const char *text =
+        ALLOC(0, 0) STACK(0, "a") ON(0) "mm_page_alloc_extfrag: order=0\n" STACK(0, "b")
+            ON(0) "vfs_write <-ksys_write\n" STACK(0, "c");
+    assert_stacks(WITH(.event_filter = "kmem:mm_page_alloc"), text, "a 1\n");
+    assert_stacks(WITH(.event_filter = "vfs_write"), text, "c 1\n");
+    assert_stacks(WITH(.event_filter = "function"), text, "c 1\n");
 }
 
 TEST(frames_lose_offsets_modules_and_addresses)
@@ -156,6 +191,8 @@ TEST(a_frame_with_no_arrow_may_have_a_module_and_an_address)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_stage_takes_events_that_were_never_text),
+        cmocka_unit_test(the_filter_takes_a_whole_name_of_an_event_or_a_function),
         cmocka_unit_test(frames_lose_offsets_modules_and_addresses),
         cmocka_unit_test(a_word_after_a_blank_line_is_no_frame),
         cmocka_unit_test(quoted_and_dumped_traces_fold_alike),

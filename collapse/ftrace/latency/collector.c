@@ -1,7 +1,22 @@
 #include "collapse/ftrace/latency/collector.h"
 
-/* No task or function starts with a blank, and no file ends in a slash. */
+/* This can be no real frame: no task or function starts with a blank, and no file ends in "/". */
 #define UNPLACED STR(" unplaced/")
+
+/* An interrupt's entry code is not traced, so it shows as several calls in a row. */
+static const char interrupt_functions[] =
+    "^(?:"
+    /* on every architecture; the exit runs the softirqs */
+    "(?:__)?irq_(?:enter|exit)(?:_rcu)?|(?:raw_|dynamic_)?irqentry_\\w+|do_IRQ"
+    "|(?:__)?handle_domain_irq|generic_handle_arch_irq"
+    /* x86 since Linux 5.8, and before */
+    "|(?:__)?(?:(?:fred_)?sysvec_\\w+|(?:common|spurious)_interrupt)|smp_\\w+_interrupt"
+    /* arm and arm64 */
+    "|gic_handle_irq|aic_handle_(?:irq|fiq)|do_interrupt_handler|handle_IPI"
+    "|arm64_preempt_schedule_irq"
+    /* powerpc, riscv and s390 */
+    "|__do_IRQ|__do_irq|timer_interrupt|doorbell_exception|riscv_intc_(?:aia_)?irq|do_irq_async"
+    ")(?:\\.|$)";
 
 static const struct note_kind clamped = {"call",
                                          "outlasted by callees, with self time clamped to 0"};
@@ -9,17 +24,18 @@ static const struct note_kind too_fast = {"outermost call", "faster than --min_l
 static const struct note_kind interrupt = {"interrupt call",
                                            "left out by --no_irq, with the callees"};
 
-void collector_init(struct collector *collector, const struct ftracelat_settings *settings,
+void collector_init(struct call_collector *collector, const struct ftracelat_settings *settings,
                     struct sink *sink)
 {
-    *collector = (struct collector){
+    *collector = (struct call_collector){
         .settings = settings,
         .sink = sink,
-        .unknown = sink_name(sink, STR("[unknown]")),
-        .has_stats = ftracelat_wants_stats(settings),
-        .names_tasks = settings->process_name || settings->no_pid || settings->slowest,
+        .labels = {sink, settings->no_pid},
+        .unknown = sink_name(sink, STR(UNKNOWN_FRAME)),
+        .has_stats = settings->tables && tables_have_stats(settings->tables),
+        .has_slowest = settings->tables && settings->tables->slowest_count,
         .merges_calls = !settings->timeline && !sink_keeps_times(sink),
-        .clock.sink = sink,
+        .interrupts = settings->no_irq ? pattern_builtin(interrupt_functions) : NULL,
     };
     collector->adds_at_once =
         collector->merges_calls && !collector->has_stats && !settings->min_latency;
@@ -28,36 +44,18 @@ void collector_init(struct collector *collector, const struct ftracelat_settings
     sink_set_unit(sink, STR("ns"));
 }
 
-void collector_deinit(struct collector *collector)
+void collector_deinit(struct call_collector *collector)
 {
-    tables_deinit(&collector->tables);
-    buffer_deinit(&collector->name);
-    array_deinit(&collector->path);
-    array_deinit(&collector->callees);
+    labels_deinit(&collector->labels);
     array_deinit(&collector->open_calls);
-    interrupts_deinit(&collector->interrupts);
+    array_deinit(&collector->path);
+    pattern_destroy(collector->interrupts);
+    array_deinit(&collector->is_interrupt);
     array_deinit(&collector->own);
     array_deinit(&collector->fitted);
 }
 
-name_id collector_name_task(struct collector *collector, struct task_text task)
-{
-    collector->name.len = 0;
-    prefix_print_task(&collector->name, task, collector->settings->no_pid);
-    return sink_name(collector->sink, buffer_str(&collector->name));
-}
-
-static name_id name_cpu(struct collector *collector, uint32_t cpu)
-{
-    buffer_set(&collector->name, STR("CPU#"));
-    if (cpu == NO_CPU)
-        buffer_add_byte(&collector->name, '?');
-    else
-        buffer_add_u64(&collector->name, cpu);
-    return sink_name(collector->sink, buffer_str(&collector->name));
-}
-
-stack_id collector_root(struct collector *collector, const struct origin *origin)
+stack_id collector_root(struct call_collector *collector, const struct call_start *start)
 {
     const struct ftracelat_settings *settings = collector->settings;
     stack_id stack = EMPTY_STACK;
@@ -67,13 +65,13 @@ stack_id collector_root(struct collector *collector, const struct origin *origin
         stack = sink_push(collector->sink, stack, sink_name(collector->sink, str_from(name)));
     }
     if (settings->cpu)
-        stack = sink_push(collector->sink, stack, name_cpu(collector, origin->cpu));
+        stack = sink_push(collector->sink, stack, label_cpu(&collector->labels, start->cpu));
     if (settings->process_name || settings->no_pid)
-        stack = sink_push(collector->sink, stack, origin->task);
+        stack = sink_push(collector->sink, stack, label_task(&collector->labels, start->task));
     return stack;
 }
 
-stack_id collector_place(struct collector *collector, stack_id path, stack_id caller)
+stack_id collector_place(struct call_collector *collector, stack_id path, stack_id caller)
 {
     sink_stack_names(collector->sink, path, &collector->path);
     if (sink_push(collector->sink, EMPTY_STACK, collector->path.items[0]) != collector->unplaced)
@@ -83,33 +81,42 @@ stack_id collector_place(struct collector *collector, stack_id path, stack_id ca
     return caller;
 }
 
-void collector_measure(struct collector *collector, uint64_t ns, uint64_t inner,
-                       const struct origin *origin, struct path_cost *ended)
+void collector_measure(struct call_collector *collector, uint64_t ns, uint64_t inner,
+                       const struct call_start *start, struct ended_call *ended)
 {
     if (inner > ns)
         sink_note(collector->sink, &clamped);
-    ended->cost = (struct call_times){
+    ended->times = (struct call_times){
         .calls = 1,
         .self = ns_less(ns, inner),
         .sum = ns,
         .total = ns,
         .minimum = ns,
         .maximum = ns,
-        .maximum_at = origin->stamp,
+        .maximum_at = start->stamp,
     };
     ended->first_part = collector->fitted.count;
     if (collector->own.count)
-        spans_fit(&collector->own, ended->cost.self, &collector->fitted);
+        spans_fit(&collector->own, ended->times.self, &collector->fitted);
     ended->part_count = collector->fitted.count - ended->first_part;
 }
 
-void collector_note_interrupt(struct collector *collector)
+bool collector_is_interrupt(struct call_collector *collector, name_id function)
+{
+    while (collector->is_interrupt.count <= function) {
+        struct str name = sink_text(collector->sink, (name_id)collector->is_interrupt.count);
+        array_push(&collector->is_interrupt, pattern_match(collector->interrupts, name));
+    }
+    return collector->is_interrupt.items[function];
+}
+
+void collector_note_interrupt(struct call_collector *collector)
 {
     sink_note(collector->sink, &interrupt);
 }
 
-/* Returns the ns that it has added. */
-static uint64_t add_parts(struct collector *collector, const struct path_cost *ended)
+/* Adds the parts of a call's self time whose times are known, and returns their sum. */
+static uint64_t add_parts(struct call_collector *collector, const struct ended_call *ended)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < ended->part_count; i++) {
@@ -124,46 +131,51 @@ static uint64_t add_parts(struct collector *collector, const struct path_cost *e
     return sum;
 }
 
-void collector_add(struct collector *collector, const struct path_cost *ended)
+void collector_add(struct call_collector *collector, const struct ended_call *ended)
 {
-    uint64_t self = ended->cost.self - (ended->part_count ? add_parts(collector, ended) : 0);
+    uint64_t self = ended->times.self - (ended->part_count ? add_parts(collector, ended) : 0);
     weight_t weight = self == UINT64_MAX ? WEIGHT_OVERFLOW : weight_of(self);
     if (self)
         sink_add_sample(collector->sink, &(struct sample){.stack = ended->path, .weight = weight});
     if (collector->has_stats)
-        tables_add_cost(&collector->tables, ended->function, &ended->cost);
+        tables_add_times(collector->settings->tables, ended->function, &ended->times);
 }
 
-static struct location locate(const struct collector *collector, uint64_t line)
-{
-    struct location at = collector->sink->at;
-    at.line = line;
-    return at;
-}
-
-void collector_note(struct collector *collector, const struct note_kind *kind, uint64_t line)
-{
-    notes_count(&collector->sink->notes, kind, 1, locate(collector, line));
-}
-
-bool collector_keeps(struct collector *collector, uint64_t ns, const struct origin *origin)
+bool collector_keeps(struct call_collector *collector, uint64_t ns, const struct call_start *start)
 {
     if (ns >= collector->settings->min_latency)
         return true;
-    collector_note(collector, &too_fast, origin->line);
+    trace_note(collector->sink, &too_fast, start->line);
     return false;
 }
 
-void collector_rank(struct collector *collector, name_id function, uint64_t ns,
-                    const struct origin *origin)
+void collector_rank(struct call_collector *collector, name_id function, uint64_t ns,
+                    const struct call_start *start)
 {
-    if (!collector->settings->slowest || ns < collector->settings->min_latency)
+    if (!collector->has_slowest || ns < collector->settings->min_latency)
         return;
-    struct slow_call call = {.ns = ns,
-                             .function = function,
-                             .task = origin->task,
-                             .cpu = origin->cpu,
-                             .stamp = origin->stamp,
-                             .at = locate(collector, origin->line)};
-    tables_add_call(&collector->tables, &call, collector->settings->slowest);
+    name_id task = label_task(&collector->labels, start->task);
+    struct location at = trace_locate(collector->sink, start->line);
+    struct slow_call call = {ns, function, task, start->cpu, start->stamp, at};
+    tables_add_call(collector->settings->tables, &call);
+}
+
+static int by_path(const void *left, const void *right)
+{
+    const struct ended_call *a = left;
+    const struct ended_call *b = right;
+    return (a->path > b->path) - (a->path < b->path);
+}
+
+size_t ended_calls_merge(struct ended_call *calls, size_t count)
+{
+    qsort(calls, count, sizeof *calls, by_path);
+    size_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (calls[i].path == calls[last].path)
+            call_times_add(&calls[last].times, &calls[i].times);
+        else
+            calls[++last] = calls[i];
+    }
+    return last + 1;
 }

@@ -5,31 +5,30 @@
 #pragma once
 
 #include "collapse/ftrace/latency/collector.h"
-#include "collapse/ftrace/latency/line.h"
 
 /* The latest calls of one depth, which wait for their caller's exit. */
-struct siblings {
+struct exit_level {
     size_t depth;
     size_t count;  /* of calls, with their descendants */
-    size_t merged; /* how many of those have been through a merge */
+    size_t merged; /* how many of these calls have been through a merge */
     uint64_t ns;
-    uint64_t stolen;      /* the time of the interrupts among and within them, under --no_irq */
-    struct origin origin; /* of the first */
+    uint64_t in_interrupts;  /* the time of the interrupts among and within them, under --no_irq */
+    struct call_start start; /* of the first call */
 };
 
 /* Empty when zeroed. */
 struct exit_stack {
-    ARRAY(struct path_cost) calls;
-    ARRAY(struct siblings) levels; /* outermost first; their calls lie in `calls` in this order */
+    ARRAY(struct ended_call) calls;
+    ARRAY(struct exit_level) levels; /* outermost first; their calls lie in `calls` in this order */
 };
 
 void exits_deinit(struct exit_stack *exits);
 
-void exits_add(struct exit_stack *exits, struct collector *collector,
-               const struct graph_line *exit);
+void exits_add(struct exit_stack *exits, struct call_collector *collector,
+               const struct trace_event *exit);
 
 /*
- * Puts the calls that still wait for a caller under [unknown]. Their time is still taken off the
- * next caller's, which may well be theirs, so that none counts twice.
+ * Puts the calls that still wait for a caller under [unknown]. The next exit at a lesser depth may
+ * be that caller after all, so their time is still taken off its own, and none counts twice.
  */
-void exits_abandon(struct exit_stack *exits, struct collector *collector);
+void exits_abandon(struct exit_stack *exits, struct call_collector *collector);

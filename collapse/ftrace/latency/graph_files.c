@@ -1,9 +1,10 @@
 #include "collapse/ftrace/latency/graph_files.h"
 
-#include "common/folded/folded.h"
-#include "common/view/transform.h"
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "common/folded/folded.h"
+#include "common/view/transform.h"
 
 #define MERGED_STEM "merged"
 
@@ -23,25 +24,6 @@ static struct str stem_of(struct str path)
     return dot && dot != STR_NOWHERE ? str_head(path, path.len - name.len + dot) : path;
 }
 
-void stems_init(struct stems *stems, const struct command_line *line)
-{
-    *stems = (struct stems){0};
-    for (size_t i = 0; i == 0 || i < line->operands.count; i++) {
-        const char *path = input_path(line, i);
-        name_id stem = names_intern(&stems->texts, stem_of(str_from(path)));
-        if (stem != i)
-            fail(STATUS_MISUSE, "%s and %s would have one name in the graph; rename one",
-                 line->operands.items[stem], path);
-        array_push(&stems->by_input, names_text(&stems->texts, stem).data);
-    }
-}
-
-void stems_deinit(struct stems *stems)
-{
-    names_deinit(&stems->texts);
-    array_deinit(&stems->by_input);
-}
-
 static const char *name_file(struct buffer *path, const char *stem)
 {
     path->len = 0;
@@ -56,15 +38,15 @@ static bool is_same_file(const char *input, const struct stat *output)
     return !error && info.st_dev == output->st_dev && info.st_ino == output->st_ino;
 }
 
-void graph_files_refuse_inputs(const struct stems *stems, bool merge,
-                               const struct command_line *line)
+static void refuse_inputs(const struct graph_files *files, const struct command_line *line)
 {
+    bool merge = files->merge;
     struct buffer path = {0};
-    for (size_t i = 0; i < (merge ? 1 : stems->by_input.count); i++) {
+    for (size_t i = 0; i < (merge ? 1 : files->stems.count); i++) {
         struct stat output;
-        if (stat(name_file(&path, merge ? MERGED_STEM : stems->by_input.items[i]), &output) != 0)
+        if (stat(name_file(&path, merge ? MERGED_STEM : files->stems.items[i]), &output) != 0)
             continue;
-        for (size_t j = 0; j < stems->by_input.count; j++) {
+        for (size_t j = 0; j < files->stems.count; j++) {
             if (is_same_file(input_path(line, j), &output))
                 fail(STATUS_MISUSE,
                      "%s is an input, and %s would replace it; rename it or leave it out",
@@ -72,6 +54,26 @@ void graph_files_refuse_inputs(const struct stems *stems, bool merge,
         }
     }
     buffer_deinit(&path);
+}
+
+void graph_files_init(struct graph_files *files, bool merge, const struct command_line *line)
+{
+    *files = (struct graph_files){.merge = merge};
+    for (size_t i = 0; i == 0 || i < line->operands.count; i++) {
+        const char *path = input_path(line, i);
+        name_id stem = names_intern(&files->texts, stem_of(str_from(path)));
+        if (stem != i)
+            fail(STATUS_MISUSE, "%s and %s would have one name in the graph; rename one",
+                 line->operands.items[stem], path);
+        array_push(&files->stems, names_text(&files->texts, stem).data);
+    }
+    refuse_inputs(files, line);
+}
+
+void graph_files_deinit(struct graph_files *files)
+{
+    names_deinit(&files->texts);
+    array_deinit(&files->stems);
 }
 
 /* Fills `branch` with the stacks that start with this frame. */
@@ -95,13 +97,13 @@ static void save(const struct tree *tree, const char *stem, struct notes *notes)
     buffer_deinit(&path);
 }
 
-void graph_files_save(const struct stems *stems, bool merge, struct sink *sink)
+void graph_files_save(const struct graph_files *files, struct sink *sink)
 {
-    if (merge) {
+    if (files->merge) {
         save(&sink->tree, MERGED_STEM, &sink->notes);
         return;
     }
-    array_for_each(stem, &stems->by_input) {
+    array_for_each(stem, &files->stems) {
         struct tree branch;
         copy_branch(&branch, &sink->tree, str_from(*stem));
         save(&branch, *stem, &sink->notes);

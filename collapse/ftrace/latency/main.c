@@ -1,10 +1,12 @@
 #include "collapse/driver.h"
 #include "collapse/ftrace/latency/graph_files.h"
 #include "collapse/ftrace/latency/parser.h"
-#include "common/input/input.h"
+#include "collapse/ftrace/latency/tables.h"
+#include "common/profile/units.h"
 
 struct settings {
-    struct ftracelat_settings parser;
+    struct ftracelat_settings stage;
+    struct latency_tables tables;
     bool writes_files;
     bool merges_files;
     bool debug;
@@ -25,23 +27,23 @@ static bool set_stats(void *field, const char *value, struct buffer *error)
     return true;
 }
 
-/* The trace is in us and the output in ns, so a bare number could mean either. */
+static bool is_in_unit(char c)
+{
+    return !is_digit(c) && c != '.';
+}
+
+/* A time needs its unit: the trace is in us and the output in ns, so a number could mean either. */
 static bool set_duration(void *field, const char *value, struct buffer *error)
 {
-    static const struct {
-        const char *name;
-        uint64_t ns;
-    } units[] = {{"ns", 1}, {"us", 1000}, {"µs", 1000}, {"ms", 1000000}, {"s", 1000000000}};
-
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        struct str text = str_from(value);
-        weight_t number;
-        if (!str_eat_suffix(&text, str_from(units[i].name)) && !str_equal(text, STR("0")))
-            continue;
-        if (weight_parse(str_trim(text), &number) && !weight_overflowed(number * units[i].ns)) {
-            *(uint64_t *)field = (uint64_t)(number * units[i].ns / WEIGHT_ONE);
-            return true;
-        }
+    struct str text = str_from(value);
+    const struct unit *unit = unit_find(str_trim(str_take_last_while(&text, is_in_unit)));
+    if (strcmp(value, "0") == 0)
+        unit = &unit_table[UNIT_NS];
+    weight_t number;
+    if (unit && unit->kind == UNIT_OF_TIME && weight_parse(str_trim(text), &number) &&
+        number < WEIGHT_OVERFLOW / unit->size) {
+        *(uint64_t *)field = (uint64_t)(number * unit->size / WEIGHT_ONE);
+        return true;
     }
     buffer_add(error, STR("wants a time with its unit (ns, us, ms or s), such as 200us"));
     return false;
@@ -51,23 +53,23 @@ static bool set_duration(void *field, const char *value, struct buffer *error)
 #define IGNORED .is_inherited = true, .help = "accepted and ignored"
 
 static const struct option options[] = {
-    {"process_name", .set = option_flag, FIELD(parser.process_name),
+    {"process_name", .set = option_flag, FIELD(stage.process_name),
      .help = "add a frame for each task, COMM-PID"},
-    {"no_pid", .set = option_flag, FIELD(parser.no_pid),
+    {"no_pid", .set = option_flag, FIELD(stage.no_pid),
      .help = "as --process_name, but merge the tasks of one name"},
-    {"cpu", .set = option_flag, FIELD(parser.cpu),
+    {"cpu", .set = option_flag, FIELD(stage.cpu),
      .help = "add a frame for the CPU on which each outermost call began"},
-    {"by_file", .set = option_flag, FIELD(parser.by_file),
+    {"by_file", .set = option_flag, FIELD(stage.by_file),
      .help = "add a root frame for each input, to compare runs"},
-    {"min_latency", .value = "TIME", .set = set_duration, FIELD(parser.min_latency),
+    {"min_latency", .value = "TIME", .set = set_duration, FIELD(stage.min_latency),
      .help = "keep only outermost calls that took at least TIME, such as 200us"},
-    {"no_irq", .set = option_flag, FIELD(parser.no_irq),
+    {"no_irq", .set = option_flag, FIELD(stage.no_irq),
      .help = "leave interrupts out, and take their time off the calls that they struck"},
-    {"timeline", .set = option_flag, FIELD(parser.timeline),
+    {"timeline", .set = option_flag, FIELD(stage.timeline),
      .help = "keep the calls in order, for flamegraph --flamechart"},
     {"stats", .value = "ORDER", .implied = "time", .choices = stats_orders, .set = set_stats,
-     FIELD(parser.stats), .help = "print a table of each input's functions instead"},
-    {"slowest", .value = "N", .set = option_positive, FIELD(parser.slowest),
+     FIELD(tables.orders), .help = "print a table of each input's functions instead"},
+    {"slowest", .value = "N", .set = option_positive, FIELD(tables.slowest_count),
      .help = "print a table of the N slowest outermost calls instead"},
     {"flamegraph", 'f', .is_inherited = true, .set = option_flag, FIELD(writes_files),
      .help = "write STEM_flamegraph.log for each input, and print tables by count, time and avg"},
@@ -114,37 +116,43 @@ static const struct program program = {
         },
 };
 
-static void choose_default_tables(struct ftracelat_settings *settings)
+static bool has_tables(const struct latency_tables *tables)
 {
-    bool *stats = settings->stats;
-    if (!settings->slowest && !ftracelat_wants_stats(settings))
-        stats[STATS_BY_COUNT] = stats[STATS_BY_TIME] = stats[STATS_BY_AVERAGE] = true;
+    return tables->slowest_count || tables_have_stats(tables);
 }
 
-static enum status run_with_files(struct ftracelat_settings settings, bool merge,
-                                  struct command_line *line)
+/* Under -f and -m, each input gets a root frame, and tables are printed even if none is asked for.
+ */
+static void prepare_files(struct settings *settings, struct graph_files *files,
+                          const struct command_line *line)
 {
-    struct stems stems;
-    stems_init(&stems, line);
-    graph_files_refuse_inputs(&stems, merge, line);
-    settings.by_file = true;
-    settings.root_names = stems.by_input.items;
-    choose_default_tables(&settings);
+    graph_files_init(files, settings->merges_files, line);
+    settings->stage.by_file = true;
+    settings->stage.root_names = files->stems.items;
+    bool *orders = settings->tables.orders;
+    if (!has_tables(&settings->tables))
+        orders[STATS_BY_COUNT] = orders[STATS_BY_TIME] = orders[STATS_BY_AVERAGE] = true;
+}
 
-    struct input input = {&funcgraph_format, &settings, line->operands.items, line->operands.count};
+/* `files` is NULL without -f and -m. */
+static enum status print_tables(struct settings *settings, const struct graph_files *files,
+                                const struct command_line *line)
+{
     struct sink sink;
-    collapse_init_sink(&sink, line);
-    enum status status = input_read(&input, &sink);
-    if (status == STATUS_OK)
-        graph_files_save(&stems, merge, &sink);
-    else
-        message("no _flamegraph.log is written; --by_file, without -f and -m, prints what could be "
-                "read");
-    collapse_deliver(&sink, funcgraph_format.record, line, status);
+    settings->stage.tables = &settings->tables;
+    enum status status = collapse_read(&sink, &funcgraph_format, &settings->stage, line, 0);
+    if (files && status == STATUS_OK)
+        graph_files_save(files, &sink);
+    else if (files)
+        message("no _flamegraph.log is written; --by_file, without -f and -m, prints what could "
+                "be read");
 
+    struct buffer text = {0};
+    tables_print(&text, &settings->tables, &sink);
+    collapse_deliver_table(&sink, buffer_str(&text), funcgraph_format.record, line, status);
+    buffer_deinit(&text);
+    tables_deinit(&settings->tables);
     sink_deinit(&sink);
-    stems_deinit(&stems);
-    command_line_deinit(line);
     return status;
 }
 
@@ -156,7 +164,15 @@ int main(int argc, char **argv)
     if (settings.debug)
         line.verbosity = VERBOSITY_VERBOSE;
 
-    if (settings.writes_files || settings.merges_files)
-        return (int)run_with_files(settings.parser, settings.merges_files, &line);
-    return (int)collapse_run(&funcgraph_format, &settings.parser, &line, 0);
+    struct graph_files files = {0};
+    bool has_files = settings.writes_files || settings.merges_files;
+    if (has_files)
+        prepare_files(&settings, &files, &line);
+    if (!has_tables(&settings.tables))
+        return (int)collapse_run(&funcgraph_format, &settings.stage, &line, 0);
+
+    enum status status = print_tables(&settings, has_files ? &files : NULL, &line);
+    graph_files_deinit(&files);
+    command_line_deinit(&line);
+    return (int)status;
 }

@@ -10,6 +10,8 @@ static const struct note_kind no_caller = {"call", "with lost callers put under 
 void nesting_deinit(struct nesting *nesting)
 {
     array_deinit(&nesting->calls);
+    array_for_each(gap, &nesting->gaps)
+        array_deinit(&gap->held.calls);
     array_deinit(&nesting->gaps);
     array_deinit(&nesting->held.calls);
 }
@@ -20,41 +22,41 @@ static size_t next_depth(const struct nesting *nesting)
     return nesting->calls.count ? array_last(&nesting->calls).depth + 1 : 0;
 }
 
-bool open_call_ends_with(const struct open_call *call, const struct sink *sink,
-                         const struct graph_line *exit)
+bool open_call_ends_with(const struct open_call *call, const struct call_collector *collector,
+                         const struct trace_call *exit)
 {
-    if (call->depth != exit->depth || !exit->function.len)
-        return call->depth == exit->depth;
-    struct str function = sink_text(sink, call->function);
-    return str_equal(exit->function, function) || str_equal(function, STR(UNKNOWN_FRAME));
+    bool lacks_name = exit->function == NO_NAME || call->function == collector->unknown;
+    return call->depth == exit->depth && (lacks_name || call->function == exit->function);
 }
 
-bool nesting_expects(const struct nesting *nesting, const struct sink *sink,
-                     const struct graph_line *line)
+bool nesting_expects(const struct nesting *nesting, const struct call_collector *collector,
+                     const struct trace_event *event)
 {
-    if (line->kind != LINE_EXIT)
-        return next_depth(nesting) == line->depth;
-    return nesting->calls.count && open_call_ends_with(&array_last(&nesting->calls), sink, line);
+    if (event->kind != TRACE_EXIT)
+        return next_depth(nesting) == event->call.depth;
+    return nesting->calls.count &&
+           open_call_ends_with(&array_last(&nesting->calls), collector, &event->call);
 }
 
-static void hold(struct held_calls *held, const struct path_cost *ended, bool may_merge)
+static void hold(struct held_calls *held, const struct call_collector *collector,
+                 const struct ended_call *ended)
 {
     array_push(&held->calls, *ended);
-    if (may_merge && is_worth_merging(held->calls.count, held->merged))
-        held->calls.count = held->merged = cost_merge_paths(held->calls.items, held->calls.count);
+    if (collector_should_merge(collector, held->calls.count, held->merged))
+        held->calls.count = held->merged = ended_calls_merge(held->calls.items, held->calls.count);
 }
 
 /* Holds a finished call until the innermost gap closes or the outermost call ends, if it must. */
-static void hold_or_collect(struct nesting *nesting, struct collector *collector,
-                            const struct path_cost *ended)
+static void hold_or_collect(struct nesting *nesting, struct call_collector *collector,
+                            const struct ended_call *ended)
 {
     const struct ftracelat_settings *settings = collector->settings;
-    struct gap *gap = nesting->gaps.count ? &array_last(&nesting->gaps) : NULL;
+    struct depth_gap *gap = nesting->gaps.count ? &array_last(&nesting->gaps) : NULL;
     bool waits_for_call = nesting->calls.count && (settings->min_latency || settings->timeline);
     if (gap && (gap->depth || !waits_for_call))
-        hold(&gap->held, ended, collector->merges_calls);
+        hold(&gap->held, collector, ended);
     else if (waits_for_call)
-        hold(&nesting->held, ended, collector->merges_calls);
+        hold(&nesting->held, collector, ended);
     else
         collector_add(collector, ended);
 }
@@ -71,19 +73,20 @@ static void credit_recursion(struct nesting *nesting, name_id function, uint64_t
     }
 }
 
-/* Pops a call that took `ns`. `own` of them are already in its function's total. */
-static void pop(struct nesting *nesting, struct collector *collector, uint64_t ns, uint64_t own)
+/* Pops a call that took `ns`, of which `counted` are already in its function's total. */
+static void pop(struct nesting *nesting, struct call_collector *collector, uint64_t ns,
+                uint64_t counted)
 {
     const struct open_call *call = &nesting->calls.items[--nesting->calls.count];
     if (collector->has_stats && --*collector_open_calls(collector, call->function))
-        credit_recursion(nesting, call->function, own);
+        credit_recursion(nesting, call->function, counted);
     if (nesting->calls.count) {
         struct open_call *caller = &array_last(&nesting->calls);
         caller->inner = ns_add(caller->inner, ns);
-        caller->stolen = ns_add(caller->stolen, call->stolen);
+        caller->in_interrupts = ns_add(caller->in_interrupts, call->in_interrupts);
         return;
     }
-    if (!call->is_in_interrupt && collector_keeps(collector, ns, &call->origin)) {
+    if (!call->is_in_interrupt && collector_keeps(collector, ns, &call->start)) {
         array_for_each(ended, &nesting->held.calls)
             hold_or_collect(nesting, collector, ended);
     }
@@ -95,24 +98,25 @@ static bool ends_in_gap(const struct nesting *nesting)
     return nesting->gaps.count && array_last(&nesting->gaps).depth == next_depth(nesting);
 }
 
-static stack_id innermost_path(const struct nesting *nesting, struct collector *collector,
-                               const struct origin *outermost)
+static stack_id innermost_path(const struct nesting *nesting, struct call_collector *collector,
+                               const struct call_start *outermost)
 {
     return nesting->calls.count ? array_last(&nesting->calls).path
                                 : collector_root(collector, outermost);
 }
 
-/* The open calls may have ended unseen too, so a path through them might never have happened. */
-static stack_id unknown_path(struct collector *collector, const struct origin *outermost)
+/* For a call whose caller was lost. The open calls may have ended unseen, so they are left out. */
+static stack_id unknown_path(struct call_collector *collector, const struct call_start *outermost)
 {
     return sink_push(collector->sink, collector_root(collector, outermost), collector->unknown);
 }
 
-static void close_gap(struct nesting *nesting, struct collector *collector, bool was_interrupt)
+/* Gives the calls that the innermost gap has held their callers. */
+static void close_gap(struct nesting *nesting, struct call_collector *collector, bool was_interrupt)
 {
-    struct gap gap = nesting->gaps.items[--nesting->gaps.count];
-    stack_id caller = was_interrupt ? innermost_path(nesting, collector, &gap.origin)
-                                    : unknown_path(collector, &gap.origin);
+    struct depth_gap gap = nesting->gaps.items[--nesting->gaps.count];
+    stack_id caller = was_interrupt ? innermost_path(nesting, collector, &gap.start)
+                                    : unknown_path(collector, &gap.start);
     if (!was_interrupt)
         notes_count(&collector->sink->notes, &no_caller, gap.calls.count, gap.calls.first);
     array_for_each(ended, &gap.held.calls) {
@@ -123,7 +127,7 @@ static void close_gap(struct nesting *nesting, struct collector *collector, bool
 }
 
 /* Gives up the calls and gaps at this depth and deeper. */
-static void abandon_from(struct nesting *nesting, struct collector *collector, size_t depth)
+static void abandon_from(struct nesting *nesting, struct call_collector *collector, size_t depth)
 {
     while (next_depth(nesting) >= depth) {
         if (ends_in_gap(nesting))
@@ -131,22 +135,23 @@ static void abandon_from(struct nesting *nesting, struct collector *collector, s
         if (next_depth(nesting) == depth)
             return;
         const struct open_call *call = &array_last(&nesting->calls);
-        collector_note(collector, &never_ended, call->origin.line);
+        trace_note(collector->sink, &never_ended, call->start.line);
         pop(nesting, collector, call->inner, call->recursive);
     }
 }
 
-void nesting_abandon(struct nesting *nesting, struct collector *collector)
+void nesting_abandon(struct nesting *nesting, struct call_collector *collector)
 {
-    /* A gap right after the last outermost call is an interrupt, which no later line confirms. */
+    /* A gap right after the last outermost call is an interrupt, which no later event confirms. */
     if (nesting->outer_calls == OUTER_SEEN && !nesting->calls.count && nesting->gaps.count)
         close_gap(nesting, collector, true);
     abandon_from(nesting, collector, 0);
     nesting->outer_calls = OUTER_UNKNOWN;
 }
 
-static stack_id find_caller(struct nesting *nesting, struct collector *collector, size_t depth,
-                            const struct origin *outermost)
+/* The path under which a call at this depth goes. `outermost` is the task's outermost call. */
+static stack_id find_caller(struct nesting *nesting, struct call_collector *collector, size_t depth,
+                            const struct call_start *outermost)
 {
     size_t expected = next_depth(nesting);
     if (depth == expected)
@@ -159,7 +164,7 @@ static stack_id find_caller(struct nesting *nesting, struct collector *collector
         return unknown_path(collector, outermost);
     }
     if (!ends_in_gap(nesting))
-        array_push(&nesting->gaps, {.depth = expected, .origin = *outermost});
+        array_push(&nesting->gaps, {.depth = expected, .start = *outermost});
     tally_add(&array_last(&nesting->gaps).calls, 1, collector->sink->at);
     return collector->unplaced;
 }
@@ -169,103 +174,86 @@ static bool is_in_interrupt(const struct nesting *nesting)
     return nesting->calls.count && array_last(&nesting->calls).is_in_interrupt;
 }
 
-static void find_path(struct nesting *nesting, struct collector *collector,
-                      const struct graph_line *line, struct open_call *call)
+static void enter(struct nesting *nesting, struct call_collector *collector,
+                  const struct trace_event *event)
 {
-    if (!nesting->calls.count || next_depth(nesting) != line->depth) {
-        stack_id caller =
-            find_caller(nesting, collector, line->depth, &nesting->calls.items[0].origin);
-        call->function = sink_name(collector->sink, line->function);
-        call->path = sink_push(collector->sink, caller, call->function);
-        return;
-    }
-    struct open_call *caller = &array_last(&nesting->calls);
-    struct callee callee =
-        collector_call(collector, caller->path, caller->next_callee, line->function);
-    caller->next_callee = callee_after(callee.path);
-    call->function = callee.function;
-    call->path = callee.path;
-}
-
-static void enter(struct nesting *nesting, struct collector *collector,
-                  const struct graph_line *line)
-{
-    if (next_depth(nesting) > line->depth)
-        abandon_from(nesting, collector, line->depth);
+    if (next_depth(nesting) > event->call.depth)
+        abandon_from(nesting, collector, event->call.depth);
 
     array_reserve(&nesting->calls, nesting->calls.count + 1);
     struct open_call *call = &nesting->calls.items[nesting->calls.count];
-    call->depth = line->depth;
-    call->inner = call->recursive = call->stolen = 0;
-    collector_origin(collector, &line->prefix, !nesting->calls.count, &call->origin);
-    find_path(nesting, collector, line, call);
-    call->next_callee = first_callee_of(call->path);
+    call->depth = event->call.depth;
+    call->function = event->call.function;
+    call->inner = call->recursive = call->in_interrupts = 0;
+    call->start = call_start_of(event);
+    stack_id caller = find_caller(nesting, collector, call->depth, &nesting->calls.items[0].start);
+    call->path = sink_push(collector->sink, caller, call->function);
     call->is_in_interrupt =
-        is_in_interrupt(nesting) || collector_is_interrupt(collector, call->function);
+        collector->settings->no_irq &&
+        (is_in_interrupt(nesting) || collector_is_interrupt(collector, call->function));
     nesting->calls.count++;
     collector->sink->records++;
     if (collector->has_stats)
         ++*collector_open_calls(collector, call->function);
 }
 
-static void leave_interrupt(struct nesting *nesting, struct collector *collector, uint64_t ns)
+static void leave_interrupt(struct nesting *nesting, struct call_collector *collector, uint64_t ns)
 {
-    array_last(&nesting->calls).stolen = ns;
+    array_last(&nesting->calls).in_interrupts = ns;
     pop(nesting, collector, 0, 0);
     if (!is_in_interrupt(nesting))
         collector_note_interrupt(collector);
 }
 
-static void leave(struct nesting *nesting, struct collector *collector, uint64_t ns)
+static void leave(struct nesting *nesting, struct call_collector *collector, uint64_t ns)
 {
     const struct open_call *call = &array_last(&nesting->calls);
     if (call->is_in_interrupt) {
         leave_interrupt(nesting, collector, ns);
         return;
     }
-    ns = ns_less(ns, call->stolen);
+    ns = ns_less(ns, call->in_interrupts);
     if (collector->adds_at_once && !nesting->gaps.count && call->inner <= ns) {
         sink_add_sample(collector->sink, &(struct sample){call->path, weight_of(ns - call->inner)});
     } else {
-        struct path_cost ended = {.path = call->path, .function = call->function};
-        collector_measure(collector, ns, call->inner, &call->origin, &ended);
-        ended.cost.total = ns_less(ns, call->recursive);
+        struct ended_call ended = {.path = call->path, .function = call->function};
+        collector_measure(collector, ns, call->inner, &call->start, &ended);
+        ended.times.total = ns_less(ns, call->recursive);
         hold_or_collect(nesting, collector, &ended);
     }
     if (nesting->calls.count == 1)
-        collector_rank(collector, call->function, ns, &call->origin);
+        collector_rank(collector, call->function, ns, &call->start);
     pop(nesting, collector, ns, ns);
 }
 
-static void take_exit(struct nesting *nesting, struct collector *collector,
-                      const struct graph_line *line)
+static void take_exit(struct nesting *nesting, struct call_collector *collector,
+                      const struct trace_event *event)
 {
-    if (next_depth(nesting) > line->depth + 1 || nesting->gaps.count)
-        abandon_from(nesting, collector, line->depth + 1);
-    if (nesting_expects(nesting, collector->sink, line)) {
-        leave(nesting, collector, line->ns);
+    if (next_depth(nesting) > trace_callers(event) || nesting->gaps.count)
+        abandon_from(nesting, collector, trace_callers(event));
+    if (nesting_expects(nesting, collector, event)) {
+        leave(nesting, collector, event->call.ns);
         return;
     }
-    abandon_from(nesting, collector, line->depth);
+    abandon_from(nesting, collector, event->call.depth);
     sink_note(collector->sink, &no_entry);
     collector->sink->records++;
 }
 
-/* Inlined, the usual line takes a straight path. */
-__attribute__((flatten)) void nesting_add(struct nesting *nesting, struct collector *collector,
-                                          const struct graph_line *line)
+void nesting_add(struct nesting *nesting, struct call_collector *collector,
+                 const struct trace_event *event)
 {
-    if (ends_in_gap(nesting) && nesting_expects(nesting, collector->sink, line))
+    if (ends_in_gap(nesting) && nesting_expects(nesting, collector, event))
         close_gap(nesting, collector, true);
 
-    if (line->kind == LINE_EXIT)
-        take_exit(nesting, collector, line);
+    if (event->kind == TRACE_EXIT)
+        take_exit(nesting, collector, event);
     else
-        enter(nesting, collector, line);
-    if (line->kind == LINE_LEAF)
-        leave(nesting, collector, line->ns);
+        enter(nesting, collector, event);
+    if (event->kind == TRACE_LEAF)
+        leave(nesting, collector, event->call.ns);
 
-    if (!line->depth)
+    if (!event->call.depth)
         nesting->outer_calls = OUTER_SEEN;
     else if (nesting->outer_calls == OUTER_UNKNOWN && !nesting->gaps.count)
         nesting->outer_calls = OUTER_LOST;

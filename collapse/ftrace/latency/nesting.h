@@ -2,34 +2,32 @@
 #pragma once
 
 #include "collapse/ftrace/latency/collector.h"
-#include "collapse/ftrace/latency/line.h"
 
 struct open_call {
-    size_t depth; /* as printed: where lines were lost, depths are missing from the stack */
+    size_t depth; /* as traced: where events were lost, depths are missing from the stack */
     name_id function;
     stack_id path;
-    size_t next_callee; /* where the collector remembers what was called next from here */
-    uint64_t inner;     /* the time of its finished callees */
-    uint64_t recursive; /* the time of finished calls of the same function within it */
-    uint64_t stolen;    /* the time of the interrupts within it, under --no_irq */
+    uint64_t inner;         /* the time of its finished callees */
+    uint64_t recursive;     /* the time of finished calls of the same function within it */
+    uint64_t in_interrupts; /* the time of the interrupts within it, under --no_irq */
     bool is_in_interrupt;
-    struct origin origin;
+    struct call_start start;
 };
 
 /* Finished calls that are held back. Empty when zeroed. */
 struct held_calls {
-    ARRAY(struct path_cost) calls;
+    ARRAY(struct ended_call) calls;
     size_t merged; /* how many there were after the last merge */
 };
 
 /*
- * A call was printed one level deeper than expected. Either its caller's entry was lost, or it is
+ * A call was traced one level deeper than expected. Either its caller's entry was lost, or it is
  * an interrupt that came between the kernel's changing the depth and recording the call. If a later
- * line continues at `depth`, it was an interrupt. Until then, the deeper calls are held.
+ * event continues at `depth`, it was an interrupt. Until then, the deeper calls are held.
  */
-struct gap {
-    size_t depth;         /* the one that was skipped */
-    struct origin origin; /* of the outermost call */
+struct depth_gap {
+    size_t depth;            /* the one that was skipped */
+    struct call_start start; /* of the outermost call */
     struct tally calls;
     struct held_calls held; /* their paths start at the collector's `unplaced` */
 };
@@ -37,14 +35,14 @@ struct gap {
 /* Whether a task's outermost callers are in the trace, since its start or the last loss. */
 enum outer_calls {
     OUTER_UNKNOWN,
-    OUTER_LOST, /* its first line was deeper than an interrupt explains */
+    OUTER_LOST, /* its first call was deeper than an interrupt explains */
     OUTER_SEEN, /* it has been at depth 0 */
 };
 
 /* Empty when zeroed. */
 struct nesting {
     ARRAY(struct open_call) calls;
-    ARRAY(struct gap) gaps;
+    ARRAY(struct depth_gap) gaps;
     struct held_calls held; /* until the outermost call ends, for --min_latency and --timeline */
     enum outer_calls outer_calls;
 };
@@ -52,21 +50,21 @@ struct nesting {
 void nesting_deinit(struct nesting *nesting);
 
 /* Takes an entry, a leaf or an exit. */
-void nesting_add(struct nesting *nesting, struct collector *collector,
-                 const struct graph_line *line);
+void nesting_add(struct nesting *nesting, struct call_collector *collector,
+                 const struct trace_event *event);
 
 /* Gives up all open calls. They stay as frames, with no time of their own. */
-void nesting_abandon(struct nesting *nesting, struct collector *collector);
+void nesting_abandon(struct nesting *nesting, struct call_collector *collector);
 
 static inline bool nesting_is_empty(const struct nesting *nesting)
 {
     return !nesting->calls.count && !nesting->gaps.count;
 }
 
-/* Whether the line is what comes next if none was lost. */
-bool nesting_expects(const struct nesting *nesting, const struct sink *sink,
-                     const struct graph_line *line);
+/* Whether this entry, leaf or exit is what comes next if no event was lost. */
+bool nesting_expects(const struct nesting *nesting, const struct call_collector *collector,
+                     const struct trace_event *event);
 
 /* Whether the exit may be that of this call. */
-bool open_call_ends_with(const struct open_call *call, const struct sink *sink,
-                         const struct graph_line *exit);
+bool open_call_ends_with(const struct open_call *call, const struct call_collector *collector,
+                         const struct trace_call *exit);

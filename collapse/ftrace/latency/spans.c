@@ -1,6 +1,6 @@
 #include "collapse/ftrace/latency/spans.h"
 
-/* The kernel cuts a time stamp to whole us. */
+/* In ns. The kernel prints a time stamp in whole us. */
 #define STAMP_STEP 1000
 
 static int64_t later_by(int64_t time, uint64_t ns)
@@ -30,40 +30,41 @@ static void find_own_parts(struct interval call, const span_list *spans, size_t 
 }
 
 /* Finds when the call began, from its entry if there was one, and removes it with its callees. */
-static struct interval take_exit(span_list *spans, const struct graph_line *exit, int64_t time,
+static struct interval take_exit(span_list *spans, const struct trace_event *exit, int64_t time,
                                  interval_list *own)
 {
     size_t first_callee = spans->count;
-    while (first_callee && spans->items[first_callee - 1].depth > exit->depth)
+    while (first_callee && spans->items[first_callee - 1].depth > exit->call.depth)
         first_callee--;
     const struct call_span *entry = first_callee ? &spans->items[first_callee - 1] : NULL;
-    bool has_entry = entry && entry->is_open && entry->depth == exit->depth;
+    bool has_entry = entry && entry->is_open && entry->depth == exit->call.depth;
 
-    int64_t start = exit->ns < (uint64_t)time ? time - (int64_t)exit->ns : 0;
+    int64_t start = exit->call.ns < (uint64_t)time ? time - (int64_t)exit->call.ns : 0;
     if (has_entry)
         start = entry->time.start;
-    struct interval call = {start, later_by(start, exit->ns)};
+    struct interval call = {start, later_by(start, exit->call.ns)};
     find_own_parts(call, spans, first_callee, own);
     spans->count = first_callee - has_entry;
     return call;
 }
 
-void spans_add(span_list *spans, const struct graph_line *line, int64_t time, interval_list *own)
+void spans_add(span_list *spans, const struct trace_event *event, interval_list *own)
 {
     own->count = 0;
+    int64_t time = trace_time(event);
     if (time == NO_TIME)
         return;
 
-    struct call_span span = {line->depth, .is_open = line->kind == LINE_ENTRY};
-    if (line->kind == LINE_EXIT) {
-        span.time = take_exit(spans, line, time, own);
+    struct call_span span = {event->call.depth, .is_open = event->kind == TRACE_ENTRY};
+    if (event->kind == TRACE_EXIT) {
+        span.time = take_exit(spans, event, time, own);
     } else {
         time = refine_start(spans, time);
-        span.time = (struct interval){time, later_by(time, line->ns)};
+        span.time = (struct interval){time, later_by(time, event->call.ns)};
     }
-    if (line->kind == LINE_LEAF)
+    if (event->kind == TRACE_LEAF)
         array_push(own, span.time);
-    if (!line->depth)
+    if (!event->call.depth)
         spans->count = 0;
     array_push(spans, span);
 }

@@ -1,8 +1,7 @@
 /* Under --timestamps: finds when each call of one task ran its own code, between its callees. */
 #pragma once
 
-#include "collapse/ftrace/clock.h"
-#include "collapse/ftrace/latency/line.h"
+#include "collapse/ftrace/event.h"
 
 typedef ARRAY(struct interval) interval_list;
 
@@ -16,13 +15,13 @@ struct call_span {
 typedef ARRAY(struct call_span) span_list;
 
 /*
- * Takes a call's line and its time. For a leaf or an exit, fills `own` with the parts of the call
+ * Takes an entry, a leaf or an exit. For a leaf or an exit, fills `own` with the parts of the call
  * that no callee covers. The last is the one that ends with the call, and may be empty.
  */
-void spans_add(span_list *spans, const struct graph_line *line, int64_t time, interval_list *own);
+void spans_add(span_list *spans, const struct trace_event *event, interval_list *own);
 
 /*
- * Appends parts that add up to exactly `self` ns. Stamps are coarser than durations, and with
- * sleep-time off they run on while durations do not.
+ * Appends the parts of `own`, cut or stretched to add up to exactly `self` ns. They may not as they
+ * are: stamps are coarser than durations, and with sleep-time off a duration leaves sleep out.
  */
 void spans_fit(const interval_list *own, uint64_t self, interval_list *fitted);

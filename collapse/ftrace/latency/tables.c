@@ -1,31 +1,58 @@
 #include "collapse/ftrace/latency/tables.h"
 
 #include <inttypes.h>
-
-#include "collapse/ftrace/prefix.h"
+#include <stdio.h>
 
 #define TIME_WIDTH 13
 #define STAMP_WIDTH 16
 
-/* A longer name shifts its own row rather than all. */
-#define WIDEST_NAME 48
+/* A longer name does not widen the column, and shifts only its own row. */
+#define MAX_NAME_WIDTH 48
 
 static const char *const order_titles[STATS_ORDERS] = {"count", "total time", "self time",
                                                        "average time", "maximum time"};
 
-void tables_deinit(struct tables *tables)
+void tables_deinit(struct latency_tables *tables)
 {
-    array_for_each(input, &tables->inputs)
-        array_deinit(&input->rows);
-    array_deinit(&tables->inputs);
-    array_deinit(&tables->costs);
+    array_for_each(table, &tables->files)
+        array_deinit(&table->rows);
+    array_deinit(&tables->files);
+    array_deinit(&tables->times);
     array_deinit(&tables->slowest);
 }
 
-void tables_add_cost(struct tables *tables, name_id function, const struct call_times *cost)
+void call_times_add(struct call_times *into, const struct call_times *from)
 {
-    array_extend(&tables->costs, (size_t)function + 1);
-    cost_add(&tables->costs.items[function], cost);
+    if (!into->calls) {
+        *into = *from;
+        return;
+    }
+    into->calls += from->calls;
+    into->self = ns_add(into->self, from->self);
+    into->sum = ns_add(into->sum, from->sum);
+    into->total = ns_add(into->total, from->total);
+    if (from->minimum < into->minimum)
+        into->minimum = from->minimum;
+    if (from->maximum > into->maximum ||
+        (from->maximum == into->maximum && from->maximum_at.value < into->maximum_at.value)) {
+        into->maximum = from->maximum;
+        into->maximum_at = from->maximum_at;
+    }
+}
+
+bool tables_have_stats(const struct latency_tables *tables)
+{
+    bool has_stats = false;
+    for (enum stats_order order = 0; order < STATS_ORDERS; order++)
+        has_stats |= tables->orders[order];
+    return has_stats;
+}
+
+void tables_add_times(struct latency_tables *tables, name_id function,
+                      const struct call_times *times)
+{
+    array_extend(&tables->times, (size_t)function + 1);
+    call_times_add(&tables->times.items[function], times);
 }
 
 static int slowest_first(const void *left, const void *right)
@@ -35,41 +62,41 @@ static int slowest_first(const void *left, const void *right)
     return a->ns != b->ns ? (a->ns < b->ns) - (a->ns > b->ns) : location_compare(a->at, b->at);
 }
 
-static void keep_slowest(struct tables *tables, uint64_t most)
+static void keep_slowest(struct latency_tables *tables)
 {
     array_sort(&tables->slowest, slowest_first);
-    if (tables->slowest.count > most) {
-        tables->slowest.count = (size_t)most;
+    if (tables->slowest.count > tables->slowest_count) {
+        tables->slowest.count = (size_t)tables->slowest_count;
         tables->fastest_kept = array_last(&tables->slowest).ns;
     }
 }
 
-void tables_add_call(struct tables *tables, const struct slow_call *call, uint64_t most)
+void tables_add_call(struct latency_tables *tables, const struct slow_call *call)
 {
     if (call->ns < tables->fastest_kept)
         return;
     array_push(&tables->slowest, *call);
-    if (tables->slowest.count / 2 > most)
-        keep_slowest(tables, most);
+    if (tables->slowest.count / 2 > tables->slowest_count)
+        keep_slowest(tables);
 }
 
-void tables_end_input(struct tables *tables, struct sink *sink)
+void tables_end_file(struct latency_tables *tables, struct sink *sink)
 {
-    struct input_table input = {.file = sink->at.file};
-    for (name_id function = 0; function < tables->costs.count; function++) {
-        const struct call_times *cost = &tables->costs.items[function];
-        if (cost->sum == UINT64_MAX)
+    struct file_table table = {.file = sink->at.file};
+    for (name_id function = 0; function < tables->times.count; function++) {
+        const struct call_times *times = &tables->times.items[function];
+        if (times->sum == UINT64_MAX)
             sink_fail(sink, STATUS_FAILED, WEIGHT_OVERFLOW_MESSAGE);
-        if (cost->calls)
-            array_push(&input.rows, {sink_text(sink, function), *cost});
+        if (times->calls)
+            array_push(&table.rows, {sink_text(sink, function), *times});
     }
-    array_push(&tables->inputs, input);
-    tables->costs.count = 0;
+    array_push(&tables->files, table);
+    tables->times.count = 0;
 }
 
 static int widen(int width, struct str name)
 {
-    return name.len <= WIDEST_NAME && (int)name.len > width ? (int)name.len : width;
+    return name.len <= MAX_NAME_WIDTH && (int)name.len > width ? (int)name.len : width;
 }
 
 static void print_name(struct buffer *out, struct str name, int width)
@@ -85,9 +112,20 @@ static void print_time(struct buffer *out, uint64_t ns)
     buffer_printf(out, " %*" PRIu64 ".%03" PRIu64, TIME_WIDTH - 4, ns / 1000, ns % 1000);
 }
 
-static void print_stamp(struct buffer *out, const struct stamp *stamp)
+/* In the form and with the digits that the trace has, so that it can be searched for there. */
+static void print_stamp(struct buffer *out, const struct trace_stamp *stamp)
 {
-    buffer_printf(out, " %*s", STAMP_WIDTH, stamp->text[0] ? stamp->text : "-");
+    char text[32] = "-";
+    if (stamp->kind == STAMP_SECONDS) {
+        int len = snprintf(text, sizeof text, "%" PRIu64 ".%09" PRIu64,
+                           stamp->value / NS_PER_SECOND, stamp->value % NS_PER_SECOND);
+        text[len - 9 + stamp->decimals] = '\0';
+    } else if (stamp->kind == STAMP_RELATIVE) {
+        snprintf(text, sizeof text, "%" PRIu64 "us", stamp->value / 1000);
+    } else if (stamp->kind == STAMP_COUNTER) {
+        snprintf(text, sizeof text, "%" PRIu64, stamp->value);
+    }
+    buffer_printf(out, " %*s", STAMP_WIDTH, text);
 }
 
 static void start_table(struct buffer *out)
@@ -96,9 +134,9 @@ static void start_table(struct buffer *out)
         buffer_add_byte(out, '\n');
 }
 
-static uint64_t average(const struct call_times *cost)
+static uint64_t average(const struct call_times *times)
 {
-    return cost->sum / cost->calls;
+    return times->sum / times->calls;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -111,42 +149,43 @@ static int largest_first(const void *left, const void *right)
 
 static void print_function(struct buffer *out, const struct function_row *row, int width)
 {
-    const struct call_times *cost = &row->cost;
+    const struct call_times *times = &row->times;
     print_name(out, row->function, width);
-    buffer_printf(out, " %9" PRIu64, cost->calls);
-    print_time(out, cost->total);
-    print_time(out, cost->self);
-    print_time(out, average(cost));
-    print_time(out, cost->minimum);
-    print_time(out, cost->maximum);
-    print_stamp(out, &cost->maximum_at);
+    buffer_printf(out, " %9" PRIu64, times->calls);
+    print_time(out, times->total);
+    print_time(out, times->self);
+    print_time(out, average(times));
+    print_time(out, times->minimum);
+    print_time(out, times->maximum);
+    print_stamp(out, &times->maximum_at);
     buffer_add_byte(out, '\n');
 }
 
-static void print_stats(struct buffer *out, struct input_table *input, enum stats_order order)
+static void print_stats(struct buffer *out, struct file_table *table, enum stats_order order)
 {
     int width = (int)strlen("function");
-    array_for_each(row, &input->rows) {
-        const struct call_times *cost = &row->cost;
-        uint64_t keys[] = {cost->calls, cost->total, cost->self, average(cost), cost->maximum};
+    array_for_each(row, &table->rows) {
+        const struct call_times *times = &row->times;
+        uint64_t keys[] = {times->calls, times->total, times->self, average(times), times->maximum};
         row->key = keys[order];
         width = widen(width, row->function);
     }
-    array_sort(&input->rows, largest_first);
+    array_sort(&table->rows, largest_first);
 
     start_table(out);
-    buffer_add_cell(out, str_from(input->file));
+    buffer_add_cell(out, str_from(table->file));
     buffer_printf(out, ": functions by %s\n%-*s %9s", order_titles[order], width, "function",
                   "calls");
-    static const char *const times[] = {"total_us", "self_us", "avg_us", "min_us", "max_us"};
-    for (size_t i = 0; i < COUNT_OF(times); i++)
-        buffer_printf(out, " %*s", TIME_WIDTH, times[i]);
+    static const char *const headings[] = {"total_us", "self_us", "avg_us", "min_us", "max_us"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        buffer_printf(out, " %*s", TIME_WIDTH, headings[i]);
     buffer_printf(out, " %*s\n", STAMP_WIDTH, "max_at");
-    array_for_each(row, &input->rows)
+    array_for_each(row, &table->rows)
         print_function(out, row, width);
 }
 
-static void print_slowest(struct buffer *out, const struct tables *tables, const struct sink *sink)
+static void print_slowest(struct buffer *out, const struct latency_tables *tables,
+                          const struct sink *sink)
 {
     int width = (int)strlen("function");
     int task_width = (int)strlen("task");
@@ -174,19 +213,16 @@ static void print_slowest(struct buffer *out, const struct tables *tables, const
     }
 }
 
-void tables_print(struct tables *tables, const struct ftracelat_settings *settings,
-                  struct sink *sink)
+void tables_print(struct buffer *out, struct latency_tables *tables, const struct sink *sink)
 {
     for (enum stats_order order = 0; order < STATS_ORDERS; order++) {
-        if (!settings->stats[order])
+        if (!tables->orders[order])
             continue;
-        sink->has_report = true;
-        array_for_each(input, &tables->inputs)
-            print_stats(&sink->report, input, order);
+        array_for_each(table, &tables->files)
+            print_stats(out, table, order);
     }
-    if (settings->slowest) {
-        sink->has_report = true;
-        keep_slowest(tables, settings->slowest);
-        print_slowest(&sink->report, tables, sink);
+    if (tables->slowest_count) {
+        keep_slowest(tables);
+        print_slowest(out, tables, sink);
     }
 }

@@ -1,48 +1,86 @@
-/* The tables of --stats and --slowest. */
+/* The tables of --stats and --slowest. The program owns and prints them; the stage fills them. */
 #pragma once
 
-#include "collapse/ftrace/latency/cost.h"
-#include "collapse/ftrace/latency/settings.h"
+#include "collapse/ftrace/event.h"
 
-/* An outermost call. Its names are the sink's. */
+enum stats_order {
+    STATS_BY_COUNT,
+    STATS_BY_TIME,
+    STATS_BY_SELF,
+    STATS_BY_AVERAGE,
+    STATS_BY_MAXIMUM,
+    STATS_ORDERS,
+};
+
+/* Of one call or many, in ns. */
+struct call_times {
+    uint64_t calls;
+    uint64_t self;
+    uint64_t sum;   /* of the durations */
+    uint64_t total; /* the same, but a call within a call of the same function adds nothing */
+    uint64_t minimum;
+    uint64_t maximum;
+    struct trace_stamp maximum_at;
+};
+
+/* An outermost call. */
 struct slow_call {
     uint64_t ns;
     name_id function;
     name_id task;
     uint32_t cpu;
-    struct stamp stamp;
+    struct trace_stamp stamp;
     struct location at;
 };
 
 struct function_row {
     struct str function;
-    struct call_times cost;
+    struct call_times times;
     uint64_t key; /* what the table is being sorted by */
 };
 
-struct input_table {
+struct file_table {
     const char *file;
     ARRAY(struct function_row) rows;
 };
 
 /* Empty when zeroed. */
-struct tables {
-    ARRAY(struct call_times) costs; /* of the current input, by function */
-    ARRAY(struct input_table) inputs;
+struct latency_tables {
+    bool orders[STATS_ORDERS]; /* --stats: each file gets a table in each of these orders */
+    uint64_t slowest_count;    /* --slowest */
+
+    ARRAY(struct call_times) times; /* of the current file, by function */
+    ARRAY(struct file_table) files;
     ARRAY(struct slow_call) slowest;
     uint64_t fastest_kept; /* a faster call is not among the slowest */
 };
 
-void tables_deinit(struct tables *tables);
+/* A sum stops at UINT64_MAX, which no duration is, so that an overflow shows in the end. */
+static inline uint64_t ns_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
 
-void tables_add_cost(struct tables *tables, name_id function, const struct call_times *cost);
+/* The difference, or 0 if `b` is the larger. */
+static inline uint64_t ns_less(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
 
-/* Keeps the call if it may be among the `most` slowest. */
-void tables_add_call(struct tables *tables, const struct slow_call *call, uint64_t most);
+void call_times_add(struct call_times *into, const struct call_times *from);
 
-/* The costs so far were those of the sink's current file. Fails the sink if one overflowed. */
-void tables_end_input(struct tables *tables, struct sink *sink);
+void tables_deinit(struct latency_tables *tables);
 
-/* Writes the tables that the settings ask for into the sink's report. */
-void tables_print(struct tables *tables, const struct ftracelat_settings *settings,
-                  struct sink *sink);
+bool tables_have_stats(const struct latency_tables *tables);
+
+void tables_add_times(struct latency_tables *tables, name_id function,
+                      const struct call_times *times);
+
+/* Keeps the call if it may be among the slowest. */
+void tables_add_call(struct latency_tables *tables, const struct slow_call *call);
+
+/* Makes the times so far the table of the sink's current file. Fails the sink on an overflow. */
+void tables_end_file(struct latency_tables *tables, struct sink *sink);
+
+/* Adds the tables that were asked for. The sink is the one that the stage had. */
+void tables_print(struct buffer *out, struct latency_tables *tables, const struct sink *sink);

@@ -1,20 +1,20 @@
-/* The tasks of one input that are within a call, and the CPUs that run them. */
+/*
+ * The tasks of one trace with their open calls, and the CPUs that run them. A position in the
+ * trace is the number of an event, from 1.
+ */
 #pragma once
 
 #include "collapse/ftrace/latency/exits.h"
 #include "collapse/ftrace/latency/nesting.h"
-#include "collapse/ftrace/rings.h"
+#include "common/base/memo.h"
 
-enum task_kind {
-    TASK_WITH_PID,
-    TASK_IDLE,    /* pid 0 is another task on each CPU */
-    TASK_UNNAMED, /* whatever runs on a CPU that has printed no banner */
-};
-
+/*
+ * Two instances trace one pid apart, so its scope is the instance. Each CPU has an idle task of its
+ * own, and perhaps a task with NO_PID that no banner has named; their scope is the ring.
+ */
 struct task_key {
-    uint32_t kind;
-    name_id instance; /* two instances trace one task apart */
-    uint64_t number;  /* the pid, or else the CPU */
+    uint32_t pid;
+    uint32_t scope;
 };
 
 struct graph_task {
@@ -23,57 +23,84 @@ struct graph_task {
     struct exit_stack exits;
     span_list spans;
 
-    /* Where and when it was last seen, for telling whether a loss concerns it. */
+    /* Where and at which position it was last seen, which tells whether a loss concerns it. */
     ring_id ring;
-    uint64_t line;
+    uint64_t last_seen;
+};
+
+enum banner_state {
+    BANNER_NOT_NEEDED,
+    BANNER_AWAITED, /* a call has named no task, and there has been no banner yet */
+    BANNER_SEEN,
 };
 
 struct graph_cpu {
-    uint32_t number;
+    enum banner_state banner;
+    struct trace_task task; /* the running one, as the banners have it */
+    struct task_key key;    /* of that task, or of the one that tasks_identify() found */
+    bool has_calls;         /* since that task came */
 
-    /* The task that runs here, for lines that name none. */
-    struct task_key task;
-    struct buffer comm;
-    struct buffer pid;
-    bool has_calls; /* there has been such a line since that task came */
-
-    uint64_t last_loss;   /* a line number, or 0 */
-    uint64_t searched_to; /* the line up to which the last search for its task read */
+    uint64_t last_loss;   /* a position, or 0 */
+    uint64_t searched_to; /* the position up to which tasks_identify() has read */
 };
 
 /* Empty when zeroed. */
-struct tasks {
+struct graph_tasks {
     ARRAY(struct graph_cpu) cpus; /* by ring */
-    ARRAY(struct graph_task) all;
-    struct index index;
-    size_t latest;      /* the one last asked for, since lines come in runs */
-    size_t after_sweep; /* how many the last sweep left */
+    MEMO(struct graph_task) all;  /* by key; it has no limit, and so never forgets */
+    struct graph_task *latest;    /* the one last asked for, since a task's calls come in runs */
+    size_t after_sweep;           /* how many tasks the last sweep left */
 };
 
-/* Abandon the calls first. */
-void task_deinit(struct graph_task *task);
-void tasks_deinit(struct tasks *tasks);
+struct task_match {
+    const struct graph_task *task; /* NULL if the exits match no task, or leave a doubt */
+    size_t events_read;
+};
 
-struct task_key task_key_of(struct task_text task, struct ring ring);
+void task_deinit(struct graph_task *task);
+void tasks_deinit(struct graph_tasks *tasks);
+
+static inline struct task_key task_key_of(uint32_t pid, name_id instance, ring_id ring)
+{
+    return (struct task_key){pid, pid == IDLE_TID || pid == NO_PID ? ring : instance};
+}
 
 static inline bool task_key_equal(struct task_key a, struct task_key b)
 {
-    return a.number == b.number && a.kind == b.kind && a.instance == b.instance;
+    return a.pid == b.pid && a.scope == b.scope;
+}
+
+/* Finds or adds a CPU. Any other pointer to a CPU is then invalid. */
+static inline struct graph_cpu *tasks_find_cpu(struct graph_tasks *tasks, ring_id ring)
+{
+    while (tasks->cpus.count <= ring)
+        array_push(&tasks->cpus, {.task = NO_TASK, .key = {NO_PID, (ring_id)tasks->cpus.count}});
+    return &tasks->cpus.items[ring];
+}
+
+/* The slow half of tasks_find(). */
+struct graph_task *tasks_look_up(struct graph_tasks *tasks, struct task_key key);
+
+/* Finds or adds a task. Any other pointer to a task is then invalid. */
+static inline struct graph_task *tasks_find(struct graph_tasks *tasks, struct task_key key)
+{
+    if (!tasks->latest || !task_key_equal(tasks->latest->key, key))
+        tasks->latest = tasks_look_up(tasks, key);
+    return tasks->latest;
 }
 
 /* Whether the CPU that the task was last seen on has lost events since. */
-static inline bool tasks_has_lost(const struct tasks *tasks, const struct graph_task *task)
+static inline bool tasks_may_have_lost(const struct graph_tasks *tasks,
+                                       const struct graph_task *task)
 {
-    return tasks->cpus.items[task->ring].last_loss > task->line;
+    return tasks->cpus.items[task->ring].last_loss > task->last_seen;
 }
 
-/* The slow half of tasks_find(). Returns a place in `all`. */
-size_t tasks_look_up(struct tasks *tasks, struct task_key key);
-
-/* Finds or adds a task. Any other pointer to a task is then invalid. */
-static inline struct graph_task *tasks_find(struct tasks *tasks, struct task_key key)
-{
-    if (!tasks->all.count || !task_key_equal(tasks->all.items[tasks->latest].key, key))
-        tasks->latest = tasks_look_up(tasks, key);
-    return &tasks->all.items[tasks->latest];
-}
+/*
+ * A CPU that prints no banner runs one task throughout, and never names it. If that task turns up
+ * in the middle of calls that it did not enter there, it has come from another CPU, and the exits
+ * that follow tell which task it is. `events` are the `count` events from that call on.
+ */
+struct task_match tasks_identify(const struct graph_tasks *tasks,
+                                 const struct call_collector *collector,
+                                 const struct trace_event *events, size_t count);

@@ -1,5 +1,4 @@
 #include "collapse/driver.h"
-#include "collapse/ftrace/stacks/fold.h"
 #include "collapse/ftrace/stacks/parser.h"
 
 #define FIELD(member) .offset = offsetof(struct tracecmd_settings, member)
@@ -73,7 +72,7 @@ int main(int argc, char **argv)
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
     waiting_settings_check(&settings.waiting);
-    if (settings.waiting.off_cpu && (fold_needs_event(&settings) || settings.leaf))
+    if (settings.waiting.off_cpu && (tracecmd_needs_event(&settings) || settings.leaf))
         fail(STATUS_MISUSE,
              "--off-cpu weighs and ends each stack by its sched_switch, so it does not go with "
              "--page_order, --page_type, --weight, --event_name, --event-filter or "

@@ -17,3 +17,15 @@ struct tracecmd_settings {
     const char *event_filter;
     struct waiting_settings waiting;
 };
+
+/* Whether any flag takes a frame or a weight from a stack's tracepoint, or chooses by it. */
+static inline bool tracecmd_needs_event(const struct tracecmd_settings *settings)
+{
+    return settings->page_order || settings->page_type || settings->event_name ||
+           settings->weight_field || settings->event_filter;
+}
+
+static inline bool tracecmd_names_tasks(const struct tracecmd_settings *settings)
+{
+    return settings->process_name || settings->no_pid;
+}

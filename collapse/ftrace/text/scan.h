@@ -23,7 +23,7 @@ static inline struct str unwrap(struct str line)
     return line;
 }
 
-/* The blanks from `start` on. Half of a trace is padding, so this goes a word at a step. */
+/* Counts the blanks from `start` on. Half of a trace is padding, so eight are tested at once. */
 static inline size_t count_padding(struct str text, size_t start)
 {
     uint64_t word;
@@ -60,6 +60,16 @@ static inline size_t count_digits(struct str text, size_t start)
     return at - start;
 }
 
+/* Removes a pid or the number of a CPU. UINT32_MAX is refused, since it stands for none. */
+static inline bool take_id(struct str *text, uint32_t *id)
+{
+    uint64_t number;
+    if (!str_to_u64(str_take_while(text, is_digit), &number) || number >= UINT32_MAX)
+        return false;
+    *id = (uint32_t)number;
+    return true;
+}
+
 /* Removes and returns "12" or "12.345". */
 static inline struct str take_decimal(struct str *text)
 {
@@ -81,4 +91,26 @@ static inline bool is_delay_mark(char c)
 static inline bool is_in_symbol(char c)
 {
     return is_word(c) || c == '.' || c == '$';
+}
+
+/* Removes the bar that ends a column. A bar with no blank after it is part of a task's name. */
+static inline bool take_bar(struct str *text)
+{
+    return str_eat_prefix(text, STR("|")) && is_blank(str_first(*text));
+}
+
+/* Removes "+ 73.961 us   |", or only blanks and the bar, which leave `number` empty. */
+static inline bool take_duration(struct str *text, struct str *number)
+{
+    skip_padding(text);
+    *number = (struct str){0};
+    if (str_first(*text) == '|')
+        return take_bar(text);
+    if (is_delay_mark(str_first(*text)))
+        *text = str_skip(*text, 1 + count_padding(*text, 1));
+    *number = take_decimal(text);
+    if (!number->len || !str_eat_prefix(text, STR(" us")))
+        return false;
+    skip_padding(text);
+    return take_bar(text);
 }

@@ -1,0 +1,399 @@
+#include "collapse/ftrace/stacks/stage.h"
+
+#include "collapse/ftrace/stacks/sched_queue.h"
+
+#define DEFAULT_PAGE_KIB 4
+
+/* A task, a softirq, an interrupt and an NMI nest four deep. Older tracepoints have no stack. */
+#define MAX_PENDING 8
+
+enum stack_kind {
+    KERNEL_STACK,
+    USER_STACK,
+    STACK_KINDS,
+};
+
+/* One hit of a tracepoint, gathered from up to three events. Any of them may be missing. */
+struct hit {
+    uint64_t line; /* of its first stack, or else of its tracepoint */
+    int64_t time;  /* of its first event */
+
+    /* What the tracepoint gives. */
+    const struct note_kind *left_out; /* why the hit is not to be added, or NULL */
+    stack_id root;
+    weight_t weight;
+    queued_id queued;
+
+    /* What the stacks give. */
+    struct trace_task task;
+    bool has_stack[STACK_KINDS];
+    name_list frames[STACK_KINDS];
+};
+
+/* The hits of one ring that may get another stack, as a circular queue. */
+struct pending_hits {
+    struct hit hits[MAX_PENDING];
+    size_t oldest;
+    size_t count;
+    uint32_t pid; /* of the task that they all belong to */
+};
+
+struct stack_stage {
+    struct trace_stage base;
+    const struct tracecmd_settings *settings;
+    struct labels labels;
+    ARRAY(struct pending_hits) rings;
+    struct sched_queue *queue; /* NULL without --off-cpu */
+
+    name_id page_alloc;
+    name_id filter; /* the event or function that --event-filter names, or NO_NAME */
+    name_id leaf;   /* or NO_NAME */
+
+    bool has_tracepoints;
+    bool has_user_stacks;
+};
+
+static const struct note_kind no_event = {
+    "stack", "left out for having no event",
+    "it is needed by --page_order, --page_type, --weight, --event_name and --event-filter"};
+static const struct note_kind filtered = {"stack", "of other events left out by --event-filter"};
+static const struct note_kind no_allocation = {
+    "stack", "left out for belonging to another event than mm_page_alloc",
+    "drop --page_order and --page_type, or choose another page event with --event-filter"};
+static const struct note_kind no_page_field = {"stack",
+                                               "left out for an event with no order or migratetype",
+                                               "drop --page_order or --page_type"};
+static const struct note_kind no_weight = {
+    "stack", "left out for an event with no such number as --weight names", "drop --weight"};
+static const struct note_kind no_frames = {"stack", "with no frame put under [no stack]"};
+static const struct note_kind no_stack = {
+    "event", "not weighed for having no stack",
+    "record every stack with trace-cmd record -T or options/stacktrace"};
+static const struct note_kind no_switch = {
+    "stack", "left out for being of no event of the scheduler", "drop --off-cpu"};
+static const struct note_kind unwanted_user_stack = {"user stack", "left out",
+                                                     "--user_stack keeps them"};
+static const struct note_kind no_task = {"stack", "with no task", "set options/context-info"};
+
+static weight_t weigh_pages(uint64_t order, uint64_t page_kib)
+{
+    page_kib = page_kib ? page_kib : DEFAULT_PAGE_KIB;
+    bool fits = order < 64 && page_kib <= UINT64_MAX >> order;
+    return fits ? weight_of(page_kib << order) : WEIGHT_OVERFLOW;
+}
+
+/* Gives the hit its root frames and its weight. Returns why it is left out, or NULL. */
+static const struct note_kind *read_tracepoint(struct stack_stage *stage,
+                                               const struct tracepoint *point, struct hit *hit)
+{
+    const struct tracecmd_settings *settings = stage->settings;
+    struct sink *sink = stage->base.sink;
+    if (stage->filter != NO_NAME && stage->filter != point->name &&
+        stage->filter != point->function)
+        return &filtered;
+
+    /* mm_page_free has an order too, and must not pass for an allocation unasked. */
+    if ((settings->page_order || settings->page_type) && stage->filter == NO_NAME &&
+        point->name != stage->page_alloc)
+        return &no_allocation;
+
+    uint64_t number;
+    if (settings->event_name)
+        hit->root = sink_push(sink, hit->root, point->name);
+    if (settings->page_order) {
+        if (!point->read_number(point->record, STR("order"), &number))
+            return &no_page_field;
+        hit->root = sink_push(sink, hit->root, label_order(&stage->labels, number));
+        hit->weight = weigh_pages(number, settings->page_size);
+    }
+    if (settings->page_type) {
+        if (!point->read_number(point->record, STR("migratetype"), &number))
+            return &no_page_field;
+        struct str flags = point->read_flags(point->record, STR("gfp_flags"));
+        hit->root = sink_push(sink, hit->root, label_page_type(&stage->labels, number, flags));
+    }
+    if (settings->weight_field) {
+        if (!point->read_number(point->record, str_from(settings->weight_field), &number))
+            return &no_weight;
+        hit->weight = weight_of(number);
+    }
+    return NULL;
+}
+
+static stack_id push_frames(struct stack_stage *stage, stack_id stack, const name_list *frames)
+{
+    for (size_t i = frames->count; i-- > 0;)
+        stack = sink_push(stage->base.sink, stack, frames->items[i]);
+    return stack;
+}
+
+static stack_id push_stacks(struct stack_stage *stage, stack_id root, const struct hit *hit)
+{
+    stack_id user = push_frames(stage, root, &hit->frames[USER_STACK]);
+    return push_frames(stage, user, &hit->frames[KERNEL_STACK]);
+}
+
+static void add_sample(struct stack_stage *stage, const struct hit *hit)
+{
+    struct sink *sink = stage->base.sink;
+    stack_id root = hit->root;
+    if (tracecmd_names_tasks(stage->settings))
+        root = sink_push(sink, root, label_task(&stage->labels, hit->task));
+
+    stack_id stack = push_stacks(stage, root, hit);
+    if (stack == root) {
+        trace_note(sink, &no_frames, hit->line);
+        stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
+    }
+    if (stage->leaf != NO_NAME)
+        stack = sink_push(sink, stack, stage->leaf);
+    enum timing timing = hit->time == NO_TIME ? UNTIMED : AT_INSTANT;
+    sink_add_sample(sink, &(struct sample){stack, hit->weight, timing, hit->time});
+}
+
+/* Whether an event with no stack would have had a weight, and so gets a note. */
+static bool weighs_by_event(const struct stack_stage *stage)
+{
+    return !stage->queue && (stage->settings->page_order || stage->settings->weight_field);
+}
+
+/* The hit gets no more events: adds it, or notes why not. */
+static void fold(struct stack_stage *stage, const struct hit *hit)
+{
+    if (hit->queued != NOT_QUEUED) {
+        stack_id root = sched_queue_root(stage->queue, hit->queued);
+        sched_queue_set_stack(stage->queue, hit->queued, push_stacks(stage, root, hit));
+    } else if (!hit->has_stack[KERNEL_STACK] && !hit->has_stack[USER_STACK]) {
+        if (!hit->left_out && weighs_by_event(stage))
+            trace_note(stage->base.sink, &no_stack, hit->line);
+    } else if (hit->left_out) {
+        trace_note(stage->base.sink, hit->left_out, hit->line);
+    } else if (!stage->queue) {
+        add_sample(stage, hit);
+    }
+}
+
+static struct hit *hit_at(struct pending_hits *pending, size_t position)
+{
+    return &pending->hits[(pending->oldest + position) % MAX_PENDING];
+}
+
+static struct hit *newest(struct pending_hits *pending)
+{
+    return hit_at(pending, pending->count - 1);
+}
+
+static void fold_newest(struct stack_stage *stage, struct pending_hits *pending)
+{
+    fold(stage, newest(pending));
+    pending->count--;
+}
+
+static void fold_all(struct stack_stage *stage, struct pending_hits *pending)
+{
+    while (pending->count)
+        fold_newest(stage, pending);
+}
+
+static struct hit *start_hit(struct stack_stage *stage, struct pending_hits *pending,
+                             const struct trace_event *event)
+{
+    if (pending->count == MAX_PENDING) {
+        fold(stage, hit_at(pending, 0));
+        pending->oldest++;
+        pending->count--;
+    }
+    struct hit *hit = hit_at(pending, pending->count++);
+    hit->line = event->line;
+    hit->time = trace_time(event);
+    hit->left_out = NULL;
+    hit->root = EMPTY_STACK;
+    hit->weight = WEIGHT_ONE;
+    hit->queued = NOT_QUEUED;
+    for (enum stack_kind kind = 0; kind < STACK_KINDS; kind++) {
+        hit->has_stack[kind] = false;
+        hit->frames[kind].count = 0;
+    }
+    return hit;
+}
+
+static struct pending_hits *find_ring(struct stack_stage *stage, ring_id ring)
+{
+    array_extend(&stage->rings, (size_t)ring + 1);
+    return &stage->rings.items[ring];
+}
+
+/*
+ * A hit is recorded with preemption off, so none lasts over a change of task. Under
+ * function_graph, a tracepoint may name no task although its stack does.
+ */
+static struct pending_hits *find_pending(struct stack_stage *stage, struct trace_origin origin)
+{
+    struct pending_hits *pending = find_ring(stage, origin.ring);
+    if (pending->pid != origin.task.pid && pending->pid != NO_PID && origin.task.pid != NO_PID)
+        fold_all(stage, pending);
+    pending->pid = origin.task.pid;
+    return pending;
+}
+
+static void take_tracepoint(struct stack_stage *stage, const struct trace_event *event)
+{
+    stage->has_tracepoints = true;
+    struct hit *hit = start_hit(stage, find_pending(stage, event->origin), event);
+    if (stage->queue) {
+        hit->queued = sched_queue_add(stage->queue, event);
+        hit->left_out = event->point->sched.kind == TASK_OTHER ? &no_switch : NULL;
+    } else {
+        hit->left_out = read_tracepoint(stage, event->point, hit);
+    }
+}
+
+/* The newest hit that lacks this kind of stack. If there is none, its tracepoint was lost. */
+static struct hit *find_hit(struct stack_stage *stage, struct pending_hits *pending,
+                            const struct trace_event *event, enum stack_kind kind)
+{
+    while (pending->count && newest(pending)->has_stack[kind])
+        fold_newest(stage, pending); /* its user stack never came */
+    if (pending->count)
+        return newest(pending);
+    struct hit *hit = start_hit(stage, pending, event);
+    if (stage->queue)
+        hit->left_out = &no_switch;
+    else if (tracecmd_needs_event(stage->settings))
+        hit->left_out = &no_event;
+    return hit;
+}
+
+static void take_stack(struct stack_stage *stage, const struct trace_event *event,
+                       enum stack_kind kind)
+{
+    const struct tracecmd_settings *settings = stage->settings;
+    stage->base.sink->records++;
+    stage->has_user_stacks |= kind == USER_STACK;
+    if (kind == USER_STACK && !settings->user_stack) {
+        trace_note(stage->base.sink, &unwanted_user_stack, event->line);
+        return;
+    }
+    if (event->origin.task.pid == NO_PID && tracecmd_names_tasks(settings))
+        trace_note(stage->base.sink, &no_task, event->line);
+
+    struct pending_hits *pending = find_pending(stage, event->origin);
+    struct hit *hit = find_hit(stage, pending, event, kind);
+    if (!hit->has_stack[KERNEL_STACK])
+        hit->line = event->line;
+    hit->task = event->origin.task;
+    hit->has_stack[kind] = true;
+    for (size_t i = 0; i < event->stack.count; i++)
+        array_push(&hit->frames[kind], event->stack.frames[i]);
+    if (kind == USER_STACK || !settings->user_stack)
+        fold_newest(stage, pending);
+}
+
+/* Events that name no CPU may be those of the ring that had the loss. */
+static void take_loss(struct stack_stage *stage, const struct trace_event *event)
+{
+    fold_all(stage, find_ring(stage, event->origin.ring));
+    fold_all(stage, find_ring(stage, NO_RING));
+    if (stage->queue)
+        sched_queue_add_loss(stage->queue, event);
+}
+
+static void forget_rings(struct stack_stage *stage)
+{
+    array_for_each(pending, &stage->rings) {
+        for (size_t i = 0; i < MAX_PENDING; i++) {
+            array_deinit(&pending->hits[i].frames[KERNEL_STACK]);
+            array_deinit(&pending->hits[i].frames[USER_STACK]);
+        }
+    }
+    array_deinit(&stage->rings);
+}
+
+static void end_trace(struct stack_stage *stage)
+{
+    array_for_each(pending, &stage->rings)
+        fold_all(stage, pending);
+    forget_rings(stage);
+    if (stage->queue)
+        sched_queue_end_trace(stage->queue);
+}
+
+static void take(struct trace_stage *base, const struct trace_event *event)
+{
+    struct stack_stage *stage = (struct stack_stage *)base;
+    if (event->kind == TRACE_POINT)
+        take_tracepoint(stage, event);
+    else if (event->kind == TRACE_KERNEL_STACK)
+        take_stack(stage, event, KERNEL_STACK);
+    else if (event->kind == TRACE_USER_STACK)
+        take_stack(stage, event, USER_STACK);
+    else if (event->kind == TRACE_LOSS)
+        take_loss(stage, event);
+    else if (event->kind == TRACE_END)
+        end_trace(stage);
+}
+
+static void finish(struct trace_stage *base)
+{
+    struct stack_stage *stage = (struct stack_stage *)base;
+    struct notes *notes = &base->sink->notes;
+    bool has_stacks = base->sink->records;
+    bool is_noted = stage->queue || notes_counted(notes, &no_stack);
+    if (stage->has_tracepoints && !has_stacks && !is_noted)
+        notes_remark(notes, "to record stacks, use trace-cmd record -T (for a function, -l NAME "
+                            "--func-stack) or set options/stacktrace (func_stack_trace)");
+    if (has_stacks && stage->settings->user_stack && !stage->has_user_stacks)
+        notes_remark(notes, "the input has no user stacks; set options/userstacktrace "
+                            "(trace-cmd record -O userstacktrace)");
+}
+
+static void destroy(struct trace_stage *base)
+{
+    struct stack_stage *stage = (struct stack_stage *)base;
+    forget_rings(stage);
+    if (stage->queue)
+        sched_queue_destroy(stage->queue);
+    labels_deinit(&stage->labels);
+    free(stage);
+}
+
+static struct str find_unit(const struct tracecmd_settings *settings)
+{
+    if (!settings->weight_field)
+        return settings->page_order ? STR("kb") : STR("stacks");
+    struct str field = str_from(settings->weight_field);
+    return str_starts_with(field, STR("bytes")) ? STR("bytes") : field;
+}
+
+/* A trace does not tell an event's system, so "kmem:kmalloc" is the same as "kmalloc". */
+static struct str without_system(struct str event)
+{
+    return str_skip(event, str_find_last_byte(event, ':') + 1);
+}
+
+struct trace_stage *stack_stage_create(const struct tracecmd_settings *settings, struct sink *sink)
+{
+    bool off_cpu = settings->waiting.off_cpu;
+    const char *filter = settings->event_filter;
+    const char *leaf = settings->leaf;
+    struct trace_needs needs = {
+        .stamps = off_cpu || sink_keeps_times(sink),
+        .scheduler = off_cpu,
+        .user_stacks = settings->user_stack,
+        .offsets = settings->offset,
+    };
+    struct stack_stage *stage = memory_new(1, sizeof *stage);
+    *stage = (struct stack_stage){
+        .base = {sink, needs, take, finish, destroy},
+        .settings = settings,
+        .labels = {sink, settings->no_pid},
+        .page_alloc = sink_name(sink, STR("mm_page_alloc")),
+        .filter = filter ? sink_name(sink, without_system(str_from(filter))) : NO_NAME,
+        .leaf = leaf && leaf[0] ? sink_name(sink, str_from(leaf)) : NO_NAME,
+    };
+    if (off_cpu)
+        stage->queue = sched_queue_create(settings, &stage->labels);
+    else
+        sink_set_unit(sink, find_unit(settings));
+    return &stage->base;
+}
