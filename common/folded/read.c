@@ -52,12 +52,14 @@ struct parser {
     struct units ahead; /* of the last header in the blocks that were handed to any thread */
 };
 
+#define LAST_WEIGHT "[ \\t]\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?$"
+
 const struct signature folded_signature = {
     .verdict = "this is already folded; use flamegraph or folded-filter",
     .clues =
         (const struct clue[]){
-            {CLUE_LAYOUT, "^(?!\\d+,\\d+,\\d+,)(?:[^;]*+;.*|\\S+)[ \\t]\\d[\\d.e+-]*$"},
-            {CLUE_HINT, "[ \\t]\\d[\\d.e+-]*$"},
+            {CLUE_LAYOUT, "^(?!\\d+,\\d+,\\d+,)(?:[^;]*+;.*|\\S+)" LAST_WEIGHT},
+            {CLUE_HINT, LAST_WEIGHT},
             {0},
         },
 };

@@ -218,6 +218,7 @@ void frame_print(struct buffer *out, const struct frame *frame)
     bool is_mark_last = names_module || frame->address.len;
 
     buffer_add(out, frame->function);
+    buffer_add(out, frame->offset);
     if (!is_mark_last)
         print_enclosed(out, STR("_["), mark, STR("]"));
     print_enclosed(out, STR(":"), frame->file, STR(""));
@@ -227,6 +228,14 @@ void frame_print(struct buffer *out, const struct frame *frame)
     print_enclosed(out, STR(" <0x"), frame->address, STR(">"));
     if (is_mark_last)
         print_enclosed(out, STR("_["), mark, STR("]"));
+}
+
+void frame_print_unnamed(struct buffer *out, struct str module, struct str address)
+{
+    buffer_add_byte(out, '[');
+    buffer_add(out, module.len ? module : STR("unknown"));
+    print_enclosed(out, STR(" <"), address, STR(">"));
+    buffer_add_byte(out, ']');
 }
 
 void frame_set_source(struct frame *frame, struct str source)
@@ -280,6 +289,11 @@ void frame_print_short(struct buffer *out, struct str text)
     struct str function = frame_parse(text).function;
     symbol_print_short(out, function);
     buffer_add(out, str_skip(text, function.len));
+}
+
+bool frame_has_mark(struct str text, char mark)
+{
+    return str_contains(text, (struct str){(const char[]){'_', '[', mark, ']'}, MARK_LEN});
 }
 
 struct str frame_with_mark_last(struct str text, struct buffer *scratch)

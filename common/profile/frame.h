@@ -24,6 +24,7 @@
 /* Slices of someone else's text. A part that is not known is empty. */
 struct frame {
     struct str function; /* with no symbol, the module in brackets: "[libc.so.6]" */
+    struct str offset;   /* only for printing, right after the function: "+0x1c" */
     struct str file;
     struct str line; /* as the tools print it: "31", "?", "31 (discriminator 2)" */
     struct str module;
@@ -36,6 +37,12 @@ struct frame frame_parse(struct str text);
 
 /* Where the Perl script could have written the frame, this adds the same text. */
 void frame_print(struct buffer *out, const struct frame *frame);
+
+/*
+ * Adds the function of a frame that has no symbol: "[libz.so.1]", or "[unknown]" with no module.
+ * With an address, in hex, it is "[libz.so.1 <9a10>]".
+ */
+void frame_print_unnamed(struct buffer *out, struct str module, struct str address);
 
 /* Fills the file and the line from "scan.c:31". A text with no line is the file. */
 void frame_set_source(struct frame *frame, struct str source);
@@ -78,6 +85,9 @@ static inline struct str frame_without_last_mark(struct str text)
 {
     return frame_last_mark(text) ? str_head(text, text.len - MARK_LEN) : text;
 }
+
+/* Whether the text has this mark, wherever it stands. */
+bool frame_has_mark(struct str text, char mark);
 
 /* The text itself or, if its mark stands before the source, a copy in `scratch` with it last. */
 struct str frame_with_mark_last(struct str text, struct buffer *scratch);
