@@ -1,9 +1,9 @@
-/* What a main does that turns folded stacks into a report with totals. */
+/* The common part of the programs that turn folded stacks into a table or another format. */
 #pragma once
 
 #include "common/folded/folded.h"
 
-/* No sum of the tree overflows. The writer may reshape it. */
+/* No sum of the tree's weights overflows. The writer may change the tree. */
 typedef void report_writer(struct tree *tree, const void *settings, struct output *output,
                            struct notes *notes);
 

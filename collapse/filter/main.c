@@ -3,6 +3,7 @@
 #include "collapse/driver.h"
 #include "collapse/filter/step.h"
 #include "common/folded/folded.h"
+#include "common/profile/moments.h"
 
 struct settings {
     struct folded_settings reading;
@@ -49,16 +50,11 @@ static const struct program program = {
     .may_replace_input = true,
 };
 
-struct stage {
-    struct filter_step step;
-    struct loss loss;
-};
-
 struct job {
     struct settings settings;
     struct command_line line;
-    ARRAY(struct stage) stages;
-    size_t stages_per_file; /* those up to --by-file see each input apart */
+    ARRAY(struct filter_step) steps;
+    size_t steps_per_file; /* the steps up to --by-file see each input apart */
     struct sink sink;
 };
 
@@ -68,53 +64,31 @@ static _Noreturn void refuse_step(const struct filter_step *step, struct buffer 
          step->argument, buffer_cstr(why), program.name);
 }
 
-static void add_stage(struct job *job, enum step_kind kind, const char *argument)
-{
-    struct buffer why = {0};
-    array_push(&job->stages, {0});
-    if (!filter_step_init(&array_last(&job->stages).step, kind, argument, &why))
-        refuse_step(&array_last(&job->stages).step, &why);
-    if (kind == STEP_BY_FILE)
-        job->stages_per_file = job->stages.count;
-}
-
-static void plan_stages(struct job *job)
+static void plan_steps(struct job *job)
 {
     array_for_each(use, &job->line.uses) {
-        if (option_is_in(use->option, filter_step_options))
-            add_stage(job, (enum step_kind)(use->option - filter_step_options), use->value);
-    }
-}
-
-static void check_times(const struct filter_step *step, const struct tree *tree)
-{
-    struct buffer why = {0};
-    if (tree->is_differential)
-        buffer_add(&why, STR("a differential has no times; cut each profile before folded-diff"));
-    else if (!tree->moments.count && tree_sum(tree, COLUMN_SELF))
-        buffer_add(&why, STR("the input has no times; collapse it with --timestamps"));
-    else if (step->bound.kind == BOUND_DATE && strcmp(tree->units.clock, UPTIME_CLOCK) == 0)
-        buffer_add(&why, STR("the input's clock is uptime, so give seconds and not a date"));
-    if (why.len)
-        refuse_step(step, &why);
-}
-
-static void run_stages(struct job *job, size_t first, size_t end, struct tree *tree)
-{
-    struct interval extent = tree_extent(tree);
-    for (size_t i = first; i < end; i++) {
-        struct stage *stage = &job->stages.items[i];
-        stage->step.extent = extent;
-        if (stage->step.kind == STEP_SINCE || stage->step.kind == STEP_UNTIL)
-            check_times(&stage->step, tree);
-    }
-    for (size_t i = first; i < end; i++) {
-        struct stage *stage = &job->stages.items[i];
-        filter_apply(&stage->step, tree, &stage->loss, &job->sink.notes);
+        if (!option_is_in(use->option, filter_step_options))
+            continue;
+        enum step_kind kind = (enum step_kind)(use->option - filter_step_options);
+        struct filter_step step;
         struct buffer why = {0};
-        if (stage->step.pattern && pattern_failed(stage->step.pattern, &why))
-            refuse_step(&stage->step, &why);
+        if (!filter_step_init(&step, kind, use->value, &why))
+            refuse_step(&step, &why);
+        array_push(&job->steps, step);
+        if (kind == STEP_BY_FILE)
+            job->steps_per_file = job->steps.count;
     }
+}
+
+static void run_steps(struct job *job, size_t first, size_t end, struct tree *tree)
+{
+    if (first == end)
+        return;
+    struct buffer why = {0};
+    const struct filter_step *failed =
+        filter_apply(&job->steps.items[first], end - first, tree, &job->sink.notes, &why);
+    if (failed)
+        refuse_step(failed, &why);
 }
 
 static void merge_file(struct sink *all, struct sink *one, const char *name)
@@ -135,12 +109,11 @@ static enum status load_one_file(struct job *job, char *path)
     struct sink one;
     sink_init(&one);
     enum status status = folded_load(&one, &job->settings.reading, &path, 1);
-    for (size_t i = 0; i < job->stages_per_file; i++) {
-        struct stage *stage = &job->stages.items[i];
-        if (stage->step.kind == STEP_BY_FILE)
-            stage->step.argument = name;
+    array_for_each(step, &job->steps) {
+        if (step->kind == STEP_BY_FILE)
+            step->argument = name;
     }
-    run_stages(job, 0, job->stages_per_file, &one.tree);
+    run_steps(job, 0, job->steps_per_file, &one.tree);
     merge_file(&job->sink, &one, name);
     sink_deinit(&one);
     return status;
@@ -149,7 +122,7 @@ static enum status load_one_file(struct job *job, char *path)
 static enum status load(struct job *job)
 {
     struct command_line *line = &job->line;
-    if (!job->stages_per_file)
+    if (!job->steps_per_file)
         return folded_load(&job->sink, &job->settings.reading, line->operands.items,
                            line->operands.count);
 
@@ -160,20 +133,19 @@ static enum status load(struct job *job)
     return status;
 }
 
-static void note_loss(struct notes *notes, const struct stage *stage)
+static void note_left_out(struct notes *notes, const struct filter_step *step)
 {
-    const struct loss *loss = &stage->loss;
-    const char *name = filter_step_options[stage->step.kind].name;
-    double share = weight_percent(loss->weight + loss->before, loss->whole);
-    if (loss->stacks)
+    const struct left_out *left_out = &step->left_out;
+    const char *name = filter_step_options[step->kind].name;
+    double share = weight_percent(left_out->weight + left_out->before, left_out->whole);
+    if (left_out->stacks)
         notes_remark(notes, "--%s=%s left out %" PRIu64 " stack%s, %.2f%% of the weight", name,
-                     stage->step.argument, loss->stacks, plural(loss->stacks), share);
-    else if (loss->weight)
-        notes_remark(notes, "--%s=%s left out %.2f%% of the weight", name, stage->step.argument,
-                     share);
+                     step->argument, left_out->stacks, plural(left_out->stacks), share);
+    else if (left_out->weight)
+        notes_remark(notes, "--%s=%s left out %.2f%% of the weight", name, step->argument, share);
 }
 
-/* Timed text has a header for the sake of its times, so without them it has none. */
+/* A collapser writes a header only under --timestamps or --header, and this does the same. */
 static void drop_times(struct tree *tree, bool keeps_header)
 {
     if (*tree->units.clock && !keeps_header)
@@ -185,20 +157,20 @@ int main(int argc, char **argv)
 {
     struct job job = {.settings.reading = {.keeps_times = true, .keeps_blanks = true}};
     options_parse(&program, argc, argv, &job.settings, &job.line);
-    plan_stages(&job);
+    plan_steps(&job);
 
     sink_init(&job.sink);
     enum status status = load(&job);
-    run_stages(&job, job.stages_per_file, job.stages.count, &job.sink.tree);
+    run_steps(&job, job.steps_per_file, job.steps.count, &job.sink.tree);
     if (job.settings.drops_times)
         drop_times(&job.sink.tree, job.settings.keeps_header);
-    array_for_each(stage, &job.stages) {
-        note_loss(&job.sink.notes, stage);
-        filter_step_deinit(&stage->step);
+    array_for_each(step, &job.steps) {
+        note_left_out(&job.sink.notes, step);
+        filter_step_deinit(step);
     }
     collapse_deliver(&job.sink, folded_format.record, &job.line, status);
 
-    array_deinit(&job.stages);
+    array_deinit(&job.steps);
     sink_deinit(&job.sink);
     command_line_deinit(&job.line);
     return (int)status;

@@ -1,9 +1,9 @@
 #include "collapse/filter/step.h"
 
 #include "common/cli/spelling.h"
-#include "common/profile/frame.h"
+#include "common/profile/moments.h"
 
-/* The choice stays in the command line's `uses`, as all values here do. */
+/* With no setter, the option parser would store the choice in a field, and a step has none. */
 static bool accept_choice(void *field, const char *value, struct buffer *error)
 {
     (void)field, (void)value, (void)error;
@@ -129,7 +129,7 @@ void filter_step_deinit(struct filter_step *step)
     buffer_deinit(&step->replacement);
 }
 
-/* The mark stays. */
+/* Applies --replace to a frame's name, and keeps its mark. */
 static void substitute(void *context, struct str text, struct buffer *out)
 {
     const struct filter_step *step = context;
@@ -148,7 +148,7 @@ static void substitute(void *context, struct str text, struct buffer *out)
     }
 }
 
-/* Never 0, which a stack that is absent from the column would reach. */
+/* The limit is above 0, or every stack would pass it by the column in which it weighs nothing. */
 static weight_t least_weight(const struct filter_step *step, const struct tree *tree,
                              enum column column)
 {
@@ -158,62 +158,87 @@ static weight_t least_weight(const struct filter_step *step, const struct tree *
     return least ? least : 1;
 }
 
-static void apply_to_matches(const struct filter_step *step, struct tree *tree, struct loss *loss)
+static void apply_to_matches(struct filter_step *step, struct tree *tree)
 {
     bool *matches = frame_match_all(&tree->names, step->pattern);
     if (step->kind == STEP_HIDE)
-        tree_hide(tree, matches);
+        transform_hide(tree, tree, matches);
     else if (step->kind == STEP_PRUNE)
-        tree_prune(tree, matches);
+        transform_prune(tree, tree, matches);
     else if (step->kind == STEP_FOCUS)
-        tree_focus(tree, matches, FOCUS_OUTERMOST, loss);
+        transform_focus(tree, tree, matches, FOCUS_OUTERMOST, &step->left_out);
     else
-        tree_select(tree, matches, step->kind == STEP_KEEP, loss);
+        transform_select(tree, tree, matches, step->kind == STEP_KEEP, &step->left_out);
     free(matches);
 }
 
-static void apply_bound(const struct filter_step *step, struct tree *tree, struct loss *loss)
+/* `extent` is that of the input, whatever earlier steps have left of it. */
+static void apply_step(struct filter_step *step, struct tree *tree, struct interval extent,
+                       struct notes *notes)
 {
-    int64_t time = time_bound_resolve(step->bound, step->extent);
-    bool is_start = step->kind == STEP_SINCE;
-    tree_select_interval(tree, (struct interval){is_start ? time : 0, is_start ? INT64_MAX : time},
-                         loss);
-}
-
-void filter_apply(struct filter_step *step, struct tree *tree, struct loss *loss,
-                  struct notes *notes)
-{
+    struct interval kept = {0, INT64_MAX};
     switch (step->kind) {
     case STEP_REPLACE:
-        tree_rename(tree, substitute, step);
+        transform_rename(tree, tree, substitute, step);
         break;
     case STEP_RECURSIVE:
-        tree_merge_recursion(tree);
+        transform_merge_recursion(tree, tree);
         break;
     case STEP_REVERSE:
-        tree_reverse(tree);
+        transform_reverse(tree, tree);
         break;
     case STEP_MAX_DEPTH:
-        tree_limit_depth(tree, step->depth);
+        transform_limit_depth(tree, tree, step->depth);
         break;
     case STEP_MIN_WEIGHT:
-        tree_select_heavy(tree, least_weight(step, tree, COLUMN_SELF),
-                          least_weight(step, tree, COLUMN_BEFORE), loss);
+        transform_select_heavy(tree, tree, least_weight(step, tree, COLUMN_SELF),
+                               least_weight(step, tree, COLUMN_BEFORE), &step->left_out);
         break;
     case STEP_BY_FILE:
-        tree_add_root(tree, str_from(step->argument));
+        transform_add_root(tree, tree, str_from(step->argument));
         break;
     case STEP_GROUP:
-        tree_group(tree, step->part, notes);
+        transform_group(tree, tree, step->part, notes);
         break;
     case STEP_SHORT:
-        tree_shorten_names(tree);
+        transform_shorten_names(tree, tree);
         break;
     case STEP_SINCE:
     case STEP_UNTIL:
-        apply_bound(step, tree, loss);
+        *(step->kind == STEP_SINCE ? &kept.start : &kept.end) =
+            time_bound_resolve(step->bound, extent);
+        transform_select_interval(tree, tree, kept, &step->left_out);
         break;
     default:
-        apply_to_matches(step, tree, loss);
+        apply_to_matches(step, tree);
     }
+}
+
+static bool suits_times(const struct time_bound *bound, const struct tree *tree,
+                        struct buffer *error)
+{
+    const char *clock = tree->units.clock;
+    if (tree->is_differential)
+        buffer_add(error, STR("a differential has no times; cut each profile before folded-diff"));
+    else if (!tree->moments.count && tree_sum(tree, COLUMN_SELF))
+        buffer_add(error, STR("the input has no times; collapse it with --timestamps"));
+    else if (bound->kind == BOUND_DATE && *clock && strcmp(clock, CALENDAR_CLOCK) != 0)
+        buffer_printf(error, "the input's clock is %s, so give seconds and not a date", clock);
+    return !error->len;
+}
+
+const struct filter_step *filter_apply(struct filter_step *steps, size_t count, struct tree *tree,
+                                       struct notes *notes, struct buffer *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (steps[i].bound.kind != BOUND_NONE && !suits_times(&steps[i].bound, tree, error))
+            return &steps[i];
+    }
+    struct interval extent = tree_extent(tree);
+    for (size_t i = 0; i < count; i++) {
+        apply_step(&steps[i], tree, extent, notes);
+        if (steps[i].pattern && pattern_failed(steps[i].pattern, error))
+            return &steps[i];
+    }
+    return NULL;
 }

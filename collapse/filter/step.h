@@ -3,8 +3,8 @@
 
 #include "common/base/pattern.h"
 #include "common/cli/options.h"
-#include "common/profile/moments.h"
 #include "common/profile/time_range.h"
+#include "common/view/transform.h"
 
 enum step_kind {
     STEP_KEEP,
@@ -36,10 +36,12 @@ struct filter_step {
     bool least_is_percent;
     enum frame_part part;
     struct time_bound bound;
-    struct interval extent; /* of the input, whatever earlier steps have left of it */
+
+    struct left_out left_out; /* by all runs of the step */
 };
 
-/* Row N is the option of kind N. The values stay in the command line's `uses`, in their order. */
+/* Indexed by enum step_kind. Order matters, so the values are read from the command line's `uses`.
+ */
 extern const struct option filter_step_options[];
 
 /* Fills the step, or adds to `error` why it cannot. Either way, the caller deinits the step. */
@@ -47,6 +49,9 @@ bool filter_step_init(struct filter_step *step, enum step_kind kind, const char 
                       struct buffer *error);
 void filter_step_deinit(struct filter_step *step);
 
-/* Replaces the tree with the step's result, and adds to `loss`. */
-void filter_apply(struct filter_step *step, struct tree *tree, struct loss *loss,
-                  struct notes *notes);
+/*
+ * Replaces the tree with the result of the steps, in their order. Returns NULL, or the step that
+ * failed, with the reason in `error`.
+ */
+const struct filter_step *filter_apply(struct filter_step *steps, size_t count, struct tree *tree,
+                                       struct notes *notes, struct buffer *error);

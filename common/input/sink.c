@@ -4,6 +4,7 @@
 
 #include "common/base/hash.h"
 #include "common/profile/moments.h"
+#include "common/view/transform.h"
 
 static const struct note_kind untimed = {"sample", "kept with no time, since the input gives none",
                                          NULL};

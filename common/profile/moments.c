@@ -51,9 +51,9 @@ static bool clip(struct moment *moment, struct interval kept)
     return true;
 }
 
-void tree_select_interval(struct tree *tree, struct interval kept, struct loss *loss)
+void tree_keep_interval(struct tree *tree, struct interval kept)
 {
-    weight_t *old = take_weights(tree);
+    free(take_weights(tree));
     size_t count = 0;
     array_for_each(moment, &tree->moments) {
         if (clip(moment, kept)) {
@@ -62,12 +62,6 @@ void tree_select_interval(struct tree *tree, struct interval kept, struct loss *
         }
     }
     tree->moments.count = count;
-
-    for (node_id node = 0; node < tree_size(tree); node++) {
-        loss->whole += old[node];
-        loss->weight += old[node] - tree_self(tree, node);
-    }
-    free(old);
 }
 
 void tree_order_by_time(struct tree *tree)

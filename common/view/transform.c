@@ -1,43 +1,51 @@
 #include "common/view/transform.h"
 
+#include "common/profile/moments.h"
+
 /*
- * Each node of the old tree gets an image in the new one, where its weight then goes. Parents
- * precede their children, so one forward pass does it, and no stack is ever spelled out.
+ * Each node of the input gets an image in the result, where its weight then goes. Parents precede
+ * their children, so one forward pass does it, and no stack is ever spelled out.
  */
 struct rebuild {
-    struct tree from;
-    struct tree *into; /* has taken the names over, so an id means the same in both */
-    node_id *images;   /* NO_NODE leaves a stack out */
+    struct tree from; /* a shallow copy of the input, with no names: ids mean the same in `into` */
+    struct tree *into;
+    bool replaces_input; /* and so owns `from` */
+    node_id *images;     /* by node of the input; NO_NODE leaves its stack out */
 };
 
 #define for_each_node(node, rebuild)                                                               \
     for (node_id node = 1; node < tree_size(&(rebuild)->from); node++)
 
-static struct rebuild begin(struct tree *tree)
+static struct rebuild begin(struct tree *into, const struct tree *from)
 {
-    struct rebuild rebuild = {.from = *tree, .into = tree};
-    tree_init_like(tree, &rebuild.from);
-    tree->names = rebuild.from.names;
+    struct rebuild rebuild = {*from, into, .replaces_input = into == from,
+                              .images = memory_new(tree_size(from), sizeof(node_id))};
+    tree_init_like(into, &rebuild.from);
+    if (rebuild.replaces_input) {
+        into->names = rebuild.from.names;
+        index_deinit(&rebuild.from.children);
+    } else {
+        array_for_each(text, &from->names.texts)
+            names_intern(&into->names, *text);
+    }
     rebuild.from.names = (struct names){0};
-    index_deinit(&rebuild.from.children);
-    rebuild.images = memory_new(tree_size(&rebuild.from), sizeof *rebuild.images);
     return rebuild;
 }
 
-static void count_loss(const struct rebuild *rebuild, struct loss *loss)
+static void count_left_out(const struct rebuild *rebuild, struct left_out *left_out)
 {
     const struct tree *from = &rebuild->from;
     for_each_node(node, rebuild) {
-        loss->whole += tree_self(from, node) + tree_before(from, node);
+        left_out->whole += tree_self(from, node) + tree_before(from, node);
         if (rebuild->images[node] != NO_NODE || !tree_ends_stack(from, node))
             continue;
-        loss->stacks++;
-        loss->weight += tree_self(from, node);
-        loss->before += tree_before(from, node);
+        left_out->stacks++;
+        left_out->weight += tree_self(from, node);
+        left_out->before += tree_before(from, node);
     }
 }
 
-/* There can be many more moments than nodes, so they are not copied. */
+/* There can be many more moments than nodes, so an input that is replaced gives its own up. */
 static void move_moments(struct rebuild *rebuild)
 {
     moment_list moments = rebuild->from.moments;
@@ -62,10 +70,12 @@ static void end(struct rebuild *rebuild)
             rebuild->images[node] =
                 tree_child(into, TREE_ROOT, tree_intern(into, STR(HIDDEN_FRAME)));
     }
-    move_moments(rebuild);
+    if (rebuild->replaces_input)
+        move_moments(rebuild);
     tree_transfer(into, &rebuild->from, rebuild->images);
     free(rebuild->images);
-    tree_deinit(&rebuild->from);
+    if (rebuild->replaces_input)
+        tree_deinit(&rebuild->from);
 }
 
 static name_id name_of(const struct rebuild *rebuild, node_id node)
@@ -102,9 +112,10 @@ static void place_all(struct rebuild *rebuild)
         place(rebuild, node, false);
 }
 
-void tree_select(struct tree *tree, const bool *matches, bool keeps_matches, struct loss *loss)
+void transform_select(struct tree *into, const struct tree *from, const bool *matches,
+                      bool keeps_matches, struct left_out *left_out)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     bool *has_match = memory_new(tree_size(&rebuild.from), sizeof *has_match);
     place_all(&rebuild);
     for_each_node(node, &rebuild) {
@@ -113,41 +124,75 @@ void tree_select(struct tree *tree, const bool *matches, bool keeps_matches, str
             rebuild.images[node] = NO_NODE;
     }
     free(has_match);
-    count_loss(&rebuild, loss);
+    count_left_out(&rebuild, left_out);
     end(&rebuild);
 }
 
-void tree_select_heavy(struct tree *tree, weight_t least, weight_t least_before, struct loss *loss)
+void transform_select_heavy(struct tree *into, const struct tree *from, weight_t least,
+                            weight_t least_before, struct left_out *left_out)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     place_all(&rebuild);
     for_each_node(node, &rebuild) {
         if (tree_self(&rebuild.from, node) < least &&
             tree_before(&rebuild.from, node) < least_before)
             rebuild.images[node] = NO_NODE;
     }
-    count_loss(&rebuild, loss);
+    count_left_out(&rebuild, left_out);
     end(&rebuild);
 }
 
-void tree_focus(struct tree *tree, const bool *matches, enum focus_root root, struct loss *loss)
+static void copy(struct tree *into, const struct tree *from)
 {
-    struct rebuild rebuild = begin(tree);
+    if (into == from)
+        return;
+    struct rebuild rebuild = begin(into, from);
+    place_all(&rebuild);
+    end(&rebuild);
+}
+
+void transform_select_interval(struct tree *into, const struct tree *from, struct interval kept,
+                               struct left_out *left_out)
+{
+    weight_t whole = tree_sum(from, COLUMN_SELF);
+    copy(into, from);
+    tree_keep_interval(into, kept);
+    left_out->whole += whole;
+    left_out->weight += whole - tree_sum(into, COLUMN_SELF);
+}
+
+void transform_focus(struct tree *into, const struct tree *from, const bool *matches,
+                     enum focus_root root, struct left_out *left_out)
+{
+    struct rebuild rebuild = begin(into, from);
     rebuild.images[TREE_ROOT] = NO_NODE;
     for_each_node(node, &rebuild) {
         name_id name = name_of(&rebuild, node);
         if (matches[name] && (root == FOCUS_INNERMOST || parent_image(&rebuild, node) == NO_NODE))
-            rebuild.images[node] = tree_child(tree, TREE_ROOT, name);
+            rebuild.images[node] = tree_child(into, TREE_ROOT, name);
         else
             place(&rebuild, node, false);
     }
-    count_loss(&rebuild, loss);
+    count_left_out(&rebuild, left_out);
+    end(&rebuild);
+}
+
+void transform_select_root(struct tree *into, const struct tree *from, struct str name)
+{
+    struct rebuild rebuild = begin(into, from);
+    name_id root = names_find(&into->names, name);
+    for_each_node(node, &rebuild) {
+        if (parent_of(&rebuild, node) == TREE_ROOT && name_of(&rebuild, node) != root)
+            rebuild.images[node] = NO_NODE;
+        else
+            place(&rebuild, node, false);
+    }
     end(&rebuild);
 }
 
 void tree_remove_roots(struct tree *tree, const bool *matches)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(tree, tree);
     for_each_node(node, &rebuild) {
         if (parent_of(&rebuild, node) == TREE_ROOT)
             rebuild.images[node] = matches[name_of(&rebuild, node)] ? TREE_ROOT : NO_NODE;
@@ -157,44 +202,44 @@ void tree_remove_roots(struct tree *tree, const bool *matches)
     end(&rebuild);
 }
 
-void tree_add_root(struct tree *tree, struct str name)
+void transform_add_root(struct tree *into, const struct tree *from, struct str name)
 {
-    struct rebuild rebuild = begin(tree);
-    rebuild.images[TREE_ROOT] = tree_child(tree, TREE_ROOT, tree_intern(tree, name));
+    struct rebuild rebuild = begin(into, from);
+    rebuild.images[TREE_ROOT] = tree_child(into, TREE_ROOT, tree_intern(into, name));
     place_all(&rebuild);
     end(&rebuild);
 }
 
-void tree_hide(struct tree *tree, const bool *matches)
+void transform_hide(struct tree *into, const struct tree *from, const bool *matches)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     for_each_node(node, &rebuild)
         place(&rebuild, node, matches[name_of(&rebuild, node)]);
     end(&rebuild);
 }
 
-void tree_prune(struct tree *tree, const bool *matches)
+void transform_prune(struct tree *into, const struct tree *from, const bool *matches)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     for_each_node(node, &rebuild) {
-        name_id caller = tree_name(tree, parent_image(&rebuild, node));
+        name_id caller = tree_name(into, parent_image(&rebuild, node));
         place(&rebuild, node, caller != NO_NAME && matches[caller]);
     }
     end(&rebuild);
 }
 
-void tree_merge_recursion(struct tree *tree)
+void transform_merge_recursion(struct tree *into, const struct tree *from)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     for_each_node(node, &rebuild)
         place(&rebuild, node,
               name_of(&rebuild, node) == name_of(&rebuild, parent_of(&rebuild, node)));
     end(&rebuild);
 }
 
-void tree_limit_depth(struct tree *tree, uint64_t depth)
+void transform_limit_depth(struct tree *into, const struct tree *from, uint64_t depth)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     uint32_t *depths = memory_new(tree_size(&rebuild.from), sizeof *depths);
     for_each_node(node, &rebuild) {
         depths[node] = depths[parent_of(&rebuild, node)] + 1;
@@ -204,19 +249,20 @@ void tree_limit_depth(struct tree *tree, uint64_t depth)
     end(&rebuild);
 }
 
-void tree_rename(struct tree *tree, frame_renamer *rename, void *context)
+void transform_rename(struct tree *into, const struct tree *from, frame_renamer *rename,
+                      void *context)
 {
-    struct rebuild rebuild = begin(tree);
-    size_t count = names_count(&tree->names);
+    struct rebuild rebuild = begin(into, from);
+    size_t count = names_count(&into->names);
     name_id *renamed = memory_new(count, sizeof *renamed);
     struct buffer text = {0};
     for (name_id name = 0; name < count; name++, text.len = 0) {
-        rename(context, names_text(&tree->names, name), &text);
-        renamed[name] = text.len ? tree_intern(tree, buffer_str(&text)) : NO_NAME;
+        rename(context, names_text(&into->names, name), &text);
+        renamed[name] = text.len ? tree_intern(into, buffer_str(&text)) : NO_NAME;
     }
     for_each_node(node, &rebuild) {
         name_id name = name_of(&rebuild, node);
-        bool was_empty = !names_text(&tree->names, name).len; /* as in "a;;b" */
+        bool was_empty = !names_text(&into->names, name).len; /* as in "a;;b" */
         place_as(&rebuild, node, renamed[name] == NO_NAME && was_empty ? name : renamed[name]);
     }
     buffer_deinit(&text);
@@ -224,25 +270,26 @@ void tree_rename(struct tree *tree, frame_renamer *rename, void *context)
     end(&rebuild);
 }
 
-void tree_group(struct tree *tree, enum frame_part part, struct notes *notes)
+void transform_group(struct tree *into, const struct tree *from, enum frame_part part,
+                     struct notes *notes)
 {
-    struct rebuild rebuild = begin(tree);
-    size_t count = names_count(&tree->names);
+    struct rebuild rebuild = begin(into, from);
+    size_t count = names_count(&into->names);
     name_id *groups = memory_new(count, sizeof *groups);
     bool *joins_caller = memory_new(count, sizeof *joins_caller);
     bool is_known = !count;
     struct buffer text = {0};
     for (name_id name = 0; name < count; name++, text.len = 0) {
-        bool has_part = frame_print_part(&text, names_text(&tree->names, name), part);
-        groups[name] = tree_intern(tree, buffer_str(&text));
+        bool has_part = frame_print_part(&text, names_text(&into->names, name), part);
+        groups[name] = tree_intern(into, buffer_str(&text));
         joins_caller[name] = has_part && (part == PART_FILE || part == PART_MODULE);
         is_known |= part == PART_MODULE
-                        ? frame_parse_place(names_text(&tree->names, name)).module.len > 0
+                        ? frame_parse_place(names_text(&into->names, name)).module.len > 0
                         : has_part;
     }
     for_each_node(node, &rebuild) {
         name_id name = name_of(&rebuild, node);
-        bool is_as_caller = groups[name] == tree_name(tree, parent_image(&rebuild, node));
+        bool is_as_caller = groups[name] == tree_name(into, parent_image(&rebuild, node));
         place_as(&rebuild, node, joins_caller[name] && is_as_caller ? NO_NAME : groups[name]);
     }
     buffer_deinit(&text);
@@ -260,43 +307,45 @@ static void shorten(void *context, struct str text, struct buffer *out)
     frame_print_short(out, text);
 }
 
-void tree_shorten_names(struct tree *tree)
+void transform_shorten_names(struct tree *into, const struct tree *from)
 {
-    tree_rename(tree, shorten, NULL);
+    transform_rename(into, from, shorten, NULL);
 }
 
-void tree_reverse(struct tree *tree)
+void transform_reverse(struct tree *into, const struct tree *from)
 {
-    struct rebuild rebuild = begin(tree);
+    struct rebuild rebuild = begin(into, from);
     for_each_node(leaf, &rebuild) {
         if (!tree_ends_stack(&rebuild.from, leaf))
             continue;
         for (node_id node = leaf; node != TREE_ROOT; node = parent_of(&rebuild, node))
-            rebuild.images[leaf] = tree_child(tree, rebuild.images[leaf], name_of(&rebuild, node));
+            rebuild.images[leaf] = tree_child(into, rebuild.images[leaf], name_of(&rebuild, node));
     }
     end(&rebuild);
 }
 
-static name_id as_waker(struct tree *tree, name_id name, struct buffer *text)
+static name_id as_waker(struct tree *into, name_id name, struct buffer *text)
 {
-    buffer_set(text, frame_without_last_mark(names_text(&tree->names, name)));
+    buffer_set(text, frame_without_last_mark(names_text(&into->names, name)));
     frame_print(text, &(struct frame){.mark = 'w'});
-    return tree_intern(tree, buffer_str(text));
+    return tree_intern(into, buffer_str(text));
 }
 
-void tree_mark_wakers(struct tree *tree)
+void transform_mark_wakers(struct tree *into, const struct tree *from)
 {
-    name_id separator = names_find(&tree->names, STR(WAKER_SEPARATOR));
-    if (separator == NO_NAME)
+    name_id separator = names_find(&from->names, STR(WAKER_SEPARATOR));
+    if (separator == NO_NAME) {
+        copy(into, from);
         return;
-    struct rebuild rebuild = begin(tree);
+    }
+    struct rebuild rebuild = begin(into, from);
     bool *is_past_separator = memory_new(tree_size(&rebuild.from), sizeof *is_past_separator);
     struct buffer text = {0};
     for_each_node(node, &rebuild) {
         name_id name = name_of(&rebuild, node);
         bool is_waker = name != separator && is_past_separator[parent_of(&rebuild, node)];
         is_past_separator[node] = is_waker || name == separator;
-        place_as(&rebuild, node, is_waker ? as_waker(tree, name, &text) : name);
+        place_as(&rebuild, node, is_waker ? as_waker(into, name, &text) : name);
     }
     buffer_deinit(&text);
     free(is_past_separator);

@@ -1,17 +1,23 @@
 /*
- * What reshapes a call tree, for the filter and the renderers alike. Each function replaces the
- * tree with its result, which keeps the order, the times, the units and a differential's two
+ * Transforms derive one call tree from another: hide, focus, reverse, cut, rename, group.
+ *
+ * Each initialises `into` and leaves `from` whole, so a viewer can keep one tree and derive views
+ * from it again and again. A caller that no longer needs the input passes one tree as both, which
+ * replaces it and spares a copy of its names and times.
+ *
+ * The result keeps the ids of the names, the order, the times, the units and a differential's two
  * weights. `matches` has a flag for each name. A stack that is left with no frame becomes
  * "[hidden]".
  */
 #pragma once
 
 #include "common/io/notes.h"
+#include "common/profile/clock.h"
 #include "common/profile/frame.h"
 #include "common/profile/tree.h"
 
-/* The stacks that were left out. A function that takes one adds to it. */
-struct loss {
+/* What a transform left out of its result. A transform that takes one adds to it. */
+struct left_out {
     uint64_t stacks;
     weight_t weight;
     weight_t before;
@@ -19,10 +25,19 @@ struct loss {
 };
 
 /* Keeps the stacks that have a matching frame or, if not `keeps_matches`, the others. */
-void tree_select(struct tree *tree, const bool *matches, bool keeps_matches, struct loss *loss);
+void transform_select(struct tree *into, const struct tree *from, const bool *matches,
+                      bool keeps_matches, struct left_out *left_out);
 
 /* Keeps the stacks that weigh at least `least`, or at least `least_before` in BEFORE. */
-void tree_select_heavy(struct tree *tree, weight_t least, weight_t least_before, struct loss *loss);
+void transform_select_heavy(struct tree *into, const struct tree *from, weight_t least,
+                            weight_t least_before, struct left_out *left_out);
+
+/* Keeps the weight that fell in the interval, and of a span its part inside. */
+void transform_select_interval(struct tree *into, const struct tree *from, struct interval kept,
+                               struct left_out *left_out);
+
+/* Keeps the stacks whose outermost frame has this name. */
+void transform_select_root(struct tree *into, const struct tree *from, struct str name);
 
 enum focus_root {
     FOCUS_OUTERMOST,
@@ -30,33 +45,42 @@ enum focus_root {
 };
 
 /* Keeps the stacks that have a matching frame, and makes one such frame the root of each. */
-void tree_focus(struct tree *tree, const bool *matches, enum focus_root root, struct loss *loss);
+void transform_focus(struct tree *into, const struct tree *from, const bool *matches,
+                     enum focus_root root, struct left_out *left_out);
 
-/* Keeps the stacks whose root frame matches, without that frame. */
-void tree_remove_roots(struct tree *tree, const bool *matches);
+void transform_add_root(struct tree *into, const struct tree *from, struct str name);
+void transform_reverse(struct tree *into, const struct tree *from);
 
-void tree_add_root(struct tree *tree, struct str name);
-
-/* These four remove frames, and the weight goes to the nearest caller that stays. */
-void tree_hide(struct tree *tree, const bool *matches);
-void tree_prune(struct tree *tree, const bool *matches);
-void tree_merge_recursion(struct tree *tree);
-void tree_limit_depth(struct tree *tree, uint64_t depth);
+/*
+ * These four remove frames, whose weight goes to the nearest caller that stays: the frames that
+ * match, what those call, each frame that is named like its caller, and those past a depth.
+ */
+void transform_hide(struct tree *into, const struct tree *from, const bool *matches);
+void transform_prune(struct tree *into, const struct tree *from, const bool *matches);
+void transform_merge_recursion(struct tree *into, const struct tree *from);
+void transform_limit_depth(struct tree *into, const struct tree *from, uint64_t depth);
 
 /* Adds a frame's new text to the empty `out`. Adding nothing hides the frame. */
 typedef void frame_renamer(void *context, struct str text, struct buffer *out);
 
 /* Calls `rename` once for each name. */
-void tree_rename(struct tree *tree, frame_renamer *rename, void *context);
+void transform_rename(struct tree *into, const struct tree *from, frame_renamer *rename,
+                      void *context);
+
+/* Names each frame as frame_print_short() does. */
+void transform_shorten_names(struct tree *into, const struct tree *from);
 
 /*
- * Names each frame by that part, and makes neighbours in one file or module one frame. Notes it if
- * no function has the part.
+ * Names each frame by that part, and makes neighbours in one file or module one frame. Adds a note
+ * if no function has the part.
  */
-void tree_group(struct tree *tree, enum frame_part part, struct notes *notes);
-
-void tree_shorten_names(struct tree *tree);
-void tree_reverse(struct tree *tree);
+void transform_group(struct tree *into, const struct tree *from, enum frame_part part,
+                     struct notes *notes);
 
 /* Gives each frame after a "--" the mark _[w]. */
-void tree_mark_wakers(struct tree *tree);
+void transform_mark_wakers(struct tree *into, const struct tree *from);
+
+/* Going: use the transforms above. */
+#define tree_rename(tree, rename, context) transform_rename(tree, tree, rename, context)
+#define tree_add_root(tree, name) transform_add_root(tree, tree, name)
+void tree_remove_roots(struct tree *tree, const bool *matches);

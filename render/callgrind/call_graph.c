@@ -1,6 +1,7 @@
 #include "render/callgrind/call_graph.h"
 
-#include "render/outermost.h"
+#include "common/profile/frame.h"
+#include "common/view/preorder.h"
 
 struct builder {
     struct call_graph *graph;
@@ -9,20 +10,61 @@ struct builder {
     bool *is_outermost;
     bool has_root;
     struct site root;
-    struct names places; /* gives each its index among the costs */
+    struct names function_keys; /* gives each source_function its index among the functions */
+    struct names places;        /* gives each cost_place its index among the costs */
+    struct buffer name;
 };
+
+/* Valgrind spells an unknown object, file or function "???". */
+static struct str or_unknown(struct str text)
+{
+    return !str_trim(text).len || str_equal(text, STR("??")) ? STR("???") : text;
+}
+
+/* Finds or adds the frame's function. */
+static uint32_t find_function(struct builder *builder, const struct frame *frame)
+{
+    struct call_graph *graph = builder->graph;
+    struct buffer *name = &builder->name;
+    name->len = 0;
+    frame_print(name, &(struct frame){.function = frame->function, .mark = frame->mark});
+    if (!str_equal(or_unknown(buffer_str(name)), buffer_str(name)))
+        buffer_set(name, STR("???"));
+    buffer_add_byte(name, '\n');
+    buffer_add(name, frame->module);
+
+    struct source_function function = {names_intern(&graph->objects, or_unknown(frame->module)),
+                                       names_intern(&graph->files, or_unknown(frame->file)),
+                                       names_intern(&graph->names, buffer_str(name))};
+    uint32_t index = names_intern(&builder->function_keys, KEY_OF(function));
+    if (index == graph->functions.count)
+        array_push(&graph->functions, function);
+    return index;
+}
+
+static void add_sites(struct builder *builder)
+{
+    struct call_graph *graph = builder->graph;
+    array_for_each(text, &builder->tree->names.texts) {
+        struct frame frame = frame_parse(*text);
+        struct site site = {find_function(builder, &frame), frame_line_number(&frame)};
+        graph->has_addresses |= str_hex_to_u64(frame.address, &site.address);
+        graph->has_objects |= frame_parse_place(*text).module.len > 0;
+        array_push(&graph->sites, site);
+    }
+}
 
 static struct site site_of(const struct builder *builder, node_id node)
 {
     if (node == TREE_ROOT)
         return builder->root;
-    return builder->graph->sites.of_frames.items[tree_name(builder->tree, node)];
+    return builder->graph->sites.items[tree_name(builder->tree, node)];
 }
 
 static bool some_root_is_called(const struct builder *builder)
 {
     const struct tree *tree = builder->tree;
-    bool *is_root = memory_new(builder->graph->sites.functions.count, sizeof *is_root);
+    bool *is_root = memory_new(builder->graph->functions.count, sizeof *is_root);
     for (node_id node = 1; node < tree_size(tree); node++)
         is_root[builder->functions[node]] |= tree_parent(tree, node) == TREE_ROOT;
 
@@ -82,20 +124,21 @@ static int by_place(const void *left, const void *right)
 void call_graph_init(struct call_graph *graph, const struct tree *tree)
 {
     *graph = (struct call_graph){0};
-    sites_add_frames(&graph->sites, &tree->names);
-
     struct builder builder = {graph, tree, memory_new(tree_size(tree), sizeof *builder.functions)};
+    add_sites(&builder);
     for (node_id node = 1; node < tree_size(tree); node++)
         builder.functions[node] = site_of(&builder, node).function;
-    builder.is_outermost = outermost_find(tree, builder.functions, graph->sites.functions.count);
+    builder.is_outermost = preorder_find_outermost(tree, builder.functions, graph->functions.count);
     builder.has_root = some_root_is_called(&builder);
-    builder.root.function = sites_function(&graph->sites, STR(""), STR(""), STR("[root]"));
+    builder.root.function = find_function(&builder, &(struct frame){.function = STR("[root]")});
 
     add_column(&builder, COLUMN_SELF);
     if (tree->is_differential)
         add_column(&builder, COLUMN_BEFORE);
     array_sort(&graph->costs, by_place);
 
+    buffer_deinit(&builder.name);
+    names_deinit(&builder.function_keys);
     names_deinit(&builder.places);
     free(builder.is_outermost);
     free(builder.functions);
@@ -103,6 +146,10 @@ void call_graph_init(struct call_graph *graph, const struct tree *tree)
 
 void call_graph_deinit(struct call_graph *graph)
 {
-    sites_deinit(&graph->sites);
+    names_deinit(&graph->objects);
+    names_deinit(&graph->files);
+    names_deinit(&graph->names);
+    array_deinit(&graph->functions);
+    array_deinit(&graph->sites);
     array_deinit(&graph->costs);
 }

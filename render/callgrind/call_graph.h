@@ -2,7 +2,20 @@
 #pragma once
 
 #include "common/profile/tree.h"
-#include "render/callgrind/site.h"
+
+/* A function as callgrind knows it. Each part is an id in the graph's table of such names. */
+struct source_function {
+    name_id object;
+    name_id file;
+    name_id name;
+};
+
+/* Where in the program a frame is. A line or an address that the frame lacks is 0. */
+struct site {
+    uint32_t function; /* an index into the graph's functions */
+    uint32_t line;
+    uint64_t address;
+};
 
 /* In place of a callee: the cost is the line's own. */
 #define NO_CALLEE UINT32_MAX
@@ -18,7 +31,15 @@ struct cost {
 };
 
 struct call_graph {
-    struct sites sites;
+    bool has_objects; /* some function names its module */
+    bool has_addresses;
+
+    struct names objects;
+    struct names files;
+    struct names
+        names; /* "NAME\nOBJECT", since KCachegrind tells functions apart by this id alone */
+    ARRAY(struct source_function) functions;
+    ARRAY(struct site) sites; /* by the id of a frame's name in the tree */
     ARRAY(struct cost) costs; /* by function, then by line and address */
 };
 

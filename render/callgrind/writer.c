@@ -51,8 +51,8 @@ static void add_name(struct buffer *out, const char *key, struct dictionary *dic
 
 static void add_function(struct writer *writer, uint32_t id, bool is_callee)
 {
-    struct source_function function = writer->graph->sites.functions.items[id];
-    if (writer->graph->sites.has_objects)
+    struct source_function function = writer->graph->functions.items[id];
+    if (writer->graph->has_objects)
         add_name(writer->out, is_callee ? "cob" : "ob", &writer->objects, function.object);
     add_name(writer->out, is_callee ? "cfi" : "fl", &writer->files, function.file);
     add_name(writer->out, is_callee ? "cfn" : "fn", &writer->functions, function.name);
@@ -60,7 +60,7 @@ static void add_function(struct writer *writer, uint32_t id, bool is_callee)
 
 static void add_position(struct writer *writer, struct site site)
 {
-    if (writer->graph->sites.has_addresses)
+    if (writer->graph->has_addresses)
         buffer_printf(writer->out, "0x%" PRIx64 " ", site.address);
     buffer_add_u64(writer->out, site.line);
 }
@@ -81,7 +81,7 @@ static void add_header(struct writer *writer, const char *event, const weight_t 
     struct buffer *out = writer->out;
     buffer_add(out, STR("# callgrind format\nversion: 1\n"
                         "creator: folded-callgrind " FLAMEFOLD_VERSION "\n"));
-    buffer_printf(out, "positions: %sline\n", writer->graph->sites.has_addresses ? "instr " : "");
+    buffer_printf(out, "positions: %sline\n", writer->graph->has_addresses ? "instr " : "");
     if (writer->is_differential)
         buffer_printf(out, "events: %sAfter %sBefore\n", event, event);
     else
@@ -134,9 +134,9 @@ void callgrind_write(const struct tree *tree, const char *event, struct output *
         .graph = &graph,
         .is_differential = tree->is_differential,
         .unit = choose_unit(tree, sums),
-        .objects = dictionary_of(&graph.sites.objects),
-        .files = dictionary_of(&graph.sites.files),
-        .functions = dictionary_of(&graph.sites.names),
+        .objects = dictionary_of(&graph.objects),
+        .files = dictionary_of(&graph.files),
+        .functions = dictionary_of(&graph.names),
     };
     if (writer.unit != WEIGHT_ONE)
         notes_remark(notes, "costs must be whole numbers, so all are multiplied by %" PRIu64,

@@ -7,10 +7,11 @@
 /* Lines with no weight are shown this far from one that has some. */
 #define CONTEXT_LINES 5
 
+/* A line of source that has weight. */
 struct hit {
     struct frame frame;
     uint32_t line;
-    struct ranked row;
+    struct ranking_row row;
 };
 
 typedef ARRAY(struct hit) hit_list;
@@ -54,16 +55,23 @@ static int by_place(const void *left, const void *right)
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-static hit_list find_hits(struct tree *tree, struct pattern *functions)
+/* Sorted by file, function and line. Their texts belong to `by_line`. */
+static hit_list find_hits(const struct tree *by_line, const struct search *functions,
+                          struct notes *notes)
 {
-    tree_rename(tree, name_by_line, NULL);
-    ranking rows = ranking_make(tree, VIEW_FUNCTIONS, NULL, MEASURE_SELF);
+    ranking rows = ranking_make(by_line, RANK_FUNCTIONS, NULL, MEASURE_SELF);
     hit_list hits = {0};
+    bool has_lines = false;
     array_for_each(row, &rows) {
         struct frame frame = frame_parse(row->name);
-        if (frame.file.len && pattern_match(functions, frame.function))
+        has_lines |= frame.file.len > 0;
+        if (frame.file.len && pattern_match(functions->pattern, frame.function))
             array_push(&hits, {frame, frame_line_number(&frame), *row});
     }
+    if (rows.count && !has_lines)
+        notes_remark(notes, "no function names its line; collapse with --srcline");
+    else if (rows.count && !hits.count)
+        notes_remark(notes, "no function with a source line matches %s", functions->source);
     array_deinit(&rows);
     array_sort(&hits, by_place);
     return hits;
@@ -77,7 +85,7 @@ static void add_source_text(struct buffer *out, struct str text)
 }
 
 /* A tab-separated row stands alone, so it names its function and file. */
-static void add_row(struct listing *listing, struct ranked row, uint32_t line)
+static void add_row(struct listing *listing, struct ranking_row row, uint32_t line)
 {
     struct buffer *label = &listing->label;
     label->len = 0;
@@ -98,10 +106,9 @@ static void add_context(struct listing *listing, int64_t first, int64_t last)
 {
     if (listing->style->is_tsv)
         return;
-    for (int64_t line = first > 1 ? first : 1; line <= last; line++) {
-        if ((size_t)line <= listing->files->lines.count)
-            add_row(listing, (struct ranked){0}, (uint32_t)line);
-    }
+    int64_t line_count = (int64_t)listing->files->lines.count;
+    for (int64_t line = first > 1 ? first : 1; line <= last && line <= line_count; line++)
+        add_row(listing, (struct ranking_row){0}, (uint32_t)line);
 }
 
 static void add_gap(struct listing *listing, int64_t above, int64_t below)
@@ -149,11 +156,13 @@ static void load_file(struct source_files *files, const struct hit *first, const
     source_files_load(files, first->frame.file, last_line);
 }
 
-bool listing_write(struct output *output, struct tree *tree, struct pattern *functions,
-                   const struct table_style *style, struct source_files *files)
+void listing_write(struct output *output, const struct tree *tree, const struct search *functions,
+                   const struct table_style *style, struct source_files *files, struct notes *notes)
 {
+    struct tree by_line;
+    transform_rename(&by_line, tree, name_by_line, NULL);
     struct listing listing = {output, style, files};
-    hit_list hits = find_hits(tree, functions);
+    hit_list hits = find_hits(&by_line, functions, notes);
     const struct hit *first = hits.items;
     array_for_each(hit, &hits) {
         if (hit < &array_last(&hits) && compare_functions(hit, hit + 1) == 0)
@@ -167,11 +176,11 @@ bool listing_write(struct output *output, struct tree *tree, struct pattern *fun
     }
     if (style->is_tsv)
         table_write(output, &listing.rows, "line", style);
+    source_files_report(files, notes);
 
-    bool has_hits = hits.count > 0;
+    tree_deinit(&by_line);
     array_deinit(&hits);
     array_deinit(&listing.rows);
     arena_deinit(&listing.labels);
     buffer_deinit(&listing.label);
-    return has_hits;
 }

@@ -1,51 +1,30 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/view/number.h"
+#include "common/view/search.h"
 #include "common/view/transform.h"
 #include "render/driver.h"
-#include "render/top/growth.h"
+#include "render/gate.h"
 #include "render/top/listing.h"
 #include "render/top/outline.h"
-#include "render/top/quantity.h"
-
-#define STATUS_OVER_LIMIT 3
 
 /* Where an option was not given. */
 #define NO_PART (-1)
 #define NO_LIMIT WEIGHT_OVERFLOW
 
-/* The frames that --callers, --callees or --source asks about. */
-struct choice {
-    const char *source;
-    struct pattern *pattern;
-};
-
 struct settings {
     struct folded_settings reading;
     struct table_style style;
-    struct choice callers;
-    struct choice callees;
-    struct choice source;
+    struct search callers;
+    struct search callees;
+    struct search source;
     text_list source_dirs;
     int group; /* an enum frame_part */
     bool shows_tree;
     weight_t least_share;
     weight_t growth_limit;
 };
-
-struct job {
-    struct settings settings;
-    bool *is_over_limit;
-    struct source_files *source_files;
-};
-
-static bool set_choice(void *field, const char *value, struct buffer *error)
-{
-    struct choice *choice = field;
-    pattern_destroy(choice->pattern);
-    *choice = (struct choice){value, pattern_compile(str_from(value), error)};
-    return choice->pattern != NULL;
-}
 
 static bool set_percent(void *field, const char *value, struct buffer *error)
 {
@@ -64,9 +43,9 @@ static const struct option options[] = {
      FIELD(style.order), .help = "order by a function's own weight, or with its callees' (self)"},
     {"limit", 'n', .value = "N", .set = option_positive, FIELD(style.most_rows),
      .help = "print the first N rows only"},
-    {"callers", .value = "RE", .set = set_choice, FIELD(callers),
+    {"callers", .value = "RE", .set = search_set, FIELD(callers),
      .help = "split the weight of such frames by their callers"},
-    {"callees", .value = "RE", .set = set_choice, FIELD(callees),
+    {"callees", .value = "RE", .set = search_set, FIELD(callees),
      .help = "list what such frames call"},
     {"tsv", .set = option_flag, FIELD(style.is_tsv),
      .help = "print a header and tab-separated rows, and no totals"},
@@ -78,12 +57,12 @@ static const struct option options[] = {
      .help = "cut lines at N columns (with --tree, the terminal's)"},
     {"group", .value = "PART", .choices = frame_part_names, FIELD(group),
      .help = "name each frame by that part alone"},
-    {"source", .value = "RE", .set = set_choice, FIELD(source),
+    {"source", .value = "RE", .set = search_set, FIELD(source),
      .help = "print the source of such functions, with each line's weights"},
     {"source-dir", .value = "DIR", .set = option_list, FIELD(source_dirs),
      .help = "let --source print the files under DIR too; may be repeated"},
     {"countname", .value = "WORD", .set = option_text, FIELD(style.unit),
-     .help = "what the weights count; ns, us, ms, bytes and kb are scaled"},
+     .help = "what the weights count; units of time and size are scaled"},
     {"relative", .set = option_flag, FIELD(style.shows_relative),
      .help = "on a differential, add each change over the function's own BEFORE"},
     {"fail-above", .value = "N%", .set = set_percent, FIELD(growth_limit),
@@ -117,176 +96,126 @@ static const struct program program = {
         },
 };
 
+/* All that a run needs. render_run() hands it to write_report(), which fills in the last three. */
 struct report {
+    struct settings settings;
+    struct source_files source_files;
+    bool is_over_limit;
+
     struct tree *tree;
-    struct notes *notes;
-    struct table_style style;
     struct output *output;
-    struct source_files *source_files;
+    struct notes *notes;
 };
 
 static void write_totals(struct report *report)
 {
     const struct tree *tree = report->tree;
+    const struct table_style *style = &report->settings.style;
     size_t stacks = 0;
     for (node_id node = 1; node < tree_size(tree); node++)
         stacks += tree_ends_stack(tree, node);
 
-    weight_t sums[] = {[COLUMN_SELF] = tree_sum(tree, COLUMN_SELF),
-                       [COLUMN_BEFORE] = tree_sum(tree, COLUMN_BEFORE)};
+    weight_t sums[] = {
+        [COLUMN_SELF] = style->whole, [COLUMN_BEFORE] = tree_sum(tree, COLUMN_BEFORE)};
     struct buffer *out = &report->output->text;
     buffer_add(out, STR("Total: "));
-    table_add_weights(out, sums, &report->style);
-    if (report->style.unit && !quantity_knows_unit(report->style.unit)) {
+    table_add_weights(out, sums, style);
+    if (style->unit && !number_scaled_unit(style->unit)) {
         buffer_add_byte(out, ' ');
-        buffer_add_cell(out, str_from(report->style.unit));
+        buffer_add_cell(out, str_from(style->unit));
     }
     buffer_printf(out, " in %zu stack%s\n", stacks, plural(stacks));
 }
 
-/* "Frames that match ^parse$: self 20, total 1,200" */
-static void write_chosen(struct report *report, const char *source, const struct ranked *chosen)
-{
-    struct buffer *out = &report->output->text;
-    buffer_add(out, STR("\nFrames that match "));
-    buffer_add_cell(out, str_from(source));
-    buffer_add(out, STR(": self "));
-    table_add_weights(out, chosen->weights[MEASURE_SELF], &report->style);
-    buffer_add(out, STR(", total "));
-    table_add_weights(out, chosen->weights[MEASURE_TOTAL], &report->style);
-    buffer_add_byte(out, '\n');
-}
-
-static void write_ranking(struct report *report, enum ranking_view view, const bool *is_chosen,
+static void write_ranking(struct report *report, enum ranking_kind kind, const bool *matches,
                           const char *subject)
 {
-    ranking rows = ranking_make(report->tree, view, is_chosen, report->style.order);
-    if (!report->style.is_tsv)
+    const struct table_style *style = &report->settings.style;
+    ranking rows = ranking_make(report->tree, kind, matches, style->order);
+    if (!style->is_tsv)
         buffer_add_byte(&report->output->text, '\n');
-    table_write(report->output, &rows, subject, &report->style);
+    table_write(report->output, &rows, subject, style);
     array_deinit(&rows);
 }
 
-static void check_pattern(const struct choice *choice)
+static _Noreturn void refuse_search(const struct search *search, struct buffer *why)
 {
+    fail(STATUS_MISUSE, "%s: %s; use a simpler pattern", search->source, buffer_cstr(why));
+}
+
+/* "Frames that match ^parse$: self 20, total 1,200", and then their callers or callees. */
+static void write_neighbours(struct report *report, enum ranking_kind kind,
+                             const struct search *search)
+{
+    const struct table_style *style = &report->settings.style;
     struct buffer why = {0};
-    if (pattern_failed(choice->pattern, &why))
-        fail(STATUS_MISUSE, "%s: %s; use a simpler pattern", choice->source, buffer_cstr(&why));
-}
+    bool *matches = search_match(search, &report->tree->names, &why);
+    if (!matches)
+        refuse_search(search, &why);
 
-/* Empty input has a note of its own. */
-static void note_no_match(struct report *report, const struct choice *choice)
-{
-    if (tree_size(report->tree) > 1)
-        notes_remark(report->notes, "no frame matches %s", choice->source);
-}
-
-static void write_neighbours(struct report *report, enum ranking_view view,
-                             const struct choice *choice)
-{
-    bool *is_chosen = frame_match_all(&report->tree->names, choice->pattern);
-    check_pattern(choice);
-
-    ranking chosen = ranking_make(report->tree, VIEW_CHOSEN, is_chosen, report->style.order);
-    if (!chosen.count)
-        note_no_match(report, choice);
-    else if (!report->style.is_tsv)
-        write_chosen(report, choice->source, &chosen.items[0]);
-    write_ranking(report, view, is_chosen, view == VIEW_CALLERS ? "caller" : "callee");
-    array_deinit(&chosen);
-    free(is_chosen);
-}
-
-static void write_tree(struct report *report, weight_t least_share)
-{
-    struct table_style style = report->style;
-    style.order = MEASURE_TOTAL;
-    buffer_add_byte(&report->output->text, '\n');
-    outline_write(report->output, report->tree, weight_to_double(least_share), &style);
-}
-
-static void write_source(struct report *report, const struct choice *choice)
-{
-    if (!listing_write(report->output, report->tree, choice->pattern, &report->style,
-                       report->source_files)) {
-        bool names_lines = false;
-        array_for_each(name, &report->tree->names.texts)
-            names_lines |= frame_parse(*name).file.len > 0;
-        if (names_lines)
-            notes_remark(report->notes, "no function with a source line matches %s",
-                         choice->source);
-        else if (tree_size(report->tree) > 1)
-            notes_remark(report->notes, "no function names its line; collapse with --srcline");
+    struct ranking_row matched = search_weigh(report->tree, matches);
+    if (ranking_row_has_weight(&matched) && !style->is_tsv) {
+        struct buffer *out = &report->output->text;
+        buffer_add(out, STR("\nFrames that match "));
+        buffer_add_cell(out, str_from(search->source));
+        buffer_add(out, STR(": self "));
+        table_add_weights(out, matched.weights[MEASURE_SELF], style);
+        buffer_add(out, STR(", total "));
+        table_add_weights(out, matched.weights[MEASURE_TOTAL], style);
+        buffer_add_byte(out, '\n');
     }
-    source_files_report(report->source_files, report->notes);
-    check_pattern(choice);
+    if (!ranking_row_has_weight(&matched) && tree_size(report->tree) > 1)
+        notes_remark(report->notes, "no frame matches %s", search->source);
+    write_ranking(report, kind, matches, kind == RANK_CALLERS ? "caller" : "callee");
+    free(matches);
 }
 
-/* The source is last, since listing it renames the frames. */
-static void write_tables(struct report *report, const struct settings *settings)
+static void write_tables(struct report *report)
 {
+    const struct settings *settings = &report->settings;
     if (settings->shows_tree)
-        write_tree(report, settings->least_share);
+        outline_write(report->output, report->tree, weight_to_double(settings->least_share),
+                      settings->style);
     if (settings->callers.pattern)
-        write_neighbours(report, VIEW_CALLERS, &settings->callers);
+        write_neighbours(report, RANK_CALLERS, &settings->callers);
     if (settings->callees.pattern)
-        write_neighbours(report, VIEW_CALLEES, &settings->callees);
-    if (settings->source.pattern)
-        write_source(report, &settings->source);
-    else if (!settings->shows_tree && !settings->callers.pattern && !settings->callees.pattern)
-        write_ranking(
-            report, VIEW_FUNCTIONS, NULL,
-            frame_part_names[settings->group == NO_PART ? PART_FUNCTION : settings->group]);
-}
-
-/* The notes may tell of a cut line that made it none. */
-static void require_differential(const struct tree *tree, struct notes *notes, const char *flag)
-{
-    if (tree->is_differential)
-        return;
-    notes_print(notes, VERBOSITY_NORMAL);
-    if (tree_size(tree) == 1)
-        fail(STATUS_MISUSE, "%s needs a differential, and the input has no stacks", flag);
-    fail(STATUS_MISUSE, "%s needs a differential; make one with folded-diff BEFORE AFTER", flag);
-}
-
-/* A check that passed on the wrong input, or on none, would hide every regression. */
-static bool exceeds_limit(const struct report *report, weight_t limit)
-{
-    require_differential(report->tree, report->notes, "--fail-above");
-    if (report->notes->counted.count) {
-        notes_print(report->notes, VERBOSITY_NORMAL);
-        fail(STATUS_MISUSE, "--fail-above: the differential is damaged; make it again");
+        write_neighbours(report, RANK_CALLEES, &settings->callees);
+    if (settings->source.pattern) {
+        listing_write(report->output, report->tree, &settings->source, &settings->style,
+                      &report->source_files, report->notes);
+        struct buffer why = {0};
+        if (pattern_failed(settings->source.pattern, &why))
+            refuse_search(&settings->source, &why);
+    } else if (!settings->shows_tree && !settings->callers.pattern && !settings->callees.pattern) {
+        int part = settings->group == NO_PART ? PART_FUNCTION : settings->group;
+        write_ranking(report, RANK_FUNCTIONS, NULL, frame_part_names[part]);
     }
-    if (!report->style.whole)
-        fail(STATUS_MISUSE, "--fail-above: AFTER has no stacks; check that it was recorded");
-    if (growth_is_within(report->tree, limit, &report->style))
-        return false;
-    output_set_closed_pipe_status(STATUS_OVER_LIMIT);
-    return true;
 }
 
 static void write_report(struct tree *tree, const void *context, struct output *output,
                          struct notes *notes)
 {
-    const struct job *job = context;
-    const struct settings *settings = &job->settings;
-    if (settings->style.shows_relative)
-        require_differential(tree, notes, "--relative");
+    struct report *report = (struct report *)context;
+    report->tree = tree;
+    report->output = output;
+    report->notes = notes;
+
+    const struct settings *settings = &report->settings;
+    struct table_style *style = &report->settings.style;
+    style->is_differential = tree->is_differential;
+    style->whole = tree_sum(tree, COLUMN_SELF);
+    if (!style->unit && *tree->units.weight)
+        style->unit = tree->units.weight;
+
+    if (style->shows_relative)
+        gate_require_differential(tree, notes, "--relative");
     if (settings->group != NO_PART)
-        tree_group(tree, (enum frame_part)settings->group, notes);
-
-    struct report report = {tree, notes, settings->style, output, job->source_files};
-    report.style.is_differential = tree->is_differential;
-    report.style.whole = tree_sum(tree, COLUMN_SELF);
-    if (!report.style.unit && *tree->units.weight)
-        report.style.unit = tree->units.weight;
-
+        transform_group(tree, tree, (enum frame_part)settings->group, notes);
     if (settings->growth_limit != NO_LIMIT)
-        *job->is_over_limit = exceeds_limit(&report, settings->growth_limit);
-    if (!report.style.is_tsv)
-        write_totals(&report);
-    write_tables(&report, settings);
+        report->is_over_limit = !gate_passes(tree, settings->growth_limit, style, notes);
+    if (!style->is_tsv)
+        write_totals(report);
+    write_tables(report);
 }
 
 /* 0 where the output is no terminal and COLUMNS does not say. */
@@ -302,12 +231,9 @@ static uint64_t terminal_width(void)
 
 int main(int argc, char **argv)
 {
-    bool is_over_limit = false;
-    struct source_files source_files = {0};
-    struct job job = {{.group = NO_PART, .least_share = WEIGHT_ONE, .growth_limit = NO_LIMIT},
-                      &is_over_limit,
-                      &source_files};
-    struct settings *settings = &job.settings;
+    struct report report = {
+        .settings = {.group = NO_PART, .least_share = WEIGHT_ONE, .growth_limit = NO_LIMIT}};
+    struct settings *settings = &report.settings;
     struct command_line line;
     options_parse(&program, argc, argv, settings, &line);
     if (settings->shows_tree && settings->style.is_tsv)
@@ -321,13 +247,13 @@ int main(int argc, char **argv)
     if (settings->shows_tree && !settings->style.width && !line.output)
         settings->style.width = terminal_width();
     if (settings->source.pattern)
-        source_files_init(&source_files, &settings->source_dirs, &line);
+        source_files_init(&report.source_files, &settings->source_dirs, &line);
 
-    enum status status = render_run(write_report, &job, &settings->reading, &line);
-    pattern_destroy(settings->callers.pattern);
-    pattern_destroy(settings->callees.pattern);
-    pattern_destroy(settings->source.pattern);
-    source_files_deinit(&source_files);
+    enum status status = render_run(write_report, &report, &settings->reading, &line);
+    search_deinit(&settings->callers);
+    search_deinit(&settings->callees);
+    search_deinit(&settings->source);
+    source_files_deinit(&report.source_files);
     array_deinit(&settings->source_dirs);
-    return status == STATUS_OK && is_over_limit ? STATUS_OVER_LIMIT : (int)status;
+    return status == STATUS_OK && report.is_over_limit ? STATUS_OVER_LIMIT : (int)status;
 }

@@ -4,9 +4,8 @@
 
 #define BAR_CELLS 10
 
-/* Where lines are not cut, and for the figures before the names where they are. */
-#define MAX_INDENT 100
-#define FIGURES_WIDTH 50
+#define MAX_INDENT 100   /* where lines are not cut */
+#define FIGURES_WIDTH 50 /* the columns that the figures before a name usually take */
 
 struct visit {
     node_id node;
@@ -59,7 +58,7 @@ static struct str label_of(struct outline *outline, struct visit visit)
 
 static void add_row(struct outline *outline, struct visit visit)
 {
-    struct ranked row = {.name = label_of(outline, visit)};
+    struct ranking_row row = {.name = label_of(outline, visit)};
     for (enum column column = COLUMN_SELF; column <= COLUMN_BEFORE; column++) {
         row.weights[MEASURE_SELF][column] = tree_weight(outline->tree, visit.node, column);
         row.weights[MEASURE_TOTAL][column] = outline->totals[column][visit.node];
@@ -108,13 +107,13 @@ static size_t max_indent_for(uint64_t width)
 }
 
 void outline_write(struct output *output, const struct tree *tree, double least_percent,
-                   const struct table_style *style)
+                   struct table_style style)
 {
     struct outline outline = {
         .tree = tree,
         .totals = {tree_totals(tree, COLUMN_SELF), tree_totals(tree, COLUMN_BEFORE)},
         .least_percent = least_percent,
-        .max_indent = max_indent_for(style->width),
+        .max_indent = max_indent_for(style.width),
     };
     branches_init(&outline.branches, tree);
     push_children(&outline, TREE_ROOT, 0);
@@ -123,7 +122,9 @@ void outline_write(struct output *output, const struct tree *tree, double least_
         add_row(&outline, visit);
         push_children(&outline, visit.node, visit.depth + 1);
     }
-    table_write(output, &outline.rows, "share      function", style);
+    style.order = MEASURE_TOTAL;
+    buffer_add_byte(&output->text, '\n');
+    table_write(output, &outline.rows, "share      function", &style);
     if (outline.left_out)
         buffer_printf(&output->text, "(and %zu subtree%s under %g%%; see --min-share)\n",
                       outline.left_out, plural(outline.left_out), least_percent);

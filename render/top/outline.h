@@ -1,8 +1,8 @@
-/* The call tree as indented rows with bars. */
+/* --tree: the call tree as indented rows with bars. */
 #pragma once
 
-#include "render/top/table.h"
+#include "common/view/table.h"
 
 /* Leaves out the frames whose total is under `least_percent`, of either side in a differential. */
 void outline_write(struct output *output, const struct tree *tree, double least_percent,
-                   const struct table_style *style);
+                   struct table_style style);

@@ -243,3 +243,18 @@ list_source() {
     run -0 folded-top --source=f < <(echo 'f:f.c:3 5')
     assert_contains "$output" "past the end of f.c"
 }
+
+@test "--width counts the columns of wide and combining characters" {
+    run -0 folded-top --width=24 <<<$'描画描画描画 2\ncafe\xcc\x81_cafe\xcc\x81 1'
+    assert_equal "${lines[2]}" "66.67%  66.67%  描画描…"
+    assert_equal "${lines[3]}" $'33.33%  33.33%  cafe\xcc\x81_ca…'
+}
+
+@test "every spelling of a unit is scaled" {
+    for unit in us µs usecs microseconds; do
+        run -0 folded-top --countname="$unit" <<<'a 1500'
+        assert_equal "${lines[0]}" "Total: 1.5 ms in 1 stack"
+    done
+    run -0 folded-top --countname=minutes <<<'a 90'
+    assert_equal "${lines[0]}" "Total: 90 minutes in 1 stack"
+}

@@ -24,17 +24,16 @@ static void load(struct sink *sink, struct str text)
     format_parse_text(&folded_format, &plain, sink, text);
 }
 
-static struct loss apply(struct tree *tree, struct request request)
+static struct left_out apply(struct tree *tree, struct request request)
 {
     struct filter_step step;
     struct buffer error = {0};
     assert_true(filter_step_init(&step, request.kind, request.argument, &error));
-    struct loss loss = {0};
     struct notes notes = {0};
-    filter_apply(&step, tree, &loss, &notes);
+    assert_null(filter_apply(&step, 1, tree, &notes, &error));
     notes_deinit(&notes);
     filter_step_deinit(&step);
-    return loss;
+    return step.left_out;
 }
 
 static void assert_step(enum step_kind kind, const char *argument, const char *text,
@@ -183,9 +182,9 @@ TEST(all_weight_that_a_step_takes_is_counted)
         struct sink sink;
         load_random(&sink, seed);
         weight_t total = tree_sum(&sink.tree, COLUMN_SELF);
-        struct loss loss = apply(&sink.tree, takers[seed % COUNT_OF(takers)]);
-        assert_true(loss.weight && loss.whole == total);
-        assert_true(tree_sum(&sink.tree, COLUMN_SELF) + loss.weight == total);
+        struct left_out left_out = apply(&sink.tree, takers[seed % COUNT_OF(takers)]);
+        assert_true(left_out.weight && left_out.whole == total);
+        assert_true(tree_sum(&sink.tree, COLUMN_SELF) + left_out.weight == total);
         sink_deinit(&sink);
     }
 }

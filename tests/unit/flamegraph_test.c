@@ -1,4 +1,5 @@
 #include "common/folded/folded.h"
+#include "common/view/utf8.h"
 #include "render/flamegraph/embed/frames.h"
 #include "render/flamegraph/layout/reshape.h"
 #include "render/flamegraph/paint/picture.h"
@@ -194,8 +195,8 @@ TEST(what_xml_cannot_hold_is_replaced_byte_by_byte)
 
 TEST(labels_are_cut_between_characters)
 {
-    assert_str(xml_fit_columns(STR("größe"), 3), "grö");
-    assert_str(xml_fit_columns(STR("描画x"), 3), "描");
+    assert_str(utf8_fit_columns(STR("größe"), 3), "grö");
+    assert_str(utf8_fit_columns(STR("描画x"), 3), "描");
 }
 
 TEST(extra_attributes_are_taken_only_if_xml_allows_their_names)

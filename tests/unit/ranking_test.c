@@ -1,6 +1,8 @@
-#include "render/top/ranking.h"
+#include "common/view/ranking.h"
 
 #include "common/folded/folded.h"
+#include "common/view/search.h"
+#include "common/view/transform.h"
 #include "render/callgrind/call_graph.h"
 #include "tests/unit/support.h"
 
@@ -34,7 +36,7 @@ static weight_t weigh_stacks_with(const struct tree *tree, const struct str *cal
     return weight;
 }
 
-static weight_t total_of(const struct ranked *row)
+static weight_t total_of(const struct ranking_row *row)
 {
     return row->weights[MEASURE_TOTAL][COLUMN_SELF];
 }
@@ -44,7 +46,7 @@ TEST(self_adds_up_and_a_total_counts_each_stack_once)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct sink sink;
         load_random(&sink, seed);
-        ranking rows = ranking_make(&sink.tree, VIEW_FUNCTIONS, NULL, MEASURE_TOTAL);
+        ranking rows = ranking_make(&sink.tree, RANK_FUNCTIONS, NULL, MEASURE_TOTAL);
         assert_int_equal(rows.count, names_count(&sink.tree.names));
 
         weight_t self = 0;
@@ -67,8 +69,8 @@ TEST(callers_and_callees_count_each_stack_once)
         bool is_chosen[16] = {true};
         struct str chosen = names_text(&sink.tree.names, 0);
 
-        ranking callers = ranking_make(&sink.tree, VIEW_CALLERS, is_chosen, MEASURE_SELF);
-        ranking callees = ranking_make(&sink.tree, VIEW_CALLEES, is_chosen, MEASURE_SELF);
+        ranking callers = ranking_make(&sink.tree, RANK_CALLERS, is_chosen, MEASURE_SELF);
+        ranking callees = ranking_make(&sink.tree, RANK_CALLEES, is_chosen, MEASURE_SELF);
         assert_true(callers.count > 0);
         array_for_each(row, &callers)
             assert_true(total_of(row) == weigh_stacks_with(&sink.tree, &row->name, chosen));
@@ -78,6 +80,56 @@ TEST(callers_and_callees_count_each_stack_once)
         array_deinit(&callees);
         sink_deinit(&sink);
     }
+}
+
+TEST(a_search_for_one_function_weighs_as_its_row_does)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct sink sink;
+        load_random(&sink, seed);
+        ranking rows = ranking_make(&sink.tree, RANK_FUNCTIONS, NULL, MEASURE_TOTAL);
+        array_for_each(row, &rows) {
+            bool matches[16] = {false};
+            matches[names_find(&sink.tree.names, row->name)] = true;
+            struct ranking_row matched = search_weigh(&sink.tree, matches);
+            assert_memory_equal(matched.weights, row->weights, sizeof row->weights);
+        }
+        array_deinit(&rows);
+        sink_deinit(&sink);
+    }
+}
+
+#define TIMED "m;a;@1=2 2\nm;b;a;@2=3 3\n"
+
+static void load_timed(struct sink *sink, const char *text)
+{
+    sink_init(sink);
+    format_parse_text(&folded_format, &(struct folded_settings){.keeps_times = true}, sink,
+                      str_from(text));
+}
+
+TEST(views_leave_their_input_whole_and_outlive_it)
+{
+    struct sink sink;
+    load_timed(&sink, TIMED);
+    struct tree *input = &sink.tree;
+    struct tree views[4];
+    struct left_out left_out = {0};
+    transform_hide(&views[0], input, (const bool[]){false, false, true});
+    transform_select_interval(&views[1], input, (struct interval){0, 2 * NS_PER_SECOND}, &left_out);
+    tree_add(input, tree_child(input, TREE_ROOT, tree_intern(input, STR("late"))), WEIGHT_ONE);
+    transform_select_root(&views[2], input, STR("late"));
+    transform_mark_wakers(&views[3], input);
+    assert_tree(input, "late 1\n" TIMED);
+    sink_deinit(&sink);
+
+    assert_tree(&views[0], "m;a;@1=2,+1=3 5\n");
+    assert_tree(&views[1], "m;a;@1=2 2\n");
+    assert_true(left_out.weight == weight_of(3));
+    assert_tree(&views[2], "late 1\n");
+    assert_tree(&views[3], "late 1\n" TIMED);
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        tree_deinit(&views[i]);
 }
 
 /* As callgrind's readers have it: the calls to a function or, with none, all that it does. */
@@ -102,7 +154,7 @@ TEST(a_call_graph_gives_each_function_the_same_total)
         struct call_graph graph;
         call_graph_init(&graph, &sink.tree);
         for (name_id name = 0; name < names_count(&sink.tree.names); name++) {
-            weight_t cost = inclusive_cost(&graph, graph.sites.of_frames.items[name].function);
+            weight_t cost = inclusive_cost(&graph, graph.sites.items[name].function);
             struct str text = names_text(&sink.tree.names, name);
             assert_true(cost == weigh_stacks_with(&sink.tree, NULL, text));
         }
@@ -113,16 +165,17 @@ TEST(a_call_graph_gives_each_function_the_same_total)
 
 static void assert_site(const char *frame, const char *function, const char *file, uint32_t line)
 {
-    struct names frames = {0};
-    struct sites sites = {0};
-    names_intern(&frames, str_from(frame));
-    sites_add_frames(&sites, &frames);
-    struct str name_and_object = names_text(&sites.names, 0);
+    struct tree tree;
+    tree_init(&tree);
+    tree_intern(&tree, str_from(frame));
+    struct call_graph graph;
+    call_graph_init(&graph, &tree);
+    struct str name_and_object = names_text(&graph.names, 0);
     assert_str(str_take_until(&name_and_object, '\n'), function);
-    assert_str(names_text(&sites.files, 0), file);
-    assert_int_equal(sites.of_frames.items[0].line, line);
-    sites_deinit(&sites);
-    names_deinit(&frames);
+    assert_str(names_text(&graph.files, 0), file);
+    assert_int_equal(graph.sites.items[0].line, line);
+    call_graph_deinit(&graph);
+    tree_deinit(&tree);
 }
 
 TEST(frames_that_carry_a_file_and_a_line)
@@ -150,6 +203,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(self_adds_up_and_a_total_counts_each_stack_once),
         cmocka_unit_test(callers_and_callees_count_each_stack_once),
+        cmocka_unit_test(a_search_for_one_function_weighs_as_its_row_does),
+        cmocka_unit_test(views_leave_their_input_whole_and_outlive_it),
         cmocka_unit_test(a_call_graph_gives_each_function_the_same_total),
         cmocka_unit_test(frames_that_carry_a_file_and_a_line),
         cmocka_unit_test(frames_that_carry_none),

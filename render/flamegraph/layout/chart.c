@@ -1,8 +1,8 @@
 #include "render/flamegraph/layout/chart.h"
 
 #include "common/profile/moments.h"
+#include "common/view/preorder.h"
 #include "render/flamegraph/layout/tracks.h"
-#include "render/outermost.h"
 
 /*
  * One line of timed input can return to a deep stack thousands of times, so the frames of a chart

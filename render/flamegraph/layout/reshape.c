@@ -17,7 +17,7 @@ static void move_marks_last(struct tree *tree)
     for (name_id name = 0; name < names_count(&tree->names) && !scratch.len; name++)
         frame_with_mark_last(names_text(&tree->names, name), &scratch);
     if (scratch.len)
-        tree_rename(tree, move_mark, &scratch);
+        transform_rename(tree, tree, move_mark, &scratch);
     buffer_deinit(&scratch);
 }
 
@@ -36,17 +36,17 @@ static bool *match_bases(const struct names *names, const text_list *bases)
 /* A stack starts at its innermost base frame, as in inferno. */
 static void start_at_bases(struct tree *tree, const text_list *bases, struct notes *notes)
 {
-    struct loss loss = {0};
+    struct left_out left_out = {0};
     bool *is_base = match_bases(&tree->names, bases);
-    tree_focus(tree, is_base, FOCUS_INNERMOST, &loss);
+    transform_focus(tree, tree, is_base, FOCUS_INNERMOST, &left_out);
     free(is_base);
-    if (!loss.stacks)
+    if (!left_out.stacks)
         return;
 
     struct buffer amount = {0};
-    weight_print_grouped(&amount, weight_add(loss.weight, 0));
+    weight_print_grouped(&amount, weight_add(left_out.weight, 0));
     notes_remark(notes, "%" PRIu64 " stack%s weighing %s left out for having no --base frame",
-                 loss.stacks, plural(loss.stacks), buffer_cstr(&amount));
+                 left_out.stacks, plural(left_out.stacks), buffer_cstr(&amount));
     buffer_deinit(&amount);
 }
 
@@ -57,7 +57,7 @@ void reshape_tree(struct tree *tree, const struct flamegraph_settings *settings,
     if (settings->bases.count)
         start_at_bases(tree, &settings->bases, notes);
     if (settings->reverse)
-        tree_reverse(tree);
+        transform_reverse(tree, tree);
     if (settings->palette == PALETTE_CHAIN)
-        tree_mark_wakers(tree);
+        transform_mark_wakers(tree, tree);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/profile/frame.h"
+#include "common/view/utf8.h"
 #include "render/flamegraph/paint/ruler.h"
 #include "render/flamegraph/paint/xml.h"
 
@@ -139,8 +140,8 @@ static void add_label(struct buffer *out, const struct flamegraph_settings *sett
     buffer_add_byte(out, '>');
 
     size_t columns = (size_t)fmin(room, UINT32_MAX);
-    bool fits = xml_fit_columns(name, columns).len == name.len;
-    xml_add_text(out, fits ? name : xml_fit_columns(name, columns - strlen(ELLIPSIS)));
+    bool fits = utf8_fit_columns(name, columns).len == name.len;
+    xml_add_text(out, fits ? name : utf8_fit_columns(name, columns - strlen(ELLIPSIS)));
     buffer_add(out, fits ? STR("</text>\n") : STR(ELLIPSIS "</text>\n"));
 }
 

@@ -1,42 +1,11 @@
 #include "render/flamegraph/paint/xml.h"
 
-#include <iconv.h>
-#include <wchar.h>
-
-#include "common/base/memory.h"
+#include "common/view/utf8.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-struct character {
-    wchar_t code; /* 0 for a byte that starts no character */
-    size_t len;
-};
-
-static struct character decode_multibyte(struct str text)
-{
-    static iconv_t decoder;
-    if (!decoder)
-        decoder = iconv_open("WCHAR_T", "UTF-8");
-    if ((intptr_t)decoder == -1)
-        out_of_memory();
-
-    wchar_t code = 0;
-    char *from = (char *)text.data;
-    char *to = (char *)&code;
-    size_t from_room = str_head(text, 4).len;
-    size_t to_room = sizeof code;
-    iconv(decoder, &from, &from_room, &to, &to_room);
-    return (struct character){code, code ? (size_t)(from - text.data) : 1};
-}
-
-static struct character first_character(struct str text)
-{
-    unsigned char byte = (unsigned char)text.data[0];
-    return byte < 0x80 ? (struct character){byte, 1} : decode_multibyte(text);
-}
-
 /* XML 1.0's Char, less the carriage return, which a parser would turn into a line feed. */
-static bool is_legal(wchar_t code)
+static bool is_legal(uint32_t code)
 {
     return code == '\t' || code == '\n' || (code >= ' ' && code < 0xd800) ||
            (code >= 0xe000 && code < 0xfffe) || (code >= 0x10000 && code <= 0x10ffff);
@@ -69,7 +38,7 @@ void xml_add_text(struct buffer *out, struct str text)
         buffer_add(out, str_take_while(&text, is_plain));
         if (!text.len)
             return;
-        struct character character = first_character(text);
+        struct character character = utf8_first(text);
         buffer_add(out, escaped(character, str_head(text, character.len)));
         text = str_skip(text, character.len);
     }
@@ -112,22 +81,4 @@ void xml_add_json_string(struct buffer *out, struct str text)
         text = str_skip(text, 1);
     }
     buffer_add_byte(out, '"');
-}
-
-struct str xml_fit_columns(struct str text, size_t columns)
-{
-    /* wcwidth() follows the locale. From the CJK radicals on, nearly everything is wide. */
-    enum {
-        FIRST_WIDE = 0x2e80
-    };
-    size_t len = 0;
-    while (len < text.len) {
-        struct character character = first_character(str_skip(text, len));
-        size_t width = character.code >= FIRST_WIDE ? 2 : 1;
-        if (width > columns)
-            break;
-        columns -= width;
-        len += character.len;
-    }
-    return str_head(text, len);
 }

@@ -14,6 +14,3 @@ void xml_add_comment(struct buffer *out, struct str text);
 
 /* Adds a JSON string, quotes and all, as character data. */
 void xml_add_json_string(struct buffer *out, struct str text);
-
-/* The longest start of the text that fits in that many columns. East Asian letters take two. */
-struct str xml_fit_columns(struct str text, size_t columns);

@@ -1,4 +1,4 @@
-#include "render/outermost.h"
+#include "common/view/preorder.h"
 
 /* Fills `sizes` with the number of nodes in each subtree, its top included. */
 static uint32_t *number_nodes(const struct tree *tree, uint32_t *sizes)
@@ -26,7 +26,7 @@ uint32_t *preorder_positions(const struct tree *tree)
     return positions;
 }
 
-bool *outermost_find(const struct tree *tree, const name_id *keys, size_t key_count)
+bool *preorder_find_outermost(const struct tree *tree, const name_id *keys, size_t key_count)
 {
     uint32_t *sizes = memory_new(tree_size(tree), sizeof *sizes);
     uint32_t *positions = number_nodes(tree, sizes);

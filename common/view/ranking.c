@@ -1,35 +1,30 @@
-#include "render/top/ranking.h"
+#include "common/view/ranking.h"
 
-#include "render/outermost.h"
+#include "common/view/preorder.h"
 
-/* A row's id is its name's. One more row, after those, stands for what has no name. */
-static name_id nameless_row(const struct tree *tree)
-{
-    return (name_id)names_count(&tree->names);
-}
-
-static name_id row_of(const struct tree *tree, node_id node, enum ranking_view view,
-                      const bool *is_chosen)
+/* A row's id is that of its name. One more row, after all names, is "[root]", for no caller. */
+static name_id row_of(const struct tree *tree, node_id node, enum ranking_kind kind,
+                      const bool *matches)
 {
     name_id name = tree_name(tree, node);
     name_id caller = tree_name(tree, tree_parent(tree, node));
-    if (view == VIEW_FUNCTIONS)
+    if (kind == RANK_FUNCTIONS)
         return name;
-    if (view == VIEW_CALLEES)
-        return caller != NO_NAME && is_chosen[caller] ? name : NO_NAME;
-    if (!is_chosen[name])
+    if (kind == RANK_CALLEES)
+        return caller != NO_NAME && matches[caller] ? name : NO_NAME;
+    if (!matches[name])
         return NO_NAME;
-    return view == VIEW_CALLERS && caller != NO_NAME ? caller : nameless_row(tree);
+    return caller != NO_NAME ? caller : (name_id)names_count(&tree->names);
 }
 
-static void add_column(struct ranked *rows, const struct tree *tree, const name_id *row_ids,
+static void add_column(struct ranking_row *rows, const struct tree *tree, const name_id *row_ids,
                        const bool *is_outermost, enum column column)
 {
     weight_t *totals = tree_totals(tree, column);
     for (node_id node = 1; node < tree_size(tree); node++) {
         if (row_ids[node] == NO_NAME)
             continue;
-        struct ranked *row = &rows[row_ids[node]];
+        struct ranking_row *row = &rows[row_ids[node]];
         row->weights[MEASURE_SELF][column] += tree_weight(tree, node, column);
         if (is_outermost[node])
             row->weights[MEASURE_TOTAL][column] += totals[node];
@@ -37,14 +32,14 @@ static void add_column(struct ranked *rows, const struct tree *tree, const name_
     free(totals);
 }
 
-static void add_weights(ranking *rows, const struct tree *tree, enum ranking_view view,
-                        const bool *is_chosen)
+static void add_weights(ranking *rows, const struct tree *tree, enum ranking_kind kind,
+                        const bool *matches)
 {
     name_id *row_ids = memory_new(tree_size(tree), sizeof *row_ids);
     for (node_id node = 1; node < tree_size(tree); node++)
-        row_ids[node] = row_of(tree, node, view, is_chosen);
+        row_ids[node] = row_of(tree, node, kind, matches);
 
-    bool *is_outermost = outermost_find(tree, row_ids, rows->count);
+    bool *is_outermost = preorder_find_outermost(tree, row_ids, rows->count);
     add_column(rows->items, tree, row_ids, is_outermost, COLUMN_SELF);
     if (tree->is_differential)
         add_column(rows->items, tree, row_ids, is_outermost, COLUMN_BEFORE);
@@ -52,8 +47,8 @@ static void add_weights(ranking *rows, const struct tree *tree, enum ranking_vie
     free(row_ids);
 }
 
-/* Where there is no BEFORE, this is the weight itself. */
-static weight_t size_of_change(const struct ranked *row, enum measure measure)
+/* In a plain profile BEFORE is 0, so the change is the weight itself. */
+static weight_t size_of_change(const struct ranking_row *row, enum measure measure)
 {
     const weight_t *weights = row->weights[measure];
     return weight_distance(weights[COLUMN_SELF], weights[COLUMN_BEFORE]);
@@ -68,21 +63,22 @@ static int by_rank(const void *left, const void *right, void *first_measure)
         if (a != b)
             return a > b ? -1 : 1;
     }
-    return str_compare(((const struct ranked *)left)->name, ((const struct ranked *)right)->name);
+    return str_compare(((const struct ranking_row *)left)->name,
+                       ((const struct ranking_row *)right)->name);
 }
 
-ranking ranking_make(const struct tree *tree, enum ranking_view view, const bool *is_chosen,
+ranking ranking_make(const struct tree *tree, enum ranking_kind kind, const bool *matches,
                      enum measure order)
 {
     ranking rows = {0};
     for (name_id name = 0; name < names_count(&tree->names); name++)
         array_push(&rows, {.name = names_text(&tree->names, name)});
     array_push(&rows, {.name = STR("[root]")});
-    add_weights(&rows, tree, view, is_chosen);
+    add_weights(&rows, tree, kind, matches);
 
     size_t kept = 0;
     array_for_each(row, &rows) {
-        if (ranked_has_weight(row))
+        if (ranking_row_has_weight(row))
             rows.items[kept++] = *row;
     }
     rows.count = kept;

@@ -1,6 +1,7 @@
-#include "render/top/table.h"
+#include "common/view/table.h"
 
-#include "render/top/quantity.h"
+#include "common/view/number.h"
+#include "common/view/utf8.h"
 
 /* Where lines are cut, figures give way until this many columns are left for the names. */
 #define MIN_NAME_WIDTH 38
@@ -55,7 +56,7 @@ static void choose_columns(struct table *table)
             array_push(&table->columns, plain_columns[i]);
         return;
     }
-    /* Eight figures leave no room for the names on a screen. */
+    /* Both measures would leave no room for the names on a screen, so only the sorted one shows. */
     for (size_t i = 0; i < COUNT_OF(differential_columns); i++) {
         struct table_column column = differential_columns[i];
         if ((style->is_tsv || column.measure == style->order) &&
@@ -64,30 +65,22 @@ static void choose_columns(struct table *table)
     }
 }
 
-/* Adds the sign of the change, and returns its size. */
-static weight_t add_sign(struct buffer *out, const weight_t *weights)
-{
-    if (weights[COLUMN_SELF] != weights[COLUMN_BEFORE])
-        buffer_add_byte(out, weights[COLUMN_SELF] > weights[COLUMN_BEFORE] ? '+' : '-');
-    return weight_distance(weights[COLUMN_SELF], weights[COLUMN_BEFORE]);
-}
-
 /* Valid until the next call. */
 static struct str format_cell(struct table *table, const struct table_column *column,
-                              const struct ranked *row)
+                              const struct ranking_row *row)
 {
     struct buffer *cell = &table->cell;
     const weight_t *weights = row->weights[column->measure];
     enum figure figure = column->figure;
     cell->len = 0;
-    if (!ranked_has_weight(row))
+    if (!ranking_row_has_weight(row))
         return STR("");
     if (figure == FIGURE_RELATIVE && !weights[COLUMN_BEFORE] && weights[COLUMN_SELF])
         return STR("new");
 
     weight_t weight = weights[figure == FIGURE_BEFORE ? COLUMN_BEFORE : COLUMN_SELF];
     if (figure == FIGURE_CHANGE || figure == FIGURE_CHANGE_SHARE || figure == FIGURE_RELATIVE)
-        weight = add_sign(cell, weights);
+        weight = number_add_sign(cell, weights[COLUMN_BEFORE], weight);
 
     weight_t whole = figure == FIGURE_RELATIVE ? weights[COLUMN_BEFORE] : table->style->whole;
     if (figure == FIGURE_SHARE || figure == FIGURE_CHANGE_SHARE || figure == FIGURE_RELATIVE)
@@ -96,7 +89,7 @@ static struct str format_cell(struct table *table, const struct table_column *co
     else if (table->style->is_tsv)
         weight_print(cell, weight);
     else
-        quantity_print(cell, weight, table->style->unit);
+        number_add_weight(cell, weight, table->style->unit);
     return buffer_str(cell);
 }
 
@@ -148,30 +141,18 @@ static void add_cell(struct buffer *out, const struct table *table, size_t width
     buffer_add(out, table->style->is_tsv ? STR("\t") : STR("  "));
 }
 
-/* Counts a UTF-8 character as one column. */
-static void cut_line(struct buffer *out, size_t start, uint64_t width)
-{
-    size_t last_start = start;
-    for (size_t at = start; at < out->len; at++) {
-        if ((out->data[at] & 0xc0) == 0x80)
-            continue;
-        if (!width--) {
-            out->len = last_start;
-            buffer_add(out, STR("…"));
-            return;
-        }
-        last_start = at;
-    }
-}
-
+/* Ends the line that began at `start`, and cuts it to the width. */
 static void end_line(struct buffer *out, size_t start, const struct table_style *style)
 {
-    if (style->width && !style->is_tsv)
-        cut_line(out, start, style->width);
+    struct str line = str_skip(buffer_str(out), start);
+    if (style->width && !style->is_tsv && utf8_fit_columns(line, style->width).len < line.len) {
+        out->len = start + utf8_fit_columns(line, style->width - 1).len;
+        buffer_add(out, STR("…"));
+    }
     buffer_add_byte(out, '\n');
 }
 
-static void add_row(struct buffer *out, struct table *table, const struct ranked *row)
+static void add_row(struct buffer *out, struct table *table, const struct ranking_row *row)
 {
     size_t start = out->len;
     array_for_each(column, &table->columns)
@@ -217,13 +198,14 @@ void table_write(struct output *output, const ranking *rows, const char *subject
 void table_add_weights(struct buffer *out, const weight_t *weights, const struct table_style *style)
 {
     if (style->is_differential) {
-        quantity_print(out, weights[COLUMN_BEFORE], style->unit);
+        number_add_weight(out, weights[COLUMN_BEFORE], style->unit);
         buffer_add(out, STR(" -> "));
     }
-    quantity_print(out, weights[COLUMN_SELF], style->unit);
+    number_add_weight(out, weights[COLUMN_SELF], style->unit);
     if (style->is_differential) {
         buffer_add(out, STR(" ("));
-        quantity_print(out, add_sign(out, weights), style->unit);
+        number_add_weight(out, number_add_sign(out, weights[COLUMN_BEFORE], weights[COLUMN_SELF]),
+                          style->unit);
         buffer_add_byte(out, ')');
     }
 }

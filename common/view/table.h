@@ -2,12 +2,12 @@
 #pragma once
 
 #include "common/io/output.h"
-#include "render/top/ranking.h"
+#include "common/view/ranking.h"
 
 struct table_style {
     bool is_tsv;
     bool is_differential;
-    bool shows_relative; /* each change over its own BEFORE too */
+    bool shows_relative; /* adds each change as a share of the row's own BEFORE */
     const char *unit;    /* or NULL */
     uint64_t width;      /* at which lines are cut; 0: none */
     enum measure order;

@@ -1,0 +1,15 @@
+/* The characters of a name, and the columns that they take in a terminal or a label. */
+#pragma once
+
+#include "common/base/str.h"
+
+struct character {
+    uint32_t code; /* 0 for a byte that starts no character */
+    size_t len;
+};
+
+/* The text is not empty. */
+struct character utf8_first(struct str text);
+
+/* The longest start of the text that fits. East Asian letters and emoji take two columns. */
+struct str utf8_fit_columns(struct str text, size_t columns);
