@@ -33,6 +33,12 @@ bool classifier_match(struct classifier *classifier, row_set candidates, struct 
     return match->pattern;
 }
 
+name_id log_match_name(const struct log_match *match, struct sink *sink, const char *field)
+{
+    struct str text = log_match_text(match, field);
+    return text.len ? sink_name(sink, text) : NO_NAME;
+}
+
 uint64_t log_match_decimal(const struct log_match *match, const char *field)
 {
     uint64_t number;

@@ -3,7 +3,7 @@
 
 #include "collapse/kernel/prefilter.h"
 #include "collapse/kernel/rules.h"
-#include "common/base/pattern.h"
+#include "common/input/sink.h"
 
 #define NO_NUMBER UINT64_MAX
 
@@ -31,6 +31,9 @@ static inline struct str log_match_text(const struct log_match *match, const cha
 {
     return pattern_named(match->pattern, field);
 }
+
+/* NO_NAME if the message does not give the field. */
+name_id log_match_name(const struct log_match *match, struct sink *sink, const char *field);
 
 /* NO_NUMBER if the message does not give the field. */
 uint64_t log_match_decimal(const struct log_match *match, const char *field);

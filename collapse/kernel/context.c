@@ -16,10 +16,11 @@ struct call_trace *log_context_new_report(const struct log_context *context,
     struct call_trace *trace = call_trace_create(REPORT_OTHER, context->sink->at);
     trace->host = context->host;
     trace->boot = context->host->boot;
+    trace->period = context->host->history.periods.count;
     trace->release = context->host->release;
     trace->time = line->time;
     if (context->writer->needs_dates)
-        trace->date = date_reader_read(&context->writer->dates, line->date);
+        trace->date = trace_writer_read_date(context->writer, context->host, line);
 
     buffer_set(&trace->header, str_head(line->message, MAX_MATCHED));
     trace->header_tells_why = tells_why(rule);

@@ -99,6 +99,25 @@ static void adopt_header(struct log_demux *demux, struct demux_entry *entry,
     entry->time = line->time;
 }
 
+void log_demux_add_to_history(struct log_demux *demux, struct log_host *host,
+                              const struct log_line *line, const struct log_match *match)
+{
+    struct sink *sink = demux->writer->sink;
+    enum line_role role = match ? match->rule->role : ROLE_NONE;
+    struct period period = {
+        .input = sink->at.input,
+        .boot = host->boot,
+        .begins_boot = role == ROLE_BOOT || host->is_after_journal_boot,
+        .is_in_order = host->is_after_journal_boot,
+        .release = match ? log_match_name(match, sink, "release") : NO_NAME,
+        .first_uptime = line->time.uptime / NS_PER_SECOND,
+    };
+    if (role != ROLE_FRAME) /* Most lines of a report are frames, and their dates add nothing. */
+        period.date = trace_writer_read_date(demux->writer, host, line);
+    history_add(&host->history, period);
+    host->is_after_journal_boot = false;
+}
+
 void log_demux_read(struct log_demux *demux, const struct log_line *line,
                     const struct log_match *match)
 {
@@ -126,6 +145,8 @@ void log_demux_read(struct log_demux *demux, const struct log_line *line,
     if (context.host->was_closed_early && entry->stream.previous == ROLE_NONE && role == ROLE_FRAME)
         sink_note(context.sink, &closed_early);
     log_host_read(context.host, context.sink, line, match);
+    if (demux->writer->counts_boots)
+        log_demux_add_to_history(demux, context.host, line, match);
     log_stream_read(&entry->stream, &context, match);
 }
 
@@ -191,8 +212,10 @@ void log_demux_begin_boot(struct log_demux *demux)
 {
     log_demux_flush(demux);
     demux->journal_boots++;
-    array_for_each(host, &demux->hosts)
+    array_for_each(host, &demux->hosts) {
         log_host_begin_boot(*host);
+        (*host)->is_after_journal_boot = true;
+    }
 }
 
 void log_demux_rewind(struct log_demux *demux)
@@ -207,8 +230,10 @@ void log_demux_rewind(struct log_demux *demux)
 
 void log_demux_deinit(struct log_demux *demux)
 {
-    array_for_each(host, &demux->hosts)
+    array_for_each(host, &demux->hosts) {
+        array_deinit(&(*host)->history.periods);
         free(*host);
+    }
     array_deinit(&demux->hosts);
     names_deinit(&demux->host_names);
 }

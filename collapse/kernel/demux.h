@@ -40,6 +40,10 @@ struct log_demux {
 void log_demux_read(struct log_demux *demux, const struct log_line *line,
                     const struct log_match *match);
 
+/* `match` is NULL for a line that no rule has matched. */
+void log_demux_add_to_history(struct log_demux *demux, struct log_host *host,
+                              const struct log_line *line, const struct log_match *match);
+
 /* The host that printed a line, and the one of this name or NULL. */
 struct log_host *log_demux_host(struct log_demux *demux, const struct log_line *line);
 struct log_host *log_demux_known_host(const struct log_demux *demux, struct str name);

@@ -6,15 +6,14 @@
 #define OWNER_SEPARATOR "--"
 #define OWNER_MARK "_[w]"
 
-static const struct note_kind untimed = {
-    "call trace", "kept with no time, for lacking one on the clock of the others", NULL};
-static const struct note_kind later_boot = {"call trace",
-                                            "of later boots timed by an uptime that starts again",
-                                            "save the log with dates, or choose one with --boot"};
+static const struct note_kind later_boot = {
+    "call trace", "of later boots timed by an uptime that starts again",
+    "save the log with dates, or choose one with collapse-kernel --boot=N"};
 
 void folder_deinit(struct folder *folder)
 {
     buffer_deinit(&folder->text);
+    array_deinit(&folder->dated);
 }
 
 /* Empty for NO_NAME. */
@@ -148,23 +147,25 @@ static void push_owner(struct folder *folder, const struct call_trace *owner)
 }
 
 /* The first trace that has a time chooses the clock: its date, or else its uptime. */
-static void set_time(struct folder *folder, const struct call_trace *trace, struct sample *sample)
+static void add_timed(struct folder *folder, const struct call_trace *trace, struct sample sample)
 {
-    bool has_date = trace->date.day && trace->date.has_clock;
-    if (folder->clock == NO_CLOCK_YET && (has_date || trace->time.uptime != NO_TIME)) {
+    bool has_date = trace->date.printed.day && trace->date.printed.has_clock;
+    bool has_uptime = trace->time.uptime != NO_TIME;
+    if (folder->clock == NO_CLOCK_YET && (has_date || has_uptime)) {
         folder->clock = has_date ? ON_CALENDAR : ON_UPTIME;
         sink_set_clock(folder->sink, has_date ? CALENDAR_CLOCK : UPTIME_CLOCK);
     }
-
-    sample->time = folder->clock == ON_UPTIME ? trace->time.uptime : NO_TIME;
-    if (folder->clock == ON_CALENDAR && has_date)
-        sample->time = date_to_time(trace->date, NO_TIME);
-
-    sample->timing = sample->time < 0 ? UNTIMED : AT_INSTANT;
-    if (sample->timing == UNTIMED)
-        notes_count(&folder->sink->notes, &untimed, 1, trace->at);
-    else if (folder->clock == ON_UPTIME && trace->boot > 1 && !folder->settings->boot.is_given)
-        notes_count(&folder->sink->notes, &later_boot, 1, trace->at);
+    if (folder->clock == ON_CALENDAR && has_date) {
+        array_push(&folder->dated, {sample.stack, sample.weight, trace->date});
+        return;
+    }
+    if (folder->clock == ON_UPTIME && has_uptime) {
+        sample.timing = AT_INSTANT;
+        sample.time = trace->time.uptime;
+        if (trace->boot > 1 && !folder->settings->boot.is_given)
+            notes_count(&folder->sink->notes, &later_boot, 1, trace->at);
+    }
+    sink_add_sample(folder->sink, &sample);
 }
 
 void folder_add(struct folder *folder, const struct call_trace *trace)
@@ -181,6 +182,17 @@ void folder_add(struct folder *folder, const struct call_trace *trace)
     if (settings->bytes)
         sample.weight = weight_of(stated_bytes(settings, trace));
     if (sink_keeps_times(folder->sink))
-        set_time(folder, trace, &sample);
-    sink_add_sample(folder->sink, &sample);
+        add_timed(folder, trace, sample);
+    else
+        sink_add_sample(folder->sink, &sample);
+}
+
+void folder_finish(struct folder *folder, const struct year_guess *years)
+{
+    array_for_each(dated, &folder->dated) {
+        struct sample sample = {.stack = dated->stack, .weight = dated->weight};
+        sample.time = year_guess_time(years, dated->date);
+        sample.timing = sample.time < 0 ? UNTIMED : AT_INSTANT;
+        sink_add_sample(folder->sink, &sample);
+    }
 }

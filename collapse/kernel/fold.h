@@ -16,8 +16,15 @@ struct folder {
         ON_CALENDAR,
         ON_UPTIME
     } clock;
+    ARRAY(struct dated_sample {
+        stack_id stack;
+        weight_t weight;
+        struct log_date date;
+    }) dated; /* until their years are known */
 };
 
 void folder_deinit(struct folder *folder);
 
 void folder_add(struct folder *folder, const struct call_trace *trace);
+
+void folder_finish(struct folder *folder, const struct year_guess *years);

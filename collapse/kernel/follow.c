@@ -29,6 +29,8 @@ static void read_log(void *parser, struct source *source)
     struct block block = {0};
     int64_t now = 0;
     int64_t last = read_clock();
+    if (source->is_followed)
+        print_ready_rows(parser, sink, now);
     while (reader_next(&reader, &block, NULL)) {
         format_feed(&kernel_format, parser, sink, &block);
         if (sink->failure.status)

@@ -25,21 +25,8 @@ void log_host_end_file(struct log_host *host)
     host->is_in_order = host->was_closed_early = host->is_in_rcu_report = false;
 }
 
-/* A line that was cut may give only the start of the release. */
-static bool is_other_release(const struct log_host *host, const struct sink *sink,
-                             struct str release)
-{
-    if (!release.len || host->boot_release == NO_NAME)
-        return false;
-    struct str known = sink_text(sink, host->boot_release);
-    return !str_starts_with(known, release) && !str_starts_with(release, known);
-}
-
 void log_host_read_uptime(struct log_host *host, int64_t seconds)
 {
-    /* A CPU that comes online prints its first lines before its clock is set. */
-    if (!seconds)
-        return;
     if (host->seconds_up - seconds > MAX_PAUSE)
         log_host_begin_boot(host);
     host->seconds_up = seconds;
@@ -48,14 +35,14 @@ void log_host_read_uptime(struct log_host *host, int64_t seconds)
 void log_host_read(struct log_host *host, struct sink *sink, const struct log_line *line,
                    const struct log_match *match)
 {
-    struct str release = log_match_text(match, "release");
+    name_id release = log_match_name(match, sink, "release");
     bool is_banner = match->rule->role == ROLE_BOOT;
     int64_t seconds_up =
         line->time.uptime == NO_TIME ? host->seconds_up : line->time.uptime / NS_PER_SECOND;
     if ((is_banner && host->has_run) || host->seconds_up - seconds_up > MAX_PAUSE ||
         log_time_is_new_boot(host->time, line->time))
         log_host_begin_boot(host);
-    else if (is_other_release(host, sink, release))
+    else if (releases_differ(sink, host->boot_release, release))
         host->boot++;
     if (line->time.uptime != NO_TIME)
         host->seconds_up = seconds_up;
@@ -70,6 +57,6 @@ void log_host_read(struct log_host *host, struct sink *sink, const struct log_li
         host->is_in_rcu_report = false;
     if (!line->is_bare)
         host->time = line->time;
-    if (release.len)
-        host->release = host->boot_release = sink_name(sink, release);
+    if (release != NO_NAME)
+        host->release = host->boot_release = release;
 }

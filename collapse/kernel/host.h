@@ -15,9 +15,8 @@ struct log_host {
     uint64_t oops_boot;   /* the last in which it had an Oops, or 0 */
     name_id boot_release; /* as `release`, but kept from file to file */
 
-    /* Of its last dated trace, to see whether the files come in the order of time. */
-    struct date last_date;
-    uint32_t last_input;
+    bool is_after_journal_boot; /* its history has had no line since the journal's "-- Boot" */
+    struct history history;
 
     bool is_in_order;      /* its lines have shown that the log is not reversed */
     bool was_closed_early; /* one of its streams was closed in mid-trace to save memory */

@@ -33,10 +33,14 @@ bool json_take_string(struct str *text, struct buffer *value)
 
 bool json_find_string(struct str object, struct str key, struct buffer *value)
 {
-    /* Within a string quotes are escaped, so a quoted key cannot be found there. */
-    struct str rest = str_skip(object, str_find(object, key));
+    /* Quotes within a string are escaped, so only a key or a whole value can equal the key. */
     value->len = 0;
-    return eat_token(&rest, key) && eat_token(&rest, STR(":")) && json_take_string(&rest, value);
+    for (size_t at; (at = str_find(object, key)) != STR_NOWHERE;) {
+        object = str_skip(object, at + key.len);
+        if (eat_token(&object, STR(":")) && json_take_string(&object, value))
+            return true;
+    }
+    return false;
 }
 
 bool json_find_host(struct str object, struct buffer *value)

@@ -115,6 +115,10 @@ int main(int argc, char **argv)
     struct kernel_settings settings = {0};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
-    struct format format = settings.list && !line.output ? following_format() : kernel_format;
+
+    /* Which boot has which number is known only at the end, unless there is just one input. */
+    bool lists_live = settings.list && !line.output && !settings.boot.is_given &&
+                      (settings.list == LIST_SHORT || line.operands.count <= 1);
+    struct format format = lists_live ? following_format() : kernel_format;
     return (int)collapse_run(&format, &settings, &line, 0);
 }

@@ -238,33 +238,66 @@ static bool is_broken(const struct parser *parser, struct str text, const struct
            has_soft_break(recent_lines_before(&parser->recent, parser->sink->at.line));
 }
 
-/* Lines with prefixes start alike, so one that starts otherwise may be the end of the last. */
-static bool may_be_wrapped(struct str first, struct str second)
+/* Whether the two lines, with `glue` between them, are a header. */
+static bool recognise_joined(struct parser *parser, struct str first, const char *glue,
+                             struct str second, struct known_line *known)
 {
-    if (!first.len || first.len > MAX_WRAP_WIDTH || !second.len ||
-        first.data[0] == second.data[0] || is_blank(second.data[0]))
-        return false;
-    return first.len + 1 + str_take_word(&second).len > MIN_WRAP_WIDTH;
+    parser->joined.len = 0;
+    buffer_printf(&parser->joined, "%.*s%s%.*s", STR_ARG(first), glue,
+                  STR_ARG(str_head(second, MAX_MATCHED)));
+    return recognise(parser, buffer_str(&parser->joined), 0, known) &&
+           (known->match.rule->role == ROLE_HEADER || known->match.rule->role == ROLE_RELEASE);
 }
 
-/* A line that means nothing on its own may complete a header that mail has wrapped. */
-static void read_wrapped_end(struct parser *parser, struct str text)
+/* Mail wraps a long header at a blank, and gives its end no prefix. */
+static bool recognise_wrapped(struct parser *parser, struct str first, struct str second,
+                              struct known_line *known)
+{
+    struct str rest = second;
+    return first.len <= MAX_WRAP_WIDTH && !is_blank(second.data[0]) &&
+           first.len + 1 + str_take_word(&rest).len > MIN_WRAP_WIDTH &&
+           unwrapper_strip(parser->unwrapper, second, &known->line) && known->line.is_bare &&
+           recognise_joined(parser, first, " ", second, known) && !known->line.is_bare;
+}
+
+/* Where words have run together, the name takes in what follows it. */
+static bool is_whole_task_line(const struct log_match *match)
+{
+    struct str comm = log_match_text(match, "comm");
+    return match->rule->is_task_line && log_match_text(match, "release").len &&
+           !str_contains(comm, STR("ainted")) && !str_contains(comm, STR("Kdump"));
+}
+
+/*
+ * A console may break a task line anywhere: "CPU: 2 PID: 4", then "0312 Comm: job Not tainted
+ * 5.10.0 #1". A blank that ended the first line has been trimmed, so both readings are tried.
+ */
+static bool recognise_broken(struct parser *parser, struct str first, struct str second,
+                             struct known_line *known)
+{
+    if (!str_contains(second, STR(" #")) || !str_contains(first, STR("CPU:")) ||
+        str_contains(first, STR(" #")))
+        return false;
+    return (recognise_joined(parser, first, "", second, known) &&
+            is_whole_task_line(&known->match)) ||
+           (recognise_joined(parser, first, " ", second, known) &&
+            is_whole_task_line(&known->match));
+}
+
+/* A line that means nothing on its own may be the end of the header above it. */
+static void read_header_end(struct parser *parser, struct str text)
 {
     uint64_t number = parser->sink->at.line;
     struct str first = recent_lines_before(&parser->recent, number);
+    /* Lines with a prefix start alike. In a log with none, "Comm:" may follow "CPU:". */
+    if (!first.len || !text.len || (first.data[0] == text.data[0] && first.data[0] != 'C'))
+        return;
     struct known_line known;
-    if (!may_be_wrapped(first, text) || !unwrapper_strip(parser->unwrapper, text, &known.line) ||
-        !known.line.is_bare)
-        return;
-
-    parser->joined.len = 0;
-    buffer_printf(&parser->joined, "%.*s %.*s", STR_ARG(first),
-                  STR_ARG(str_head(text, MAX_MATCHED)));
-    if (!recognise(parser, buffer_str(&parser->joined), 0, &known) || known.line.is_bare ||
-        (known.match.rule->role != ROLE_HEADER && known.match.rule->role != ROLE_RELEASE))
-        return;
-    known.line.completes_header = parser->last_header_line + 1 == number;
-    log_demux_read(&parser->demux, &known.line, &known.match);
+    if (recognise_wrapped(parser, first, text, &known) ||
+        recognise_broken(parser, first, text, &known)) {
+        known.line.completes_header = parser->last_header_line + 1 == number;
+        log_demux_read(&parser->demux, &known.line, &known.match);
+    }
 }
 
 static void read_known_line(struct parser *parser, struct str text, struct known_line *known)
@@ -300,8 +333,15 @@ static void read_uptime(struct parser *parser, struct str text, const struct lin
     struct log_line line;
     if (!host && unwrapper_strip(parser->unwrapper, text, &line) && line.time.uptime != NO_TIME)
         host = log_demux_host(&parser->demux, &line);
-    if (host)
-        log_host_read_uptime(host, glance->seconds_up);
+    /* A CPU that comes online prints its first lines before its clock is set. */
+    if (!host || !glance->seconds_up)
+        return;
+    log_host_read_uptime(host, glance->seconds_up);
+    if (parser->writer.counts_boots &&
+        !history_add_uptime(&host->history, parser->sink->at.input, host->boot,
+                            glance->seconds_up) &&
+        unwrapper_strip(parser->unwrapper, text, &line))
+        log_demux_add_to_history(&parser->demux, host, &line, NULL);
 }
 
 static void read_line(void *state, struct str text)
@@ -328,7 +368,7 @@ static void read_line(void *state, struct str text)
         if (known.candidates)
             skip_line(parser, text);
         read_uptime(parser, text, &glance);
-        read_wrapped_end(parser, text);
+        read_header_end(parser, text);
     }
     if (!parser->pstore.is_holding)
         recent_lines_add(&parser->recent, str_head(text, MAX_MATCHED), parser->sink->at.line);
@@ -348,12 +388,15 @@ static void end_of_file(void *state)
 static void finish(void *state)
 {
     struct parser *parser = state;
+    array_for_each(host, &parser->demux.hosts)
+        trace_writer_number_boots(&parser->writer, *host);
     trace_writer_finish(&parser->writer);
 }
 
 void kernel_parser_catch_up(void *state, int64_t now)
 {
     struct parser *parser = state;
+    parser->writer.is_live = true;
     trace_table_release(&parser->writer.table, log_demux_settle(&parser->demux, now));
 }
 

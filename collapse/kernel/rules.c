@@ -96,7 +96,7 @@ const struct log_rule log_rules[] = {
     {ROLE_PC, "RIP: |0010:", "^(?:RIP: \\w{4}|0010):(?:" BRACKETED_ADDRESS " *)*" DECODED},
     /* i386, and the second line of an old Oops. With the stack pointer it is only a summary. */
     {ROLE_PC, "IP: |EIP is at",
-     "^(?!.*[ER]SP:)(?:[ER]?IP: |EIP is at )(?:" BRACKETED_ADDRESS " )?" DECODED},
+     "^(?!.*[ER]SP[: ])(?:[ER]?IP: |EIP is at )(?:" BRACKETED_ADDRESS " )?" DECODED},
     /* netconsole sends each piece of such a line on its own, and mail wraps it at any blank. */
     {ROLE_PC_FOLLOWS, "RIP: |0010:", "^(?:RIP: \\w{4}|0010):(?:" BRACKETED_ADDRESS " *)+$"},
     /* arm64, arm32, riscv, MIPS and LoongArch: "pc : func+0x1c/0x90" */
@@ -231,6 +231,11 @@ const struct log_rule log_rules[] = {
      "^Oops:|^[^\"]*\\[#\\d+\\](?::?$| *[A-Z]{2})", REPORT_OOPS,
      KIND_BIT(REPORT_OOPS) | KIND_BIT(REPORT_BUG)},
     {ROLE_HEADER, "BUG: scheduling", "^BUG: scheduling while atomic: " COMM "/" PID "/0x",
+     REPORT_BUG},
+    /* "BUG: spinlock bad magic on CPU#1, job/58". Old kernels add the lock's address. */
+    {ROLE_HEADER, " on CPU#", "^BUG: \\S*lock .* on CPU#" CPU ", " COMM "/" PID "(?:,|$)",
+     REPORT_BUG},
+    {ROLE_HEADER, "in preemptible", "^BUG: using .* in preemptible .* code: " COMM "/" PID "$",
      REPORT_BUG},
     /* Failed assertions of ZFS and Lustre. */
     {ROLE_HEADER, "VERIFY|ASSERT|PANIC|LBUG",

@@ -4,18 +4,23 @@
 #define MAX_CAUSE_BYTES 160
 #define DEFAULT_PAGE_KIB 4
 
-static const struct note_kind not_requested = {
-    "call trace", "left out for having no header of a known fault", "--all_calltrace keeps them"};
-static const struct note_kind more_causes = {"call trace", "below yet other lines",
-                                             "--all_calltrace --list=long shows each"};
+static const struct note_kind not_requested = {"call trace",
+                                               "left out for having no header of a known fault",
+                                               "collapse-kernel --all_calltrace keeps them"};
+static const struct note_kind more_causes = {
+    "call trace", "below yet other lines",
+    "collapse-kernel --all_calltrace --list=long shows each"};
 static const struct note_kind not_chosen = {"call trace", "of other kinds left out",
                                             "add them to --kind to keep them"};
 static const struct note_kind sizeless = {"call trace", "left out for stating no size",
                                           "--bytes keeps only kmemleak's and page_owner's"};
 static const struct note_kind other_boot = {"call trace", "of other boots left out",
-                                            "--list=long shows the boot of each"};
+                                            "without --boot, --list=long shows the boot of each"};
 static const struct note_kind other_time = {"call trace", "outside --since and --until left out",
                                             NULL};
+static const struct note_kind no_time = {"call trace", "left out for having no time", NULL};
+static const struct note_kind no_day = {"call trace", "left out for having only a time of day",
+                                        "give --since and --until as such, like 14:05"};
 static const struct note_kind no_date = {"call trace", "left out for having no date",
                                          "give --since and --until in seconds of uptime"};
 static const struct note_kind no_uptime = {"call trace", "left out for having no uptime",
@@ -52,7 +57,8 @@ uint64_t stated_bytes(const struct kernel_settings *settings, const struct call_
 
 static bool is_of_boot(const struct call_trace *trace, int64_t number)
 {
-    return (int64_t)trace->boot == (number > 0 ? number : (int64_t)trace->host->boot + number);
+    return (int64_t)trace->boot ==
+           (number > 0 ? number : (int64_t)trace->host->history.last_boot + number);
 }
 
 static const struct note_kind *check_kind(const struct kernel_settings *settings,
@@ -72,12 +78,17 @@ static const struct note_kind *why_left_out(const struct kernel_settings *settin
 {
     if (settings->boot.is_given && !is_of_boot(trace, settings->boot.number))
         return &other_boot;
-    static const struct note_kind *const reasons[] = {[RANGE_OUTSIDE] = &other_time,
-                                                      [RANGE_NEEDS_DATE] = &no_date,
-                                                      [RANGE_NEEDS_UPTIME] = &no_uptime};
-    enum range_verdict verdict =
-        time_range_check(&settings->range, trace->time.uptime, trace->date);
-    return verdict == RANGE_INSIDE ? check_kind(settings, trace) : reasons[verdict];
+    struct date date = trace->date.printed;
+    switch (time_range_check(&settings->range, trace->time.uptime, date)) {
+    case RANGE_OUTSIDE:
+        return &other_time;
+    case RANGE_NEEDS_DATE:
+        return trace->time.uptime != NO_TIME ? &no_date : date.has_clock ? &no_day : &no_time;
+    case RANGE_NEEDS_UPTIME:
+        return !date.has_clock ? &no_time : date.day ? &no_uptime : &no_day;
+    default:
+        return check_kind(settings, trace);
+    }
 }
 
 /* Lines that differ only in their numbers are one cause. */
@@ -131,10 +142,33 @@ static void count_cause(struct selection *selection, const struct call_trace *tr
               1, trace->at);
 }
 
+static bool lacks_zone(const struct time_bound *bound)
+{
+    return (bound->kind == BOUND_DATE || bound->kind == BOUND_TIME_OF_DAY) && !bound->date.has_zone;
+}
+
+/* Whoever copies a time from the log and leaves its zone out has asked for another time. */
+static void note_zone(struct selection *selection, struct date date)
+{
+    const struct time_range *range = &selection->settings->range;
+    if (selection->has_noted_zone || !date.zone ||
+        !(lacks_zone(&range->since) || lacks_zone(&range->until)))
+        return;
+    struct buffer example = {0};
+    date_print(&example, date);
+    notes_remark(&selection->sink->notes,
+                 "--since and --until are in UTC, and the log is not; for its own time, add its "
+                 "zone, as in %s",
+                 buffer_cstr(&example));
+    buffer_deinit(&example);
+    selection->has_noted_zone = true;
+}
+
 bool selection_keeps(struct selection *selection, const struct call_trace *trace)
 {
     const struct kernel_settings *settings = selection->settings;
     const struct note_kind *reason = why_left_out(settings, trace);
+    note_zone(selection, trace->date.printed);
     if (reason != &not_requested && selection->last.host == trace->host)
         selection->last.host = NULL;
     if (!reason || trace->is_traceless)

@@ -13,6 +13,7 @@ struct cause {
 struct selection {
     const struct kernel_settings *settings;
     struct sink *sink;
+    bool has_noted_zone;
 
     /* The traces of no known fault that were left out, and the distinct lines above them. */
     struct tally unknown;

@@ -86,6 +86,7 @@ static void begin_trace(struct log_stream *stream, const struct log_context *con
         trace->kind = REPORT_RCU_STALL;
     trace->at = context->sink->at;
     trace->boot = context->host->boot;
+    trace->period = context->host->history.periods.count;
     trace->release = context->host->release;
     stream->open = trace;
     stream->is_after_end = false;

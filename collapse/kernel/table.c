@@ -67,7 +67,7 @@ static void add_owner(struct buffer *row, const struct call_trace *owner)
 
 static void add_long_cells(struct buffer *row, const struct call_trace *trace)
 {
-    date_print(row, trace->date);
+    date_print(row, trace->date.printed);
     end_cell(row);
     int64_t uptime = trace->time.uptime;
     if (uptime != NO_TIME)

@@ -68,12 +68,6 @@ bool call_trace_agrees(const struct call_trace *trace, const struct log_match *h
            (str_eat_suffix(&comm, known) && str_last(comm) == ' ');
 }
 
-static name_id name_of(struct sink *sink, const struct log_match *match, const char *field)
-{
-    struct str text = log_match_text(match, field);
-    return text.len ? sink_name(sink, text) : NO_NAME;
-}
-
 static void read_number(uint64_t *number, const struct log_match *header, const char *field)
 {
     uint64_t given = log_match_decimal(header, field);
@@ -116,9 +110,9 @@ void call_trace_read_header(struct call_trace *trace, struct sink *sink,
     read_number(&trace->pages, header, "pages");
     read_number(&trace->times, header, "times");
     if (trace->order == NO_NAME)
-        trace->order = name_of(sink, header, "order");
+        trace->order = log_match_name(header, sink, "order");
     if (trace->gfp == NO_NAME)
-        trace->gfp = name_of(sink, header, "gfp");
+        trace->gfp = log_match_name(header, sink, "gfp");
 }
 
 static enum frame_grade grade_of(const struct log_match *frame)
@@ -140,8 +134,8 @@ static struct log_frame read_frame(struct sink *sink, const struct log_match *ma
     enum frame_grade grade = grade_of(match);
     return (struct log_frame){
         .grade = grade,
-        .function = name_of(sink, match, "function"),
-        .module = name_of(sink, match, "module"),
+        .function = log_match_name(match, sink, "function"),
+        .module = log_match_name(match, sink, "module"),
         .offset = log_match_hex(match, grade == GRADE_ADDRESS ? "address" : "offset"),
     };
 }
@@ -174,7 +168,7 @@ static struct log_frame *last_if_in(const struct call_trace *trace, name_id func
  */
 static void add_callee(struct call_trace *trace, struct sink *sink, const struct log_match *match)
 {
-    name_id callee = name_of(sink, match, "callee");
+    name_id callee = log_match_name(match, sink, "callee");
     if (callee == NO_NAME)
         return;
     struct log_frame *named = last_if_in(trace, callee);
@@ -184,7 +178,7 @@ static void add_callee(struct call_trace *trace, struct sink *sink, const struct
         push(trace, sink,
              (struct log_frame){.grade = GRADE_RELIABLE,
                                 .function = callee,
-                                .module = name_of(sink, match, "callee_module"),
+                                .module = log_match_name(match, sink, "callee_module"),
                                 .offset = NO_NUMBER});
 }
 

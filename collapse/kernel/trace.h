@@ -2,9 +2,9 @@
 #pragma once
 
 #include "collapse/kernel/classifier.h"
+#include "collapse/kernel/history.h"
 #include "collapse/kernel/wrapper.h"
 #include "common/input/sink.h"
-#include "common/profile/date.h"
 
 /* The kernel's limit is 15, or 63 for its own threads. */
 #define MAX_COMM 63
@@ -32,6 +32,7 @@ struct call_trace {
     enum report_kind kind;
     struct log_host *host;
     uint64_t boot;
+    size_t period; /* its index + 1 in the host's history, if that is kept */
     name_id release;
     name_id order;
     name_id gfp;
@@ -42,7 +43,7 @@ struct call_trace {
 
     /* Of the report's first line. */
     struct log_time time;
-    struct date date;         /* read only if an option needs it */
+    struct log_date date;     /* read only if an option needs it */
     struct buffer header;     /* that line */
     struct buffer line_above; /* what came before it, where it names no fault */
     bool header_tells_why;

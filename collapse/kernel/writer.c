@@ -1,26 +1,23 @@
 #include "collapse/kernel/writer.h"
 
 static const struct note_kind out_of_order = {
-    "file", "older than the one before, so that boots are numbered out of order",
-    "name the oldest first, as `ls -tr` does"};
+    "host", "with boots numbered as they came down the pipe, and not by their dates",
+    "name the files as operands"};
 
-static const struct note_kind traceless_panic = {
-    "kernel panic", "left out for having no call trace of its own", "--list=long shows the reason"};
-
-static bool counts_boots(const struct kernel_settings *settings)
-{
-    return settings->list == LIST_LONG || settings->boot.is_given;
-}
+static const struct note_kind traceless_panic = {"kernel panic",
+                                                 "left out for having no call trace of its own",
+                                                 "collapse-kernel --list=long shows the reason"};
 
 void trace_writer_init(struct trace_writer *writer, const struct kernel_settings *settings,
                        struct sink *sink)
 {
+    bool counts_boots = settings->list == LIST_LONG || settings->boot.is_given;
     *writer = (struct trace_writer){
         .settings = settings,
         .sink = sink,
-        .needs_dates = counts_boots(settings) || sink_keeps_times(sink) ||
-                       time_bound_is_date(&settings->range.since) ||
-                       time_bound_is_date(&settings->range.until),
+        .counts_boots = counts_boots,
+        .needs_dates = counts_boots || sink_keeps_times(sink) || settings->range.since.kind ||
+                       settings->range.until.kind,
         .selection = {settings, sink},
         .folder = {settings, sink},
         .table = {settings->list, sink},
@@ -42,17 +39,21 @@ void trace_writer_deinit(struct trace_writer *writer)
 }
 
 /* After an Oops the kernel prints no second trace, and a graph has the first. */
-static void note_panic(struct trace_writer *writer, const struct call_trace *panic)
+static void note_panic(struct trace_writer *writer, const struct call_trace *panic,
+                       bool follows_oops)
 {
-    if (writer->settings->list || panic->host->oops_boot != panic->boot)
+    if (writer->settings->list || !follows_oops)
         notes_count(&writer->sink->notes, &traceless_panic, 1, panic->at);
 }
 
 static void write_out(struct trace_writer *writer, struct call_trace *trace)
 {
+    bool follows_oops = trace->host->oops_boot == trace->boot;
+    if (trace->period)
+        trace->boot = trace->host->history.periods.items[trace->period - 1].boot;
     if (selection_keeps(&writer->selection, trace)) {
         if (trace->is_traceless && writer->settings->list != LIST_LONG)
-            note_panic(writer, trace);
+            note_panic(writer, trace, follows_oops);
         else if (writer->settings->list)
             trace_table_add(&writer->table, trace);
         else
@@ -63,7 +64,7 @@ static void write_out(struct trace_writer *writer, struct call_trace *trace)
 
 static void write_or_hold(struct trace_writer *writer, struct call_trace *trace)
 {
-    if (writer->settings->boot.is_given && writer->settings->boot.number <= 0)
+    if (writer->counts_boots && !writer->is_live)
         array_push(&writer->held, trace);
     else
         write_out(writer, trace);
@@ -77,19 +78,18 @@ void trace_writer_end_group(struct trace_writer *writer, struct log_host *host)
     task_group_clear(&host->blocked_tasks);
 }
 
-/* `kern.log*` names the newest file first. */
-static void check_file_order(struct trace_writer *writer, const struct call_trace *trace)
+struct log_date trace_writer_read_date(struct trace_writer *writer, const struct log_host *host,
+                                       const struct log_line *line)
 {
-    struct log_host *host = trace->host;
-    if (!trace->date.day)
-        return;
-    if (host->last_date.day && host->last_input != trace->at.input) {
-        int64_t earlier = date_to_time(host->last_date, NO_TIME);
-        if (date_to_time(trace->date, earlier) < earlier)
-            notes_count(&writer->sink->notes, &out_of_order, 1, trace->at);
-    }
-    host->last_date = trace->date;
-    host->last_input = trace->at.input;
+    uint64_t origin = (uint64_t)writer->sink->at.input << 32 | host->name;
+    return year_guess_add(&writer->years, date_reader_read(&writer->dates, line->date), origin);
+}
+
+void trace_writer_number_boots(struct trace_writer *writer, struct log_host *host)
+{
+    if (history_number_boots(&host->history, &writer->years, writer->sink, host->boot) &&
+        writer->is_live)
+        notes_count(&writer->sink->notes, &out_of_order, 1, writer->sink->at);
 }
 
 void trace_writer_add(struct trace_writer *writer, struct call_trace *trace)
@@ -101,8 +101,6 @@ void trace_writer_add(struct trace_writer *writer, struct call_trace *trace)
         return;
     }
     writer->sink->records += !trace->is_traceless;
-    if (counts_boots(settings))
-        check_file_order(writer, trace);
 
     if (!is_of_blocked_task(trace) || !(settings->owners || settings->list == LIST_LONG)) {
         write_or_hold(writer, trace);
@@ -117,6 +115,7 @@ void trace_writer_finish(struct trace_writer *writer)
 {
     array_for_each(trace, &writer->held)
         write_out(writer, *trace);
+    folder_finish(&writer->folder, &writer->years);
     writer->held.count = 0;
     selection_finish(&writer->selection);
     if (writer->settings->list)

@@ -62,7 +62,7 @@ proc_reg_write+0x56;demo_write+0xd6;demo_dispatch+0x2c6;demo_wait_ready+0x11;dem
     run --separate-stderr -0 collapse-kernel <"$LOG"
     assert_equal "$(total_weight <<<"$output")" 30
     assert_contains "$stderr" "11 call traces left out"
-    assert_contains "$stderr" "(first at stdin:369); --all_calltrace keeps them"
+    assert_contains "$stderr" "(first at stdin:369); collapse-kernel --all_calltrace keeps them"
 
     run --separate-stderr -0 collapse-kernel --kind=oom,task-dump --kind bug "$LOG"
     assert_equal "$(total_weight <<<"$output")" 13

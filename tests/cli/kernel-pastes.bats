@@ -123,3 +123,12 @@ END
     fold_trace ' inner+0x10/0x90' 'eth0: link removed' ' outer+0x10/0x90' '[...]'
     assert_equal "$output|$stderr" "$ROOTS;outer;inner 1|"
 }
+
+@test "a task line is read wherever a line feed has broken it" {
+    local line='CPU: 2 PID: 40312 Comm: sketchd Kdump: loaded Not tainted 5.10.0-40-amd64 #1'
+    for ((at = 4; at < ${#line} - 3; at++)); do
+        printf '%s\n' 'Oops: 0000 [#1] SMP' "${line:0:at}" "${line:at}" 'Call Trace:' ' f+0x1/0x9' >paste.log
+        assert_equal "$at $(collapse-kernel paste.log 2>&1)" \
+            "$at 5.10.0-40-amd64;Oops Call Trace;CPU#2;sketchd(40312);f+0x1 1"
+    done
+}

@@ -18,6 +18,18 @@ kept() {
     collapse-kernel -q --list "$@" | tail -n +2 | cut -f2 | paste -sd' '
 }
 
+# usage: hung PREFIX COMM
+hung() {
+    printf '%s %s\n' "$1" "INFO: task $2:7 blocked for more than 120 seconds." \
+        "$1" 'Call Trace:' "$1" ' schedule+0x1/0x9'
+}
+
+# usage: time_of COMM
+# The seconds since 1970 at which the task hung in kern.log.
+time_of() {
+    collapse-kernel --timestamps kern.log | sed -n "s/.*;$1(7);.*@\([0-9]*\).*/\1/p"
+}
+
 has_lines() {
     [ "$(wc -l <"$2")" -eq "$1" ]
 }
@@ -67,12 +79,90 @@ END
     run -2 collapse-kernel --boot=last "$BOOTS"
 }
 
-@test "a boot goes on in the next file, and files out of order are reported" {
-    head -n 13 "$BOOTS" >kern.log.1
-    tail -n +14 "$BOOTS" >kern.log
-    assert_equal "$(cells 12 kern.log.1 kern.log | paste -sd' ')" "1 1 2 2 3"
-    run --separate-stderr -0 collapse-kernel --boot=0 kern.log kern.log.1
-    assert_contains "$stderr" "name the oldest first"
+@test "boots are numbered by their dates, wherever the files are cut and in whatever order" {
+    cells 7,10,12 "$BOOTS" | sort >expected
+    for cut in 7 8 13 14; do
+        head -n "$cut" "$BOOTS" >kern.log.1
+        tail -n +$((cut + 1)) "$BOOTS" >kern.log
+        cat kern.log kern.log.1 >joined
+        for files in 'kern.log.1 kern.log' 'kern.log kern.log.1' joined; do
+            # shellcheck disable=SC2086 # a list of files
+            cells 7,10,12 $files | sort | diff -u expected -
+        done
+        assert_equal "$(cells 10 --boot=0 kern.log*)" 2026-03-02T10:00:00+01:00
+        assert_equal "$(cat kern.log* | cells 10 --boot=1 | head -n 1)" 2026-03-01T09:00:00+01:00
+    done
+}
+
+@test "a boot spans rotated files that have no banner, no year or no report" {
+    hung 'Dec 28 10:00:00 h kernel: [ 5000.000000]' old >kern.log.3
+    echo 'Dec 29 10:00:00 h kernel: [   40.000000] eth0: up' >kern.log.2
+    hung 'Dec 31 10:00:00 h kernel: [172840.000000]' first | gzip >kern.log.1.gz
+    hung 'Jan  1 10:00:00 h kernel: [259240.000000]' second >kern.log
+    assert_equal "$(cells 7,12 kern.log* | paste -sd' ')" "second|2 first|2 old|1"
+    assert_equal "$(cells 7 --boot=0 kern.log* | paste -sd' ')" "second first"
+
+    run --separate-stderr -0 bash -c 'zcat -f kern.log* | collapse-kernel --list=long'
+    assert_contains "$stderr" "name the files"
+}
+
+@test "a clock that is set late in each boot does not reorder the boots" {
+    for day in 3 4; do
+        echo 'Jan  5 00:00:03 h kernel: [    0.000000] Linux version 6.1.0 #1'
+        echo "Mar  $day 09:00:00 h kernel: [  600.000000] eth0: up"
+        [ "$day" = 4 ] || hung "Mar  $day 10:00:00 h kernel: [ 4200.000000]" job
+    done >kern.log
+    assert_equal "$(cells 7 --boot=-1 kern.log)" job
+}
+
+@test "dates with no year stay as far apart as they are, and none is in the future" {
+    for days in '-1 3' '3 -1' '-40 10' '-20 -2'; do
+        read -r first second <<<"$days"
+        for day in "$first" "$second"; do
+            hung "$(LC_ALL=C date -u -d "$day days" '+%b %e 10:00:00') h kernel:" "job$day"
+        done >kern.log
+        # A leap day between the two may be in only one of the years.
+        local apart=$((($(time_of "job$second") - $(time_of "job$first")) / 86400 - (second - first)))
+        [ "${apart#-}" -le 1 ]
+        [ "$(time_of "job$first")" -lt "$(date +%s)" ]
+        [ "$(time_of "job$second")" -lt "$(date +%s)" ]
+    done
+}
+
+@test "a log with February 29 and no year is of a leap year" {
+    for day in 'Feb 28' 'Feb 29' 'Mar  1'; do
+        hung "$day 10:00:00 h kernel:" "job${day##* }"
+    done >kern.log
+    assert_equal "$(date -u -d "@$(time_of job29)" +%m-%d)" 02-29
+    assert_equal $(($(time_of job1) - $(time_of job28))) $((2 * 86400))
+}
+
+@test "a date with no zone selects the same in collapse-kernel and in folded-filter" {
+    local range=(--since='2026-03-01 08:30' --until='2026-03-01 09:00')
+    run --separate-stderr -0 collapse-kernel "${range[@]}" "$BOOTS"
+    assert_contains "$output" "OOM Call Trace"
+    assert_equal "$(collapse-kernel --timestamps "$BOOTS" |
+        folded-filter -q "${range[@]}" --no-timestamps | grep -v '^# ')" "$output"
+    assert_contains "$stderr" "add its zone, as in 2026-03-01T09:00:00+01:00"
+    assert_equal "$(kept --since=2026-03-01T09:00:00+01:00 "$BOOTS")" "4 11 17"
+}
+
+@test "a range between two times of day may cross midnight" {
+    for clock in 22:59 23:30 00:30 01:00; do
+        hung "Mar  1 $clock:00 h kernel:" "at$clock"
+    done >kern.log
+    assert_equal "$(cells 7 --since=23:00 --until=01:00 kern.log | paste -sd' ')" "at23:30 at00:30"
+}
+
+@test "the advice on a trace with no such time names a kind of time that the trace has" {
+    assert_contains "$(hung '[ 5.000000]' job | collapse-kernel --since=14:05 2>&1)" "in seconds of uptime"
+    assert_contains "$(hung '10:00:00 kernel:' job | collapse-kernel --since=5 2>&1)" "like 14:05"
+    assert_lacks "$(hung '' job | collapse-kernel --since=5 2>&1)" "give --since"
+}
+
+@test "a JSON log's host is found behind a value that is spelled like its key" {
+    hung '' job | sed 's/.*/{"type":"host","host":"a","MESSAGE":"&"}/' >log.json
+    assert_equal "$(cells 4,7 log.json)" "a|job"
 }
 
 @test "--since and --until take a date or an uptime, and leave the end out" {
