@@ -163,6 +163,9 @@ static void describe_unknown(struct parse *parse, const char *argument, struct s
     }
     if (candidates.len)
         buffer_printf(parse->error, "%s is ambiguous: %s?", argument, buffer_cstr(&candidates));
+    else if (parse->program->letter_advice && argument[1] != '-' && !is_near_a_name(parse, name))
+        buffer_printf(parse->error, "unknown option %s; %s", argument,
+                      parse->program->letter_advice);
     else if (name.len == 1)
         buffer_printf(parse->error, "unknown option %s", argument);
     else

@@ -60,6 +60,7 @@ struct program {
     const struct example *examples;    /* ends with a zeroed one */
     bool may_replace_input;            /* with -o */
     bool replaces_script;              /* one of FlameGraph's: "-t" may then stand for --title */
+    const char *letter_advice;         /* for an unknown "-x", which may be another tool's flag */
 };
 
 /* An option as it was understood, for a program that passes options on. */

@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "common/base/progress.h"
+#include "common/io/recordings.h"
 #include "common/io/replacement.h"
 
 #define DRAIN_SIZE ((size_t)128 << 10)
 #define PIPE_SIZE (1 << 20)
+#define GZIP_MAGIC STR("\037\213")
 #define MAX_LINKS 40 /* as in Linux */
 
 /* The file that is there to be replaced, or zeros. */
@@ -39,10 +41,31 @@ void output_set_closed_pipe_status(int status)
     closed_pipe_status = status;
 }
 
+static bool is_standard_output(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+static _Noreturn void refuse_to_replace(const char *path, const char *kind)
+{
+    fail(STATUS_MISUSE, "%s is %s, and the output would replace it; name another file", path, kind);
+}
+
+/* Binary gzip data may be an earlier output of folded-pprof, so write_out() judges that kind. */
+static const char *refuse_recording(const char *path)
+{
+    const char *kind = recording_kind(path);
+    if (kind && kind != binary_gzip_kind)
+        refuse_to_replace(path, kind);
+    return kind;
+}
+
 void output_announce(const char *path)
 {
-    if (!path || strcmp(path, "-") == 0 || stat(path, &announced) != 0)
+    if (is_standard_output(path) || stat(path, &announced) != 0)
         announced = (struct stat){0};
+    else
+        refuse_recording(path);
 }
 
 void output_refuse_as_input(const char *name, const struct stat *input)
@@ -98,12 +121,12 @@ static int open_target(const char *path, struct replacement **replacement)
     return replacement_begin(path, replacement);
 }
 
-void output_open(struct output *output, const char *path)
+void output_open_recording(struct output *output, const char *path)
 {
     /* Passing `ulimit -f` is then a write error. SIG_IGN would reach the programs that we start. */
     signal(SIGXFSZ, do_nothing);
 
-    if (!path || strcmp(path, "-") == 0) {
+    if (is_standard_output(path)) {
         *output = (struct output){.name = "standard output", .fd = STDOUT_FILENO};
         /* Fewer switches between the two ends of a pipe. Anything else refuses, harmlessly. */
         fcntl(output->fd, F_SETPIPE_SZ, PIPE_SIZE);
@@ -115,6 +138,13 @@ void output_open(struct output *output, const char *path)
     buffer_deinit(&target);
     if (output->fd < 0)
         fail_to_write(output);
+}
+
+void output_open(struct output *output, const char *path)
+{
+    const char *kind = is_standard_output(path) ? NULL : refuse_recording(path);
+    output_open_recording(output, path);
+    output->must_be_gzip = kind == binary_gzip_kind;
 }
 
 bool write_all(int fd, struct str bytes)
@@ -132,6 +162,9 @@ bool write_all(int fd, struct str bytes)
 static void write_out(struct output *output)
 {
     progress_clear();
+    if (output->must_be_gzip && !str_starts_with(buffer_str(&output->text), GZIP_MAGIC))
+        refuse_to_replace(output->name, binary_gzip_kind);
+    output->must_be_gzip = false;
     if (!write_all(output->fd, buffer_str(&output->text)))
         fail_to_write(output);
     output->text.len = 0;
@@ -163,16 +196,17 @@ void output_close(struct output *output)
     buffer_deinit(&output->text);
 }
 
-void output_close_unless_replacing(struct output *output)
+bool output_close_unless_replacing(struct output *output)
 {
     struct stat older;
     if (!output->replacement || stat(output->name, &older) != 0 || older.st_size == 0) {
         output_close(output);
-        return;
+        return true;
     }
     close(output->fd);
     replacement_cancel(output->replacement);
     buffer_deinit(&output->text);
+    return false;
 }
 
 void output_write_whole(const char *path, struct str text)

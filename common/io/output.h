@@ -15,19 +15,23 @@ struct output {
     const char *name; /* for messages; NULL in a zeroed output */
     int fd;
     struct replacement *replacement; /* of a regular file */
+    bool must_be_gzip;               /* it replaces a pprof profile, which text must not do */
 };
 
 /* The exit status where SIGPIPE is ignored and the reader goes away; 0 unless set. */
 void output_set_closed_pipe_status(int status);
 
-/* Names the file that the run is to write, so that it can be refused as an input. */
+/* Names the file that the run will write, to refuse it as an input. Exits if it is a recording. */
 void output_announce(const char *path);
 
 /* Exits if the input is that file, by whatever path. */
 void output_refuse_as_input(const char *name, const struct stat *input);
 
-/* NULL and "-" mean standard output. */
+/* NULL and "-" mean standard output. Exits if the file is a recording (see recordings.h). */
 void output_open(struct output *output, const char *path);
+
+/* The same for a new recording, which may replace an older one. */
+void output_open_recording(struct output *output, const char *path);
 
 /* Writes out the text if enough has gathered. */
 void output_drain(struct output *output);
@@ -38,8 +42,8 @@ void output_add(struct output *output, struct str text);
 /* Writes out the rest, and puts the file in its place. Exiting earlier leaves no trace of it. */
 void output_close(struct output *output);
 
-/* Closes an output that only tells of a failure: better than no file, but not than an older one. */
-void output_close_unless_replacing(struct output *output);
+/* For the output of a failed run: discards it, and returns false, if it would replace a file. */
+bool output_close_unless_replacing(struct output *output);
 
 /* All three steps, for a text that is ready. */
 void output_write_whole(const char *path, struct str text);

@@ -11,3 +11,9 @@ void events_choose(struct launch *perf, const struct request *request);
 
 /* Adds the clock and the build ids, by which the right symbols are found later. */
 void events_add_symbol_flags(struct launch *perf, const struct request *request);
+
+/* These two take the value of -e, which is a list. The first takes NULL too. */
+bool events_have_tracepoint(const char *events);
+
+/* The name under which the first event is recorded. */
+struct str events_first_name(const char *events);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/base/progress.h"
-#include "common/io/scratch.h"
 #include "render/perf_to_svg/containers.h"
+#include "render/perf_to_svg/events.h"
 #include "render/perf_to_svg/launch.h"
 
 #define TICK_MS 250
@@ -31,10 +31,9 @@ static void add_time_flags(struct launch *collapser, const struct request *reque
  * The first event of a list shares the time on the CPU. The collapser finds cycles by itself, or
  * the clock that perf records for want of them.
  */
-static void add_running_event(struct launch *collapser, struct str events)
+static void add_running_event(struct launch *collapser, const char *events)
 {
-    str_eat_prefix(&events, STR("{"));
-    struct str first = str_head(events, str_find_byte(events, ','));
+    struct str first = events_first_name(events);
     if (!str_contains(first, STR("cycles")))
         launch_add(collapser, "--event-filter=%.*s", STR_ARG(first));
 }
@@ -46,7 +45,7 @@ static void add_flags(struct launch *collapser, const struct request *request,
     if (request->line.verbosity != VERBOSITY_NORMAL)
         launch_add(collapser, request->line.verbosity == VERBOSITY_QUIET ? "--quiet" : "--verbose");
     if (weighs_waits(&request->fold) && request->record.event)
-        add_running_event(collapser, str_from(request->record.event));
+        add_running_event(collapser, request->record.event);
     launch_add_valued(collapser, "--sleepers", recorded->sleepers);
     launch_pass_on(collapser, &request->line, shared_fold_options);
     if (request->fold.wakers)
@@ -76,7 +75,7 @@ static void listen_until_end(int messages, struct buffer *said)
 /* Closes `input` unless it is inherited, so that its writer notices if the collapser ends. */
 static struct attempt run_collapser(struct launch *collapser, int input)
 {
-    struct attempt attempt = {.stacks = scratch_file()};
+    struct attempt attempt = {.stacks = memory_file()};
     int messages[2];
     launch_open_pipe(messages);
     pid_t pid = launch_start(collapser, (struct streams){input, attempt.stacks, messages[1]});
@@ -186,6 +185,14 @@ static struct attempt fold_through_perf(const struct request *request,
     return attempt;
 }
 
+/* A filter that exits with 1 or 2 has said why. */
+static _Noreturn void exit_after_filter(const char *name, int status)
+{
+    if (status != STATUS_FAILED && status != STATUS_MISUSE)
+        fail(STATUS_FAILED, "%s ended with status %d, so no graph is drawn", name, status);
+    exit(status);
+}
+
 /* Replaces the stacks with those of --since and --until. */
 static int select_range(const struct request *request, int stacks)
 {
@@ -198,13 +205,12 @@ static int select_range(const struct request *request, int stacks)
     if (request->line.verbosity == VERBOSITY_QUIET)
         launch_add(&filter, "--quiet");
 
-    int selected = scratch_file();
+    int selected = memory_file();
     lseek(stacks, 0, SEEK_SET);
     int status =
         process_wait(launch_start(&filter, (struct streams){stacks, selected, STREAM_INHERIT}));
     if (status != STATUS_OK)
-        fail(status == STATUS_MISUSE ? STATUS_MISUSE : STATUS_FAILED,
-             "the range could not be selected, so no graph is drawn");
+        exit_after_filter("folded-filter", status);
     close(stacks);
     return selected;
 }
@@ -223,13 +229,15 @@ void folding_init(struct folding *folding, const struct request *request,
         attempt = fold_through_perf(request, recorded, buffer_str(&declined));
         buffer_deinit(&declined);
     }
-    print_said(buffer_str(&attempt.said), recorded);
+    /* Where a new recording has no samples, our own message is the one that fits. */
+    if (attempt.status != STATUS_OK || !is_empty(attempt.stacks) || request->data ||
+        request->fold.event_filter || request->line.verbosity == VERBOSITY_VERBOSE)
+        print_said(buffer_str(&attempt.said), recorded);
     buffer_deinit(&attempt.said);
 
     bool is_partial = attempt.status == STATUS_FAILED && !is_empty(attempt.stacks);
     if (attempt.status != STATUS_OK && !is_partial)
-        fail(attempt.status == STATUS_MISUSE ? STATUS_MISUSE : STATUS_FAILED,
-             "the recording could not be folded, so no graph is drawn");
+        exit_after_filter("the collapser", attempt.status);
     if (selects_range(&request->fold) && !is_empty(attempt.stacks))
         attempt.stacks = select_range(request, attempt.stacks);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,22 +58,37 @@ void launch_add_filter(struct launch *launch, const char *name)
     free(self);
 }
 
-bool launch_is_possible(const char *name)
+bool launch_find(const char *name, struct buffer *path)
 {
+    buffer_set(path, str_from(name));
     if (strchr(name, '/'))
         return is_program(name);
 
     const char *search = getenv("PATH");
-    struct buffer path = {0};
-    bool is_found = false;
-    for (struct str rest = str_from(search ? search : "/bin:/usr/bin"); rest.len && !is_found;) {
+    for (struct str rest = str_from(search ? search : "/bin:/usr/bin"); rest.len;) {
         struct str folder = str_take_until(&rest, ':');
-        buffer_set(&path, folder.len ? folder : STR("."));
-        buffer_printf(&path, "/%s", name);
-        is_found = is_program(buffer_cstr(&path));
+        buffer_set(path, folder.len ? folder : STR("."));
+        buffer_printf(path, "/%s", name);
+        if (is_program(buffer_cstr(path)))
+            return true;
     }
+    return false;
+}
+
+bool launch_is_possible(const char *name)
+{
+    struct buffer path = {0};
+    bool is_found = launch_find(name, &path);
     buffer_deinit(&path);
     return is_found;
+}
+
+int memory_file(void)
+{
+    int file = memfd_create("perf-to-svg", MFD_CLOEXEC);
+    if (file < 0)
+        fail(STATUS_FAILED, "cannot make a file in memory: %s", strerror(errno));
+    return file;
 }
 
 pid_t launch_start(struct launch *launch, struct streams streams)

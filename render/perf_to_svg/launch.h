@@ -36,6 +36,12 @@ void launch_add_filter(struct launch *launch, const char *name);
 /* Whether the name is that of a program, as a path or on PATH. */
 bool launch_is_possible(const char *name);
 
+/* The same, and sets `path` to the program's file. */
+bool launch_find(const char *name, struct buffer *path);
+
+/* An empty file that needs no room on any disk, which the recording may have filled. */
+int memory_file(void);
+
 /* Frees the words. Exits if the program cannot be started. */
 pid_t launch_start(struct launch *launch, struct streams streams);
 void launch_deinit(struct launch *launch);

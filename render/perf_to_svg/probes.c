@@ -6,7 +6,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/io/scratch.h"
 #include "render/perf_to_svg/launch.h"
 
 /* The kernel charges perf's buffers to the same limit. These pages are never filled. */
@@ -53,7 +52,7 @@ static bool succeeds_silently(struct launch *perf)
 
 bool may_trace_scheduler(void)
 {
-    int data = scratch_file();
+    int data = memory_file();
     struct launch perf = {0};
     launch_add_words(&perf, "perf record -q -B -N -e sched:sched_waking -o");
     launch_add(&perf, OWN_FILE_PATH, (int)getpid(), data);
@@ -69,4 +68,26 @@ bool can_record_build_ids(void)
     struct launch perf = {0};
     launch_add_words(&perf, "perf record --dry-run --buildid-mmap -o /dev/null");
     return succeeds_silently(&perf);
+}
+
+bool may_read_tracepoints(void)
+{
+    return access("/sys/kernel/tracing/events", X_OK) == 0 ||
+           access("/sys/kernel/debug/tracing/events", X_OK) == 0;
+}
+
+struct buffer tracepoint_warnings(const char *events)
+{
+    struct launch perf = {0};
+    launch_add_words(&perf, "perf record -q --dry-run -o /dev/null");
+    launch_add_valued(&perf, "-e", events);
+    int file = memory_file();
+    struct buffer warnings = {0};
+    if (!process_wait(launch_start(&perf, (struct streams){STREAM_NULL, STREAM_NULL, file}))) {
+        size_t size = (size_t)lseek(file, 0, SEEK_END);
+        if (pread(file, buffer_reserve(&warnings, size), size, 0) == (ssize_t)size)
+            warnings.len = size;
+    }
+    close(file);
+    return warnings;
 }

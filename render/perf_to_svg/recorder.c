@@ -2,13 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/io/output.h"
 #include "render/perf_to_svg/events.h"
+#include "render/perf_to_svg/probes.h"
 #include "render/perf_to_svg/sleepers.h"
 
 /* As a shell has it. */
@@ -48,7 +51,10 @@ static void check_targets(const struct request *request)
     if (!launch_is_possible("perf"))
         fail(STATUS_FAILED, PERF_IS_MISSING);
     if (request->command.count && !launch_is_possible(request->command.items[0]))
-        fail(STATUS_NOT_FOUND, "cannot run %s: no such program", request->command.items[0]);
+        fail(STATUS_NOT_FOUND, "cannot run %s: %s", request->command.items[0],
+             access(request->command.items[0], F_OK) != 0 ? "no such program"
+             : strchr(request->command.items[0], '/')     ? "it is not executable"
+                                                          : "it is not on PATH; put ./ before it");
 
     struct str pids = str_from(request->record.pids ? request->record.pids : "");
     for (uint64_t pid; str_to_u64(str_take_until(&pids, ','), &pid);) {
@@ -65,7 +71,9 @@ static void spell_command(struct launch *perf, const struct request *request, co
         launch_add(perf, "-q");
     if (record->all_cpus)
         launch_add(perf, "-a");
-    launch_add_words(perf, record->dwarf ? "--call-graph dwarf" : "-g");
+    launch_add_valued(perf, "--call-graph", record->call_graph);
+    if (!record->call_graph)
+        launch_add(perf, "-g");
     events_choose(perf, request);
     launch_add_valued(perf, "-p", record->pids);
     launch_add_valued(perf, "--max-size", record->max_size);
@@ -180,17 +188,82 @@ static void restore_signals(const struct sigaction *saved)
     }
 }
 
+/* Without CAP_PERFMON, no sysctl lets a user record the processes of another. */
+static bool has_foreign_pid(const char *list)
+{
+    struct str pids = str_from(list ? list : "");
+    for (uint64_t pid; str_to_u64(str_take_until(&pids, ','), &pid);) {
+        if (kill((pid_t)pid, 0) != 0 && errno == EPERM)
+            return true;
+    }
+    return false;
+}
+
+/* perf's status does not tell a refusal from a mistake, so we look at the permissions ourselves. */
 static _Noreturn void explain_failure(const struct request *request, int status)
 {
+    const struct record_settings *record = &request->record;
     if (is_stopped)
         fail(STATUS_FAILED, "stopped before perf began to record");
+    if (events_have_tracepoint(record->event) && !may_read_tracepoints())
+        fail(STATUS_FAILED, "%s",
+             geteuid() ? "you may not use tracepoints; run as root"
+                       : "tracepoints need tracefs; mount it at /sys/kernel/tracing");
+    if (has_foreign_pid(record->pids))
+        fail(STATUS_FAILED, "-p names a process of another user; run as root");
     if (status == PERF_BAD_USAGE)
-        fail(STATUS_MISUSE, "perf does not take these options; `perf list` names its events%s",
-             weighs_waits(&request->fold) ? ", and waits with -p or -a need perf 5.9" : "");
+        fail(STATUS_MISUSE, "perf does not take these options%s%s",
+             record->event ? "; `perf list` names its events" : "",
+             needs_sleepers(request) ? "; waits with -p or -a need perf 5.9" : "");
     fail(STATUS_FAILED,
-         "perf could not record; -v shows all that it says. If it was refused, run as root or "
-         "have root run: sysctl kernel.perf_event_paranoid=%d",
-         request->record.all_cpus ? 0 : 1);
+         "perf could not record%s. If it was refused, %s kernel.perf_event_paranoid=%d",
+         request->line.verbosity == VERBOSITY_VERBOSE ? "" : "; -v shows all that it says",
+         geteuid() ? "run as root or have root run: sysctl"
+                   : "as in a container, grant CAP_PERFMON or run on the host: sysctl",
+         record->all_cpus ? 0 : 1);
+}
+
+/*
+ * libtraceevent warns of tracepoints whose text it could not print, which we never need. COMMAND
+ * shares perf's standard error, so a child of ours copies all of it but what a trial run printed.
+ */
+static int hide_tracepoint_warnings(const char *events)
+{
+    struct buffer warnings = tracepoint_warnings(events);
+    int ends[2] = {STREAM_INHERIT, STREAM_INHERIT};
+    if (warnings.len)
+        launch_open_pipe(ends);
+    if (warnings.len && fork() == 0) {
+        for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+            signal(stop_signals[i], SIG_IGN);
+        close(ends[1]);
+        close(STDOUT_FILENO);
+        char bytes[PIPE_BUF];
+        struct str expected = buffer_str(&warnings);
+        for (ssize_t got; (got = read(ends[0], bytes, sizeof bytes)) > 0;) {
+            struct str text = {bytes, (size_t)got};
+            size_t same = str_common_prefix(text, expected);
+            size_t hidden = same == text.len || same == expected.len ? same : 0;
+            expected = hidden ? str_skip(expected, hidden) : STR("");
+            write_all(STDERR_FILENO, str_skip(text, hidden));
+        }
+        _exit(STATUS_OK);
+    }
+    close(ends[0]);
+    buffer_deinit(&warnings);
+    return ends[1];
+}
+
+bool is_disk_full(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks && !disk.f_bavail;
+}
+
+const char *advise_on_room(const struct request *request)
+{
+    return request->record.keep ? "give --keep a file on another disk, or set --max-size"
+                                : "set TMPDIR to a folder on another disk, or set --max-size";
 }
 
 int recorder_run(struct request *request, const char *path, struct buffer *sleepers)
@@ -206,16 +279,21 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
     spell_command(&perf, request, path);
 
     struct streams streams = {STREAM_INHERIT, output, STREAM_INHERIT};
-    bool is_attached = request->record.pids || request->record.all_cpus;
+    if (request->line.verbosity != VERBOSITY_VERBOSE &&
+        events_have_tracepoint(request->record.event))
+        streams.errors = hide_tracepoint_warnings(request->record.event);
     struct sigaction saved[COUNT_OF(stop_signals)];
     catch_signals(saved);
-    int status = is_attached && weighs_waits(&request->fold)
-                     ? record_with_sleepers(&perf, request, streams, sleepers)
-                     : record_plainly(&perf, request, streams);
+    int status = needs_sleepers(request) ? record_with_sleepers(&perf, request, streams, sleepers)
+                                         : record_plainly(&perf, request, streams);
     restore_signals(saved);
+    close(streams.errors);
 
     struct stat info;
-    if (stat(path, &info) != 0 || !info.st_size)
+    bool is_empty = stat(path, &info) != 0 || !info.st_size;
+    if (is_empty && is_disk_full(path))
+        fail(STATUS_FAILED, "there is no room for the recording; %s", advise_on_room(request));
+    if (is_empty)
         explain_failure(request, status);
 
     /* When perf stops first, it ends COMMAND with SIGTERM and reports that as COMMAND's fate. */

@@ -9,3 +9,6 @@
  * are recorded with -p or -a, `sleepers` gets the text for the collapser's --sleepers.
  */
 int recorder_run(struct request *request, const char *path, struct buffer *sleepers);
+
+bool is_disk_full(const char *path);
+const char *advise_on_room(const struct request *request);

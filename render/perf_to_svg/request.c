@@ -3,6 +3,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/io/recordings.h"
+
 #define SEE_HELP " (see perf-to-svg --help)"
 #define THE_TWO_FORMS "give DATA SVG to convert, or -o SVG -- COMMAND to record" SEE_HELP
 
@@ -21,6 +23,12 @@ static bool set_size(void *field, const char *value, struct buffer *error)
         return option_text(field, value, error);
     buffer_add(error, STR("wants a whole number and B, K, M or G, as in 500M"));
     return false;
+}
+
+static bool set_dwarf(void *field, const char *value, struct buffer *error)
+{
+    (void)value;
+    return option_text(field, "dwarf", error);
 }
 
 static bool set_pids(void *field, const char *value, struct buffer *error)
@@ -43,8 +51,12 @@ static const struct option record_options[] = {
      .help = "record this event (cycles, or cpu-clock where there is no such counter)"},
     {"freq", 'F', .value = "HZ", .set = set_frequency, FIELD(frequency),
      .help = "take so many samples a second (997; of a tracepoint, every hit)"},
-    {"dwarf", .set = option_flag, FIELD(dwarf),
+    {"dwarf", .set = set_dwarf, FIELD(call_graph),
      .help = "unwind with DWARF, for code built without frame pointers"},
+    {"call-graph", .value = "MODE", .set = option_text, FIELD(call_graph),
+     .help = "find the stacks as in perf record: fp, lbr, dwarf or dwarf,SIZE (fp)"},
+    {"mmap-pages", .value = "N", .set = option_text, FIELD(buffer_size),
+     .help = "the size of each CPU's buffer as in perf record, in pages or as 16M"},
     {"all-cpus", 'a', .set = option_flag, FIELD(all_cpus), .help = "record the whole system"},
     {"pid", 'p', .value = "PID", .set = set_pids, FIELD(pids), .help = "record a running process"},
     {"max-size", .value = "SIZE", .set = set_size, FIELD(max_size),
@@ -85,6 +97,9 @@ static const struct program program = {
              "perf-to-svg --wall -o slow.svg -p 1234 -- sleep 10"},
             {0},
         },
+    .letter_advice = "of perf record's flags it takes -e, -F, -a, -p, --call-graph, --max-size and "
+                     "--mmap-pages (for -m), and it sets -g and -k itself; for the others, run "
+                     "perf record and then perf-to-svg DATA SVG",
 };
 
 static void take_conversion(struct request *request)
@@ -100,6 +115,11 @@ static void take_conversion(struct request *request)
     }
     request->data = line->operands.items[0];
     request->svg = line->output ? line->output : line->operands.items[1];
+    bool looks_like_command = strchr(request->data, '/') || access(request->data, F_OK) != 0;
+    const char *kind = recording_kind(request->data);
+    if (line->output && looks_like_command && kind != perf_recording_kind &&
+        launch_is_possible(request->data))
+        fail(STATUS_MISUSE, "%s is a program; to record it, put -- before it", request->data);
 }
 
 static void take_recording(struct request *request)

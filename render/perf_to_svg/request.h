@@ -10,8 +10,9 @@ struct record_settings {
     const char *max_size;
     const char *pids;
     const char *keep;
+    const char *call_graph;
+    const char *buffer_size;
     bool all_cpus;
-    bool dwarf;
 };
 
 struct request {
@@ -26,6 +27,12 @@ struct request {
 
     struct held_containers *containers; /* once it has recorded */
 };
+
+/* Threads that were running before the recording may sleep throughout it. */
+static inline bool needs_sleepers(const struct request *request)
+{
+    return weighs_waits(&request->fold) && (request->record.pids || request->record.all_cpus);
+}
 
 /* Exits after --help or a mistake. */
 void request_parse(struct request *request, int argc, char **argv);

@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "common/input/input.h"
+#include "common/io/lines.h"
 #include "common/io/source.h"
 #include "common/profile/clock.h"
+#include "render/perf_to_svg/header.h"
 
 int64_t sleepers_now(void)
 {
@@ -83,4 +87,69 @@ void sleepers_add_end(struct buffer *out, int64_t time)
 {
     add_time(out, "end", time);
     buffer_add_byte(out, '\n');
+}
+
+void sleepers_add_tied(struct buffer *out, struct str text, int64_t recording_began)
+{
+    buffer_add(out, str_take_until(&text, '\n'));
+    add_time(out, " recording", recording_began);
+    buffer_printf(out, "\n%.*s", STR_ARG(text));
+}
+
+static bool lists_pid(struct str pids, struct str pid)
+{
+    while (pids.len) {
+        if (str_equal(str_take_until(&pids, ','), pid))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Version 1.0 did not name the recording. Its threads are of the recorded processes, and its start
+ * came while perf ran: within a second of perf's own, or before the last sample or the last write.
+ */
+static bool text_belongs_to(struct str text, const struct data_header *header, int64_t last_write)
+{
+    int64_t start = 0;
+    bool has_other_pids = false;
+    while (text.len) {
+        struct str line = lines_take(&text);
+        struct str label = str_take_word(&line);
+        int64_t time = 0;
+        time_parse_seconds(str_take_word(&line), &time);
+        line = str_trim_start(line);
+        if (str_equal(label, STR("start")) && str_eat_prefix(&line, STR("recording ")))
+            return time_parse_seconds(line, &time) && time == header->began;
+        if (str_equal(label, STR("start")))
+            start = time;
+        else if (str_equal(label, STR("thread")) && header->pids.len)
+            has_other_pids |= !lists_pid(buffer_str(&header->pids), str_take_until(&line, '/'));
+    }
+    if (has_other_pids || start < header->began)
+        return false;
+    int64_t delay = start - header->began;
+    return delay < NS_PER_SECOND || start <= header->last_sample ||
+           (last_write >= header->began_calendar && delay <= last_write - header->began_calendar);
+}
+
+bool sleepers_belong_to(const char *path, const char *data)
+{
+    struct stat sleepers;
+    struct stat recording;
+    if (stat(path, &sleepers) != 0 || !S_ISREG(sleepers.st_mode) || stat(data, &recording) != 0 ||
+        !S_ISREG(recording.st_mode))
+        return false;
+
+    /* A recording that is newer than the sleepers is a copy, whose time says nothing. */
+    int64_t last_write = nanoseconds_of(recording.st_mtim);
+    if (last_write > nanoseconds_of(sleepers.st_mtim))
+        last_write = 0;
+    struct data_header header = data_header_read(data);
+    struct buffer text = input_read_whole(path);
+    bool belongs = header.began > 0 && header.began_calendar > 0 &&
+                   text_belongs_to(buffer_str(&text), &header, last_write);
+    buffer_deinit(&text);
+    buffer_deinit(&header.pids);
+    return belongs;
 }

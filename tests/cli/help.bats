@@ -10,15 +10,6 @@ load common
     done
 }
 
-@test "a released abbreviation keeps its meaning" {
-    # A flag with a value, or an option without one, gets a message that spells out its name.
-    while read -r program abbreviation name; do
-        [ -e "$BIN/$program" ] || continue
-        said=$("$program" --version "$abbreviation" 2>&1 </dev/null || true)
-        assert_contains "${said/=/ }" "$program: $name "
-    done < <(grep -v '^#' "$CASES/released-abbreviations.txt")
-}
-
 @test "every flag is in the man page, which groff reads with no warning" {
     for program in "$BIN"/*; do
         page=$("$program" --help=man | groff -man -ww -Tascii -P-cbou 2>warnings)

@@ -86,6 +86,8 @@ mock_perfdata() {
     assert_equal "$(files_left)" "./perf.log ./x.svg"
 
     perf-to-svg -o x.svg -e page-faults -F 101 --dwarf -p $$ --max-size 5M -- true
+    perf-to-svg -o x.svg --call-graph dwarf,65528 --mmap-pages=64 -- true
+    assert_contains "$(cat perf.log)" "<--call-graph><dwarf,65528><-F><997><--mmap-pages=64>"
     assert_contains "$(cat perf.log)" "<--call-graph><dwarf><-e><page-faults><-F><101><-p><$$><--max-size><5M>"
 }
 
@@ -103,12 +105,17 @@ mock_perfdata() {
 
 @test "beside the scheduler's tracepoints, the event has a frequency of its own" {
     install_alone
-    for event in cycles cycles:u cpu/event=60/k; do
-        run perf-to-svg --wall --wakers -o x.svg -e $event -F 99 -- true
-    done
-    for event in cycles/freq=99/ cycles/freq=99/u cpu/freq=99,event=60/k; do
-        assert_contains "$(cat perf.log)" "<$event><-e><sched:sched_switch><-e><sched:sched_waking>"
-    done
+    while read -r given recorded; do
+        run perf-to-svg --wall --wakers -o x.svg -e "$given" -F 99 -- true
+        assert_contains "$(cat perf.log)" "<$recorded><-e><sched:sched_switch><-e><sched:sched_waking>"
+    done <<'END'
+cycles cycles/freq=99/
+cycles:u cycles/freq=99/u
+cpu/event=60/k cpu/event=60,freq=99/k
+cpu/event=60,umask=1/,cpu-clock:u cpu/event=60,umask=1,freq=99/,cpu-clock/freq=99/u
+cpu-clock,page-faults/period=1/ cpu-clock/freq=99/,page-faults/period=1/
+{cycles,instructions}:u {cycles/freq=99/,instructions/freq=99/}:u
+END
     assert_lacks "$(cat perf.log)" "<-F>"
 }
 
@@ -285,8 +292,11 @@ perf-to-svg: --instructions has no effect"
     install_alone
     printf '#!/bin/sh\necho "$@" >collapser.log; echo "direct 5"\n' >bin/collapse-perfdata
     chmod +x bin/collapse-perfdata
-    perf-to-svg --wall -e task-clock,page-faults -o x.svg -- true
-    assert_contains "$(cat collapser.log)" "--event-filter=task-clock "
+    for pair in "task-clock,page-faults task-clock" "cpu/event=60,umask=1/,cs cpu/event=60,umask=1/" \
+        "cpu/event=60,name=mine/ mine"; do
+        perf-to-svg --wall -e "${pair% *}" -o x.svg -- true
+        assert_contains "$(cat collapser.log)" "--event-filter=${pair#* } "
+    done
 }
 
 @test "without perf it names the package" {
@@ -321,4 +331,177 @@ perf-to-svg: --instructions has no effect"
     named=${output//perf script.bin/plain.bin}
     run -2 perf-to-svg plain.bin x.svg
     assert_equal "$named" "$output"
+}
+
+@test "a flag of perf record is not taken for one of ours, and gets advice" {
+    install_alone
+    for flags in "-m 1024" "-k mono" -m1024 -g -ag "-t 1" "-C 0" -z; do
+        # shellcheck disable=SC2086 # several words
+        run -2 perf-to-svg $flags -o x.svg -- true
+        assert_contains "$output" "unknown option ${flags% *}; of perf record's flags it takes"
+    done
+    assert_equal "$(files_left)" ""
+    run -2 perf-to-svg -o x.svg true
+    assert_contains "$output" "put -- before it"
+}
+
+@test "no program writes over a recording" {
+    cp "$SAMPLES/perf.data" a.data
+    mkdir threads
+    cp a.data threads/data
+    echo samples >threads/data.0
+    gzip <a.data >b.data.gz
+    ln -s a.data link
+    printf '2ELIFREP....' >other-endian.data
+    printf '\027\010Dtracing6\0' >trace.dat
+    printf 'FLR\0\0\2' >app.jfr
+    printf '\n\4\10\1\20\2' | gzip >cpu.pb.gz
+    echo 'main 1' >folded
+    before=$(find . -type f -exec cksum {} + | sort)
+    for file in a.data threads/data threads/data.0 b.data.gz link other-endian.data trace.dat \
+        app.jfr cpu.pb.gz; do
+        for command in "flamegraph folded" "folded-filter folded" "folded-top folded" \
+            "collapse-perf $SAMPLES/perf-script.txt"; do
+            # shellcheck disable=SC2086 # several words
+            run -2 $command -o $file
+            assert_contains "$output" "$file is a"
+        done
+        run -2 perf-to-svg "$SAMPLES/perf.data" $file
+        assert_contains "$output" "the output would replace it"
+    done
+    assert_equal "$(find . -type f -exec cksum {} + | sort)" "$before"
+
+    gzip folded
+    folded-filter folded.gz -o folded.gz
+    [ ! -x "$BIN/folded-pprof" ] || folded-pprof folded.gz -o cpu.pb.gz
+}
+
+@test "neither the graph nor the kept recording replaces an input" {
+    install_alone
+    printf '#!/bin/sh\n' >bin/app
+    chmod +x bin/app
+    ln bin/app other-path
+    echo precious | tee data data.sleepers >file
+    # shellcheck disable=SC2094 # that is the mistake
+    run -2 perf-to-svg - file <file
+    for arguments in "data data.sleepers" "data file --kallsyms=./file" "data file --nameattr=file" \
+        "data file --wall --sleepers=file" "-o bin/app -- app" "-o other-path -- bin/app" \
+        "-o file -- sh file" "-o x.svg --keep=other-path -- app" \
+        "-o x.svg --keep=file --kallsyms=file -- app" "-o new.sleepers --keep=new --wall -p $$ -- app"; do
+        # shellcheck disable=SC2086 # several words
+        run -2 perf-to-svg $arguments
+    done
+    assert_equal "$(cat data data.sleepers file bin/app | xargs)" "precious precious precious #!/bin/sh"
+    [ ! -e perf.log ]
+}
+
+@test "a cut recording is drawn, but does not replace the kept one" {
+    require_perf
+    [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
+    cp "$SAMPLES/perf.data" good.data
+    run -1 bash -c 'ulimit -f 1000; exec "$@"' bash \
+        perf-to-svg --dwarf --keep=good.data -o x.svg -- timeout 20 "$WORDCOUNT" 3000000 64
+    assert_contains "$output" "good.data stays as it was"
+    cmp good.data "$SAMPLES/perf.data"
+    assert_contains "$(cat x.svg)" "<title>wordcount ("
+    assert_equal "$(files_left)" "./good.data ./x.svg"
+}
+
+@test "when TMPDIR fills, what is whole is drawn, even there" {
+    require_perf
+    [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
+    mkdir small
+    unshare -m mount -t tmpfs none small || skip "no file system can be mounted here"
+    run -1 unshare -m sh -c 'mount -t tmpfs -o size=600k none small
+        TMPDIR=small perf-to-svg --dwarf -o small/x.svg -- "$0" 3000000 64
+        status=$?; cp small/x.svg .; exit $status' "$WORDCOUNT"
+    assert_contains "$output" "the recording filled its disk; set TMPDIR"
+    assert_contains "$(cat x.svg)" "<title>wordcount ("
+}
+
+# Version 1.0 recorded these: 1 and 2 of one sleeping process, one after the other, and 3 of
+# another process at the same time as 2.
+@test "a recording of version 1.0 takes its own sleepers, whatever the files' times, and no others" {
+    [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
+    for recording in 1 2 3; do
+        for sleepers in 1 2 3; do
+            cp "$CASES/version-1/asleep-$sleepers.data.sleepers" data.sleepers
+            cp "$CASES/version-1/asleep-$recording.data" data
+            if [ $recording = $sleepers ]; then
+                run -0 perf-to-svg --wall data -
+                assert_contains "$output" "<title>hrtimer_nanosleep ($(awk '/^start/ { start = $2 }
+                    /^end/ { printf "%d", ($2 - start) * 1000 }' data.sleepers),"
+            else
+                run -2 perf-to-svg --wall data -
+                assert_contains "$output" "data.sleepers was not written with this recording"
+            fi
+        done
+    done
+}
+
+@test "new sleepers are tied to their recording, and a FIFO in their place is not opened" {
+    require_perf
+    [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
+    sleep 60 3>&- &
+    sleeper=$!
+    perf-to-svg --wall --keep=1.data -o 1.svg -p $sleeper -- sleep 0.2 3>&- &
+    perf-to-svg --wall --keep=2.data -o 2.svg -p $sleeper -- sleep 0.2
+    wait $!
+    kill $sleeper
+    touch -d yesterday 1.data.sleepers
+    perf-to-svg --wall 1.data - | cmp - 1.svg
+    cp -p 1.data 2.data
+    run -2 perf-to-svg --wall 2.data x.svg
+    assert_contains "$output" "2.data.sleepers was not written with this recording"
+
+    rm 1.data.sleepers
+    mkfifo 1.data.sleepers
+    run -2 timeout 20 perf-to-svg --wall 1.data x.svg
+    run -2 timeout 20 perf-to-svg --wall --keep=1.data -o x.svg -p $$ -- true
+    assert_contains "$output" "regular file"
+}
+
+@test "with --wakers, each event of a list is sampled, and the first gives the running stacks" {
+    require_perf
+    perf record -q -e sched:sched_waking -o probe true >/dev/null 2>&1 || skip "no tracepoints here"
+    for events in cpu-clock,page-faults software/config=0,name=mine/; do
+        perf-to-svg -q --wall --wakers -e $events --keep=data -o x.svg -- "$WORDCOUNT" 300000 64
+        assert_contains "$(cat x.svg)" "<title>count_word ("
+        assert_contains "$(perf evlist -F -i data 2>/dev/null | head -1)" "sample_freq=997"
+    done
+}
+
+@test "perf's warnings on a tracepoint are hidden, and what the command says is not" {
+    install_alone
+    sed -i '2i echo "libtraceevent: bad op" >&2; case $* in *--dry-run*) exit ;; record*) echo mine >&2 ;; esac' bin/perf
+    mock_perfdata 0 ""
+    run -0 perf-to-svg -o x.svg -e syscalls:sys_enter_write -- true
+    assert_equal "$output" mine
+    run -0 perf-to-svg -v -o x.svg -e syscalls:sys_enter_write -- true
+    assert_contains "$output" "libtraceevent: bad op"
+}
+
+@test "a refusal is told from a mistake" {
+    require_perf
+    [ "$(id -u)" = 0 ] || skip "it takes root to become another user"
+    folder=$(mktemp -d /tmp/perf-to-svg.XXXXXX)
+    chmod 777 "$folder"
+    cp "$BIN/perf-to-svg" "$folder"
+    as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
+    as_nobody test ! -x /sys/kernel/tracing/events || skip "anyone may trace here"
+    run as_nobody "$folder/perf-to-svg" -o "$folder/x.svg" -e sched:sched_switch -- true
+    tracepoint="$status ${lines[-1]}"
+    run as_nobody "$folder/perf-to-svg" -o "$folder/x.svg" -p $$ -- true
+    rm -r "$folder"
+    assert_equal "$tracepoint" "1 perf-to-svg: you may not use tracepoints; run as root"
+    assert_equal "$status ${lines[-1]}" "1 perf-to-svg: -p names a process of another user; run as root"
+    run -2 perf-to-svg -o x.svg -e no-such-event -- true
+    assert_contains "$output" "\`perf list\` names its events"
+}
+
+@test "a recording with no samples gets one message, which fits it" {
+    require_perf
+    run -2 perf-to-svg -o x.svg -e major-faults/period=1000000/ -- true
+    assert_equal "${#lines[@]}" 1
+    assert_contains "$output" "there are no samples to draw"
 }

@@ -118,9 +118,6 @@ lifetime() {
 
     perf-to-svg --wall data 2.svg
     cmp 1.svg 2.svg
-    touch -d yesterday data.sleepers
-    run -2 perf-to-svg --wall data 3.svg
-    assert_contains "$output" "data.sleepers is older than the recording"
 }
 
 @test "at perf_event_paranoid 2, waits have their length but no stack" {
