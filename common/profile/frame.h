@@ -24,12 +24,12 @@
 /* Slices of someone else's text. A part that is not known is empty. */
 struct frame {
     struct str function; /* with no symbol, the module in brackets: "[libc.so.6]" */
-    struct str offset;   /* only for printing, right after the function: "+0x1c" */
     struct str file;
     struct str line; /* as the tools print it: "31", "?", "31 (discriminator 2)" */
     struct str module;
     struct str address; /* hex, without "0x" */
     char mark;          /* the letter, or NUL */
+    struct str offset;  /* only for printing, right after the function: "+0x1c" */
 };
 
 /* Also finds the source in V8's "f /srv/app.js:12:7" and in py-spy's "f (app.py:12)". */
