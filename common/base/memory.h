@@ -9,7 +9,7 @@
 /* The one path for memory that runs out: a message, and exit status 1. */
 _Noreturn void out_of_memory(void);
 
-/* `count` zeroed items, which take their memory at once. Release them with free(). */
+/* Allocates `count` zeroed items, and faults their pages in. Release them with free(). */
 void *memory_new(size_t count, size_t size);
 
 /* As reallocarray(). */
@@ -47,14 +47,14 @@ void memory_expect(size_t size);
                                                sizeof(__typeof__(*(array)->items))))               \
          : (void)0)
 
-/* With no room to spare, for an array that will grow no further. */
+/* Like array_reserve(), but leaves no room to spare: for an array that will grow no further. */
 #define array_reserve_exactly(array, wanted)                                                       \
     ((wanted) > (array)->capacity                                                                  \
          ? (void)((array)->items = memory_resize((array)->items, (array)->capacity = (wanted),     \
                                                  sizeof *(array)->items))                          \
          : (void)0)
 
-/* For an array that is about to get that many items. */
+/* Like array_reserve(), for an array that is about to be filled with that many items. */
 #define array_reserve_to_fill(array, wanted)                                                       \
     (array_reserve(array, wanted),                                                                 \
      memory_will_fill((array)->items, (wanted) * sizeof *(array)->items))

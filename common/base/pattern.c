@@ -16,8 +16,8 @@
 #define NAME_SLOTS 64
 
 struct pattern {
-    const char *source; /* of a built-in one */
-    pcre2_code *code;   /* NULL until such a one is used */
+    const char *source; /* of a built-in pattern */
+    pcre2_code *code;   /* NULL until a built-in pattern is first used */
     uint64_t uses;
     uint64_t uses_before_jit;
     bool is_unchecked; /* built in and JIT-compiled, so that PCRE2's checks can be skipped */

@@ -11,7 +11,7 @@ struct pattern *pattern_compile(struct str source, struct buffer *error);
 /* For a pattern of our own, where an error is a bug. It is compiled from `source` on first use. */
 struct pattern *pattern_builtin(const char *source);
 
-/* Takes NULL too. */
+/* Does nothing for NULL. */
 void pattern_destroy(struct pattern *pattern);
 
 bool pattern_match(struct pattern *pattern, struct str subject);

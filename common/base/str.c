@@ -96,7 +96,7 @@ bool str_hex_to_u64(struct str digits, uint64_t *value)
     return digits.len > 0;
 }
 
-/* The bytes of such a character at the start of the UTF-8 text, or 0. */
+/* If the UTF-8 text starts with a character that is unsafe on a terminal, its length; else 0. */
 static size_t unsafe_length(struct str text)
 {
     static const struct {

@@ -11,7 +11,10 @@ struct step {
     size_t end;
 };
 
-/* "a;b 100 300" is a differential's line or the frame "b 100", as only the end can tell. */
+/*
+ * "a;b 100 300" is either a differential's line, or a stack that ends in the frame "b 100". Only
+ * the rest of the input can tell, so such lines are held back.
+ */
 struct held_line {
     node_id parent;
     struct str leaf; /* "b 100" */
@@ -118,7 +121,10 @@ bool folded_take_weight(struct str *text, weight_t *weight)
     return true;
 }
 
-/* Names hold no ';' here. A blank at the end would tell a caller from a leaf, which loses it. */
+/*
+ * The callee of `parent` that has this name. A leaf always loses its trailing blanks to the weight,
+ * so a caller loses them too, or one function would get two names.
+ */
 static node_id descend(struct parser *parser, node_id parent, struct str name)
 {
     struct tree *tree = &parser->sink->tree;
@@ -129,7 +135,7 @@ static node_id descend(struct parser *parser, node_id parent, struct str name)
     return tree_child(tree, parent, names_intern(&tree->names, name));
 }
 
-/* Most frames call what they called first, and comparing with that is cheaper than a look-up. */
+/* The next frame is often the node's first callee, and comparing is cheaper than a look-up. */
 static bool eat_first_callee(const struct tree *tree, node_id *node, struct str *callers)
 {
     node_id callee = *node + 1;
@@ -208,7 +214,7 @@ static void rule_out_differential(struct parser *parser)
     release_held(parser);
 }
 
-/* Counts the line as one kind or the other, while that can still matter. */
+/* Also counts the lines of each kind, until two lines of one weight rule a differential out. */
 static bool has_two_weights(struct parser *parser, struct str leaf)
 {
     if (parser->lines_with_one_weight.count > 1)

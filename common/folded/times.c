@@ -19,7 +19,7 @@ bool times_has_form(struct str frame)
     return str_take_while(&frame, is_time_byte).len && is_weight_sign(str_first(frame));
 }
 
-/* Turns the moment before into the one that the next item stands for. */
+/* Reads the next item into `moment`, which holds the previous item for the parts left out. */
 static bool take_item(struct str *text, struct moment *moment)
 {
     int64_t step;
@@ -53,7 +53,7 @@ bool times_parse(struct str frame, node_id node, weight_t weight, moment_list *m
     return false;
 }
 
-/* Spans that touch are one. */
+/* Spans that touch are joined into one. */
 static struct moment take_moment(struct moment_range *moments)
 {
     struct moment moment = *moments->next++;

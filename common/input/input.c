@@ -7,7 +7,7 @@
 #include "common/input/detect.h"
 #include "common/input/workers.h"
 
-/* Reading takes turns, and more parsers than this only wait for it while holding memory. */
+/* One thread reads at a time, so further threads would only wait for their turn. */
 #define MAX_DEFAULT_THREADS 4
 
 /* What the files have shown so far. */

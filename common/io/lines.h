@@ -14,7 +14,7 @@ struct survey {
     bool needs_scrub; /* there is a NUL or an ESC */
 };
 
-/* The one look at every byte that all input gets. */
+/* Counts the lines and looks for bytes to scrub. This is the only pass over every byte. */
 struct survey lines_survey(struct str text);
 
 /*

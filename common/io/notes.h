@@ -64,7 +64,7 @@ void notes_count(struct notes *notes, const struct note_kind *kind, uint64_t cou
 /* The count so far. */
 uint64_t notes_counted(const struct notes *notes, const struct note_kind *kind);
 
-/* Words a tally that the caller kept, for a kind whose text is made at run time. */
+/* Adds the note for a tally that the caller has kept. The kind need not outlive the call. */
 void notes_add_tally(struct notes *notes, const struct note_kind *kind, struct tally tally);
 
 /* A note with no count. The same text is kept only once. */

@@ -18,7 +18,10 @@ static inline struct str block_text(const struct block *block)
     return str_skip(buffer_str(&block->bytes), block->padding);
 }
 
-/* Returns how much of the lines can be parsed apart from what follows, or 0 for none. */
+/*
+ * A cut is a place between two records, after which another thread may take over. Returns the
+ * offset of the last cut in the lines, or 0 if there is none.
+ */
 typedef size_t cut_finder(struct str lines);
 
 struct reader {

@@ -106,7 +106,10 @@ void source_close(struct source *source)
     buffer_deinit(&source->error);
 }
 
-/* zlib waits until its buffer is full, and must not be denied a byte. tee() copies from a pipe. */
+/*
+ * zlib waits until its buffer is full, so a followed pipe bypasses it, unless the pipe holds gzip
+ * data. tee() shows the first byte without taking it from zlib.
+ */
 void source_follow(struct source *source)
 {
     int copy[2];

@@ -25,7 +25,7 @@ struct source {
     uint64_t stored_size; /* 0 for a pipe */
     bool has_file_ended;
     bool is_followed;
-    int fd; /* that `file` reads */
+    int fd; /* the descriptor under `file` */
     struct buffer peeked;
     size_t peeked_taken;
 };
@@ -38,8 +38,9 @@ void source_open(struct source *source, const char *path, const char *entry);
 void source_close(struct source *source);
 
 /*
- * Before the first read: if this is a pipe of plain bytes, then peeking and reading give only what
- * has come, which after a moment's wait may be nothing. Returns once the first byte has come.
+ * Has a pipe of plain bytes read as they arrive, as `tail -f` needs. Peeking and reading then give
+ * what is there after a short wait, which may be nothing. Call it before the first read. It returns
+ * once the first byte has arrived.
  */
 void source_follow(struct source *source);
 

@@ -53,7 +53,7 @@ struct tree {
     ARRAY(struct node) nodes;
     struct index children;
 
-    /* These cannot change once weight is added. */
+    /* These three are set before any weight is added. */
     bool is_differential;
     bool keeps_order;
     bool keeps_times;
@@ -149,7 +149,9 @@ void tree_multiply(struct tree *tree, uint64_t factor);
 /* The same for one moment. Its weight then counts no ns, so a span becomes an instant. */
 void moment_multiply(struct moment *moment, uint64_t factor);
 
-/* Every node's children, for walking down. Those of n are nodes[first[n]] to nodes[first[n + 1]).
+/*
+ * Every node's children, for walking down the tree. The children of node n lie in `nodes`, from
+ * first[n] up to first[n + 1].
  */
 struct branches {
     uint32_t *first;

@@ -36,7 +36,7 @@ static inline weight_t weight_distance(weight_t a, weight_t b)
     return a > b ? a - b : b - a;
 }
 
-/* The greatest; with 0, the other weight. */
+/* The greatest common divisor. If one weight is 0, it is the other. */
 static inline weight_t weight_common_divisor(weight_t a, weight_t b)
 {
     while (a && b) {
