@@ -30,23 +30,25 @@ static const struct program program = {
         },
 };
 
-static void load_side_files(struct svg_job *job, struct notes *notes)
+static void load_side_files(struct side_files *files, const struct flamegraph_settings *settings,
+                            struct notes *notes)
 {
-    const char *attribute_file = job->settings->attribute_file;
+    const char *attribute_file = settings->attribute_file;
     if (attribute_file && *attribute_file) {
         struct buffer text = input_read_whole(attribute_file);
-        nameattr_parse(&job->attributes, buffer_str(&text), attribute_file, notes);
+        nameattr_parse(&files->attributes, buffer_str(&text), attribute_file, notes);
         buffer_deinit(&text);
     }
-    if (job->settings->consistent_palette)
-        palette_map_load(&job->palette_map, notes);
+    if (settings->consistent_palette)
+        palette_map_load(&files->palette_map, notes);
 }
 
-static enum svg_result draw(struct svg_job *job, struct sink *sink, const char *path)
+static enum svg_result draw(struct sink *sink, const struct flamegraph_settings *settings,
+                            struct side_files *files, const char *path)
 {
     struct output output;
     output_open(&output, path);
-    enum svg_result result = svg_write(job, &sink->tree, &output, &sink->notes);
+    enum svg_result result = svg_write(&sink->tree, settings, files, &output, &sink->notes);
     if (result == SVG_OVERFLOW)
         fail(STATUS_FAILED, WEIGHT_OVERFLOW_MESSAGE);
     if (result == SVG_NO_STACKS)
@@ -74,8 +76,8 @@ int main(int argc, char **argv)
     if (settings.unknown_palette)
         notes_remark(&sink.notes, "there is no palette %s, so the graph is drawn in hot",
                      settings.unknown_palette);
-    struct svg_job job = {.settings = &settings};
-    load_side_files(&job, &sink.notes);
+    struct side_files files = {0};
+    load_side_files(&files, &settings, &sink.notes);
 
     struct folded_settings reading = {
         .no_diff = settings.no_diff,
@@ -87,15 +89,16 @@ int main(int argc, char **argv)
     enum status status = folded_load(&sink, &reading, line.operands.items, line.operands.count);
     if (settings.count_name == flamegraph_defaults.count_name && *sink.tree.units.weight)
         settings.count_name = sink.tree.units.weight;
-    bool is_empty =
-        command_line_may_write(&line, status) && draw(&job, &sink, line.output) == SVG_NO_STACKS;
+    bool is_empty = command_line_may_write(&line, status) &&
+                    draw(&sink, &settings, &files, line.output) == SVG_NO_STACKS;
     if (status == STATUS_OK && !is_empty && settings.consistent_palette)
-        palette_map_save(&job.palette_map);
+        palette_map_save(&files.palette_map);
     notes_print(&sink.notes, line.verbosity);
     if (is_empty)
         fputs(NO_STACKS_MESSAGE "\n", stderr);
 
-    svg_job_deinit(&job);
+    nameattr_deinit(&files.attributes);
+    palette_map_deinit(&files.palette_map);
     sink_deinit(&sink);
     flamegraph_settings_deinit(&settings);
     command_line_deinit(&line);

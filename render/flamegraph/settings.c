@@ -95,8 +95,6 @@ static bool set_stroke(void *field, const char *value, struct buffer *error)
 static bool set_background(void *field, const char *value, struct buffer *error)
 {
     static const char *const names[] = {"yellow", "blue", "green", "grey", "gray", NULL};
-    static const struct gradient gradients[] = {BACKGROUND_YELLOW, BACKGROUND_BLUE,
-                                                BACKGROUND_GREEN, BACKGROUND_GREY, BACKGROUND_GREY};
     struct gradient *background = field;
     if (!*value)
         return true;
@@ -107,14 +105,9 @@ static bool set_background(void *field, const char *value, struct buffer *error)
     }
     int choice = spelling_choose(str_from(value), names, error);
     if (choice >= 0)
-        *background = gradients[choice];
+        *background = palette_backgrounds[choice > BACKGROUND_GREY ? BACKGROUND_GREY : choice];
     return choice >= 0;
 }
-
-static const char *const palette_names[] = {
-    "hot",    "mem",    "io",     "wakeup", "chain",  "java",       "js",
-    "perl",   "python", "rust",   "red",    "green",  "blue",       "aqua",
-    "yellow", "purple", "orange", "wall",   "module", "colorblind", NULL};
 
 static bool set_palette(void *field, const char *value, struct buffer *error)
 {
@@ -136,7 +129,7 @@ const struct option flamegraph_options[] = {
     {"subtitle", INHERITED, .value = "TEXT", .set = option_text, FIELD(subtitle),
      .help = "a second line under the heading"},
     {"countname", INHERITED, .value = "TEXT", .set = option_text, FIELD(count_name),
-     .help = "what the weights count (samples); the viewer scales ns, us, ms, bytes and kb"},
+     .help = "what the weights count (samples); the viewer scales units of time and size"},
     {"nametype", INHERITED, .value = "TEXT", .set = option_text, FIELD(name_type),
      .help = "what the details call a frame (Function:)"},
     {"notes", INHERITED, .value = "TEXT", .set = option_text, FIELD(notes),

@@ -1,38 +1,9 @@
-/* What flamegraph's command line says. Another program may link this, with color.c alone. */
+/* What flamegraph's command line says. perf-to-svg takes the same options. */
 #pragma once
 
 #include "common/cli/options.h"
-#include "common/profile/weight.h"
-#include "render/flamegraph/paint/color.h"
-
-/* In the order of the choices of --colors. */
-enum palette_name {
-    PALETTE_HOT,
-    PALETTE_MEM,
-    PALETTE_IO,
-    PALETTE_WAKEUP,
-    PALETTE_CHAIN,
-    PALETTE_JAVA,
-    PALETTE_JS,
-    PALETTE_PERL,
-    PALETTE_PYTHON,
-    PALETTE_RUST,
-    PALETTE_RED,
-    PALETTE_GREEN,
-    PALETTE_BLUE,
-    PALETTE_AQUA,
-    PALETTE_YELLOW,
-    PALETTE_PURPLE,
-    PALETTE_ORANGE,
-    PALETTE_WALL,
-    PALETTE_MODULE,
-    PALETTE_COLORBLIND,
-};
-
-enum sort_order {
-    SORT_NAME,
-    SORT_WEIGHT,
-};
+#include "common/view/layout.h"
+#include "common/view/palette.h"
 
 struct min_width {
     double value;
@@ -65,9 +36,9 @@ struct flamegraph_settings {
     bool negate;
     bool no_diff;
 
-    const char *old_name; /* of the script that the program stands in for, or NULL */
+    const char *old_name; /* OLD_NAME if the program stands in for that script, or NULL */
     enum palette_name palette;
-    const char *unknown_palette; /* which that script does not refuse */
+    const char *unknown_palette; /* a --colors that is not known, which that script allows */
     bool hash;
     bool random;
     bool consistent_palette;
@@ -93,7 +64,13 @@ struct flamegraph_settings {
 
 extern const struct flamegraph_settings flamegraph_defaults;
 
-/* Its fields lie in a struct flamegraph_settings. */
+/* The table for a struct flamegraph_settings. */
 extern const struct option flamegraph_options[];
 
 void flamegraph_settings_deinit(struct flamegraph_settings *settings);
+
+/* Of the picture, in pixels. */
+static inline double flamegraph_width(const struct flamegraph_settings *settings)
+{
+    return settings->width > 0 ? settings->width : DEFAULT_WIDTH;
+}

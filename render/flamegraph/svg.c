@@ -2,20 +2,12 @@
 
 #include "common/base/hash.h"
 #include "render/flamegraph/embed/embed.h"
-#include "render/flamegraph/layout/reshape.h"
-#include "render/flamegraph/paint/picture.h"
 #include "render/flamegraph/paint/xml.h"
 
 #include <stdio.h>
 
 #define LIGHT_INK 0xe4e4e0
 #define DARK_BACKGROUND ((struct gradient){0x18191c, 0x26262b})
-
-void svg_job_deinit(struct svg_job *job)
-{
-    nameattr_deinit(&job->attributes);
-    palette_map_deinit(&job->palette_map);
-}
 
 static bool follows_system_theme(const struct graph *graph)
 {
@@ -24,7 +16,7 @@ static bool follows_system_theme(const struct graph *graph)
 
 /*
  * Pasted into an HTML page, an SVG shares its style rules and ids with the page and with other
- * graphs. So its rules and its gradient go by a class, which only graphs that look alike share.
+ * graphs. So its rules and gradient are named after a hash of its looks, and cannot clash.
  */
 struct scope {
     char name[sizeof "flamefold-12345678"];
@@ -34,8 +26,8 @@ static struct scope scope_of(const struct graph *graph)
 {
     const struct flamegraph_settings *settings = graph->settings;
     struct buffer look = {0};
-    buffer_printf(&look, "%x %x %x %x %g %d %d", graph->palette.background.from,
-                  graph->palette.background.to, settings->ui_color, settings->stroke_color,
+    buffer_printf(&look, "%x %x %x %x %g %d %d", graph->coloring.palette.background.from,
+                  graph->coloring.palette.background.to, settings->ui_color, settings->stroke_color,
                   settings->font_size, follows_system_theme(graph), graph_is_differential(graph));
     struct scope scope;
     snprintf(scope.name, sizeof scope.name, "flamefold-%08x",
@@ -45,23 +37,22 @@ static struct scope scope_of(const struct graph *graph)
 }
 
 /* The font is an attribute and not a style, so that its name needs no escaping but XML's. */
-static void add_root_tag(struct buffer *out, const struct graph *graph,
-                         const struct picture *picture)
+static void add_root_tag(struct buffer *out, const struct graph *graph, const struct canvas *canvas)
 {
-    const char *theme = color_is_dark(graph->palette.background.from) ? "dark" : "light";
+    const char *theme = color_is_dark(graph->coloring.palette.background.from) ? "dark" : "light";
     buffer_printf(out,
                   "<svg version=\"1.1\" width=\"%.10g\" height=\"%.0f\" viewBox=\"0 0 %.10g %.0f\""
                   " xmlns=\"http://www.w3.org/2000/svg\""
                   " xmlns:xlink=\"http://www.w3.org/1999/xlink\""
                   " class=\"%s %s\" font-size=\"%gpx\" font-family=\"",
-                  picture->width, picture->height, picture->width, picture->height,
+                  canvas->width, canvas->height, canvas->width, canvas->height,
                   follows_system_theme(graph) ? "themed" : theme, scope_of(graph).name,
                   graph->settings->font_size);
     xml_add_text(out, str_from(graph->settings->font_type));
     buffer_add(out, STR(", 'DejaVu Sans', sans-serif\">\n"));
 }
 
-/* The comment is where flamegraph.pl has them, but only an element can hold any text. */
+/* flamegraph.pl puts --notes in a comment. A comment cannot hold every text, so <desc> follows. */
 static void add_notes(struct buffer *out, const char *notes)
 {
     if (!*notes)
@@ -105,7 +96,7 @@ static void add_dark_theme(struct buffer *out, const char *scope)
 static void add_style(struct buffer *out, const struct graph *graph, const char *scope)
 {
     const struct flamegraph_settings *settings = graph->settings;
-    color_t ink = color_is_dark(graph->palette.background.from) ? LIGHT_INK : COLOR_BLACK;
+    color_t ink = color_is_dark(graph->coloring.palette.background.from) ? LIGHT_INK : COLOR_BLACK;
     buffer_add(out, STR("<style>\n"));
     add_ink(out, settings->ui_color == NO_COLOR ? ink : settings->ui_color, scope);
     buffer_printf(out, ".%s #title { font-size: %gpx; }\n", scope, settings->font_size + 5);
@@ -138,37 +129,32 @@ static void write_document(struct graph *graph, struct embedded_names *names, st
                            struct notes *notes)
 {
     struct buffer *out = &output->text;
-    struct picture picture;
-    picture_init(&picture, graph);
+    struct canvas canvas;
+    canvas_init(&canvas, graph);
     buffer_add(out, STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"));
-    add_root_tag(out, graph, &picture);
+    add_root_tag(out, graph, &canvas);
     add_notes(out, graph->settings->notes);
     add_style(out, graph, scope_of(graph).name);
-    add_background(out, graph->palette.background, scope_of(graph).name);
+    add_background(out, graph->coloring.palette.background, scope_of(graph).name);
     bool has_viewer = graph_frame(graph, 0)->total && !graph->settings->no_javascript;
     if (has_viewer)
         embed_write_data(names, graph, output, notes);
     buffer_add(out, STR("<g id=\"picture\">\n"));
     if (has_viewer)
         embed_write_script(output);
-    picture_write(graph, &picture, output);
+    picture_write(graph, &canvas, output);
     buffer_add(out, STR("</g>\n</svg>\n"));
-    picture_deinit(&picture);
+    canvas_deinit(&canvas);
 }
 
-enum svg_result svg_write(struct svg_job *job, struct tree *tree, struct output *output,
-                          struct notes *notes)
+enum svg_result svg_write(struct tree *tree, const struct flamegraph_settings *settings,
+                          struct side_files *files, struct output *output, struct notes *notes)
 {
-    const struct flamegraph_settings *settings = job->settings;
-    struct graph graph = {
-        .settings = settings,
-        .attributes = &job->attributes,
-        .palette_map = settings->consistent_palette ? &job->palette_map : NULL,
-    };
-    reshape_tree(tree, settings, notes);
+    graph_reshape(tree, settings, notes);
     struct embedded_names names;
     embed_start(&names, settings, tree);
-    graph_init(&graph, tree, notes);
+    struct graph graph;
+    graph_init(&graph, tree, settings, files, notes);
 
     weight_t total = graph_frame(&graph, 0)->total;
     enum svg_result result = total ? SVG_DRAWN : SVG_NO_STACKS;

@@ -41,15 +41,16 @@ static bool is_well_formed(struct str xml)
 
 static void draw(const struct flamegraph_settings *settings, struct sink *sink, struct str input)
 {
-    struct svg_job job = {.settings = settings};
-    nameattr_parse(&job.attributes, input, "attributes", &sink->notes);
-    palette_map_parse(&job.palette_map, input, &sink->notes);
+    struct side_files files = {0};
+    nameattr_parse(&files.attributes, input, "attributes", &sink->notes);
+    palette_map_parse(&files.palette_map, input, &sink->notes);
 
     struct output output = {0};
-    if (svg_write(&job, &sink->tree, &output, &sink->notes) != SVG_OVERFLOW)
+    if (svg_write(&sink->tree, settings, &files, &output, &sink->notes) != SVG_OVERFLOW)
         fuzz_require(is_well_formed(buffer_str(&output.text)), "the SVG is well-formed");
     buffer_deinit(&output.text);
-    svg_job_deinit(&job);
+    nameattr_deinit(&files.attributes);
+    palette_map_deinit(&files.palette_map);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,7 @@
 #include "common/folded/folded.h"
+#include "common/view/number.h"
 #include "common/view/utf8.h"
 #include "render/flamegraph/embed/frames.h"
-#include "render/flamegraph/layout/reshape.h"
-#include "render/flamegraph/paint/picture.h"
 #include "render/flamegraph/paint/xml.h"
 
 #include "tests/unit/support.h"
@@ -11,8 +10,9 @@
 struct fixture {
     struct flamegraph_settings settings;
     struct sink sink;
-    struct nameattr attributes;
+    struct side_files files;
     struct graph graph;
+    uint32_t zoomed;
     struct buffer text;
 };
 
@@ -29,7 +29,7 @@ static int tear_down(void **state)
 {
     struct fixture *fixture = *state;
     graph_deinit(&fixture->graph);
-    nameattr_deinit(&fixture->attributes);
+    nameattr_deinit(&fixture->files.attributes);
     sink_deinit(&fixture->sink);
     flamegraph_settings_deinit(&fixture->settings);
     buffer_deinit(&fixture->text);
@@ -41,24 +41,24 @@ static void load(struct fixture *fixture, const char *folded)
 {
     struct folded_settings reading = {.keeps_order = fixture->settings.flame_chart};
     format_parse_text(&folded_format, &reading, &fixture->sink, str_from(folded));
-    reshape_tree(&fixture->sink.tree, &fixture->settings, &fixture->sink.notes);
-    fixture->graph = (struct graph){&fixture->settings, &fixture->attributes};
-    graph_init(&fixture->graph, &fixture->sink.tree, &fixture->sink.notes);
+    graph_reshape(&fixture->sink.tree, &fixture->settings, &fixture->sink.notes);
+    graph_init(&fixture->graph, &fixture->sink.tree, &fixture->settings, &fixture->files,
+               &fixture->sink.notes);
 }
 
 /* "NAME@DEPTH:START+TOTAL " for each drawn frame but the root, or for each that is kept. */
 static void assert_frames(struct fixture *fixture, const bool *is_kept, const char *expected)
 {
-    struct picture picture;
-    picture_init(&picture, &fixture->graph);
-    array_for_each(drawn, &picture.frames) {
+    visible_list visible =
+        layout_find_visible(&fixture->graph.layout, fixture->zoomed, fixture->graph.min_width);
+    array_for_each(drawn, &visible) {
         const struct placed_frame *frame = graph_frame(&fixture->graph, drawn->index);
         if (drawn->index && (!is_kept || is_kept[drawn->index]))
             buffer_printf(&fixture->text, "%s@%u:%g+%g ",
                           graph_name(&fixture->graph, frame->name).data, frame->depth,
                           weight_to_double(drawn->start), weight_to_double(frame->total));
     }
-    picture_deinit(&picture);
+    array_deinit(&visible);
     assert_str(buffer_str(&fixture->text), expected);
 }
 
@@ -84,24 +84,25 @@ TEST(a_frame_that_is_too_narrow_to_draw_keeps_its_room)
     assert_frames(fixture, NULL, "b@1:2+43 d@2:5+40 e@1:45+55 ");
 }
 
+TEST(a_zoomed_frame_starts_at_the_left_and_sets_the_scale)
+{
+    struct fixture *fixture = *state;
+    fixture->settings.min_width = (struct min_width){.value = 10, .is_percent = true};
+    load(fixture, "a 900\nb 2\nb;c 1\nb;d 17\ne 80\n");
+    fixture->zoomed = 2;
+    assert_frames(fixture, NULL, "b@1:0+20 d@2:3+17 ");
+}
+
 /* Every other share is a tie, or as near to one as a double gets. */
 TEST(a_share_is_rounded_as_printf_does)
 {
     struct fixture *fixture = *state;
-    struct tree *tree = &fixture->sink.tree;
-    name_id name = tree_intern(tree, STR("f"));
-    for (node_id node = TREE_ROOT; node < 20000;) {
-        node = tree_child(tree, node, name);
-        tree_add(tree, node, WEIGHT_ONE);
-    }
-    load(fixture, "");
-
     struct buffer expected = {0};
     for (size_t part = 1; part <= 20000; part++) {
         fixture->text.len = expected.len = 0;
-        graph_add_caption(&fixture->graph, 20001 - part, &fixture->text);
-        buffer_printf(&expected, " samples, %.2f%%)", 100.0 * (double)part / 20000);
-        assert_true(str_ends_with(buffer_str(&fixture->text), buffer_str(&expected)));
+        number_add_percent(&fixture->text, weight_of(part), weight_of(20000));
+        buffer_printf(&expected, "%.2f", 100.0 * (double)part / 20000);
+        assert_str(buffer_str(&fixture->text), buffer_cstr(&expected));
     }
     buffer_deinit(&expected);
 }
@@ -202,14 +203,14 @@ TEST(labels_are_cut_between_characters)
 TEST(extra_attributes_are_taken_only_if_xml_allows_their_names)
 {
     struct fixture *fixture = *state;
-    nameattr_parse(&fixture->attributes,
+    nameattr_parse(&fixture->files.attributes,
                    STR("f\tclass=a\tg_extra=class='b c' data-n=1\tg_extra=xmlns=\"x\"\tstyle=x\n"
                        "g\tg_extra=a:b=\"1\"\tg_extra=1=2\tg_extra=flag\n"),
                    "attributes", &fixture->sink.notes);
-    array_for_each(each, &nameattr_find(&fixture->attributes, STR("f_[k]"))->group)
+    array_for_each(each, &nameattr_find(&fixture->files.attributes, STR("f_[k]"))->group)
         xml_add_attribute(&fixture->text, each->name, each->value);
     assert_str(buffer_str(&fixture->text), " class=\"b c\" data-n=\"1\"");
-    assert_int_equal(nameattr_find(&fixture->attributes, STR("g"))->group.count, 0);
+    assert_int_equal(nameattr_find(&fixture->files.attributes, STR("g"))->group.count, 0);
     assert_int_equal(count_noted(&fixture->sink, "ignored"), 5);
 }
 
@@ -219,8 +220,8 @@ TEST(a_palette_map_keeps_its_colours_and_the_lines_that_it_cannot_read)
     struct palette_map map = {0};
     palette_map_parse(&map, STR("z->rgb(1, 2, 3)\r\noperator->->#0000ff\nx->teal\n"),
                       &fixture->sink.notes);
-    assert_int_equal(palette_map_settle(&map, STR("z"), COLOR_WHITE), 0x010203);
-    assert_int_equal(palette_map_settle(&map, STR("a"), COLOR_WHITE), COLOR_WHITE);
+    assert_int_equal(color_map_settle(&map.known, STR("z"), COLOR_WHITE), 0x010203);
+    assert_int_equal(color_map_settle(&map.known, STR("a"), COLOR_WHITE), COLOR_WHITE);
     palette_map_print(&map, &fixture->text);
     assert_str(buffer_str(&fixture->text),
                "a->rgb(255,255,255)\noperator->->rgb(0,0,255)\nz->rgb(1,2,3)\nx->teal\n");
@@ -228,7 +229,6 @@ TEST(a_palette_map_keeps_its_colours_and_the_lines_that_it_cannot_read)
     palette_map_deinit(&map);
 }
 
-/* A name's shade is the same in every palette, so its hue shows as equality with a plain one. */
 TEST(each_kind_of_name_has_its_hue)
 {
     static const struct {
@@ -257,10 +257,10 @@ TEST(each_kind_of_name_has_its_hue)
         {"sleep", PALETTE_CHAIN, PALETTE_BLUE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct flamegraph_settings mixed = {.palette = cases[i].palette};
-        struct flamegraph_settings plain = {.palette = cases[i].hue};
+        struct palette mixed = palette_get(cases[i].palette);
+        struct palette plain = palette_get(cases[i].hue);
         struct str name = str_from(cases[i].name);
-        if (palette_color(&mixed, name) != palette_color(&plain, name))
+        if (palette_hue(&mixed, name).from != palette_hue(&plain, name).from)
             fail_msg("%s has the wrong hue", cases[i].name);
     }
 }
@@ -273,6 +273,7 @@ int main(void)
         WITH_FIXTURE(frames_go_by_name_after_their_callers_own_weight),
         WITH_FIXTURE(frames_by_weight_break_ties_by_name),
         WITH_FIXTURE(a_frame_that_is_too_narrow_to_draw_keeps_its_room),
+        WITH_FIXTURE(a_zoomed_frame_starts_at_the_left_and_sets_the_scale),
         WITH_FIXTURE(a_share_is_rounded_as_printf_does),
         WITH_FIXTURE(a_flame_chart_merges_only_neighbours),
         WITH_FIXTURE(a_base_is_taken_at_its_innermost_frame_and_before_reversing),

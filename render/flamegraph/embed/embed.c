@@ -75,7 +75,7 @@ static bool is_negated(const struct graph *graph)
 
 static void add_scale_colors(struct buffer *out, const struct graph *graph)
 {
-    const struct palette *palette = &graph->palette;
+    const struct palette *palette = &graph->coloring.palette;
     bool negate = is_negated(graph);
     buffer_add(out, STR("\"colors\":{"));
     add_number(out, "search", palette->search);
@@ -93,11 +93,11 @@ static void add_legend_entry(struct buffer *out, color_t color, const char *mean
         buffer_printf(out, "[%u,\"%s\"],", color, meaning);
 }
 
-static void add_module_entries(struct buffer *out, const struct module_hues *hues)
+static void add_module_entries(struct buffer *out, const struct coloring *coloring)
 {
-    for (size_t i = 0; i < hues->ranked.count && i < MAX_LEGEND_MODULES; i++) {
-        buffer_printf(out, "[%u,", color_blend(hues->ranked.items[i].hue, 0.5));
-        xml_add_json_string(out, str_basename(hues->ranked.items[i].module));
+    for (size_t i = 0; i < coloring->modules.count && i < MAX_LEGEND_MODULES; i++) {
+        buffer_printf(out, "[%u,", color_blend(coloring->modules.items[i].hue, 0.5));
+        xml_add_json_string(out, str_basename(coloring->modules.items[i].module));
         buffer_add(out, STR("],"));
     }
 }
@@ -106,19 +106,19 @@ static void add_legend(struct buffer *out, const struct graph *graph)
 {
     buffer_add(out, STR("\"legend\":["));
     if (graph_is_differential(graph)) {
-        add_legend_entry(out, graph->palette.more, "Grew");
+        add_legend_entry(out, graph->coloring.palette.more, "Grew");
         add_legend_entry(out, COLOR_WHITE, "Unchanged");
-        add_legend_entry(out, graph->palette.less, "Shrank");
+        add_legend_entry(out, graph->coloring.palette.less, "Shrank");
     } else if (graph->settings->color_by_width) {
         add_legend_entry(out, WIDTH_COLORS.from, "Narrow");
         add_legend_entry(out, WIDTH_COLORS.to, "Wide");
     } else {
-        add_module_entries(out, &graph->module_hues);
-        const struct hue_rule *rule = graph->palette.rules;
+        add_module_entries(out, &graph->coloring);
+        const struct hue_rule *rule = graph->coloring.palette.rules;
         do
             add_legend_entry(out, color_blend(*rule->hue, 0.5), rule->meaning);
         while (rule++->applies);
-        if (graph->waiting)
+        if (graph->coloring.waiting)
             add_legend_entry(out, WAITING_COLOR, "Waiting");
     }
     close_list(out, ']');
@@ -240,7 +240,7 @@ static void add_settings(struct buffer *out, const struct embedder *embedder)
     add_flag(out, "differential", graph_is_differential(graph));
     add_flag(out, "negate", is_negated(graph));
     add_flag(out, "colorByWidth", settings->color_by_width);
-    add_flag(out, "colorByWaiting", graph->waiting);
+    add_flag(out, "colorByWaiting", graph->coloring.waiting);
     add_scale_colors(out, graph);
     add_legend(out, graph);
     add_attributes(out, graph, embedder->names);
@@ -283,7 +283,7 @@ static void add_renamings(struct buffer *out, const struct embedded_names *names
 static color_t own_color(const struct embedded_names *names, struct graph *graph, size_t entry)
 {
     if (entry == ROOT_ENTRY || names->ids.items[entry] != NO_NAME)
-        return graph_name_color(graph, names->ids.items[entry]);
+        return coloring_of_name(&graph->coloring, names->ids.items[entry]);
     return entry == OMITTED_ENTRY || str_equal(names->texts.items[entry], STR(HIDDEN_FRAME))
                ? GREY
                : NO_COLOR;
@@ -312,7 +312,7 @@ static void add_name_colors(struct buffer *out, const struct embedded_names *nam
 static void name_kept_frames(struct embedded_names *names, const struct graph *graph,
                              const struct cut *cut)
 {
-    bool *is_shown = memory_new(names_count(graph->names), sizeof *is_shown);
+    bool *is_shown = memory_new(names_count(&graph->tree->names), sizeof *is_shown);
     for (size_t i = 1; i < graph->layout.frames.count; i++)
         is_shown[graph_frame(graph, i)->name] |= cut->is_kept[i];
     embedded_names_init(names, graph->tree, is_shown);

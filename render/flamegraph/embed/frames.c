@@ -7,9 +7,10 @@ static bool passes_min_width(const struct graph *graph, size_t index)
 {
     const struct layout *layout = &graph->layout;
     return !graph->settings->min_width.is_given ||
-           graph_is_wide_enough(graph, layout_width(layout, index), layout_width(layout, 0)) ||
-           graph_is_wide_enough(graph, layout_before(layout, index).total,
-                                layout_before(layout, 0).total);
+           width_limit_admits(graph->min_width, layout_width(layout, index),
+                              layout_width(layout, 0)) ||
+           width_limit_admits(graph->min_width, layout_before(layout, index).total,
+                              layout_before(layout, 0).total);
 }
 
 /* The frame's share of the whole. In a differential, the larger of its two shares. */

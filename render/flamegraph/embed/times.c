@@ -1,7 +1,7 @@
 #include "render/flamegraph/embed/times.h"
 
 #include "common/profile/moments.h"
-#include "render/flamegraph/paint/ruler.h"
+#include "common/view/number.h"
 
 /* Within these limits, a browser opens the file in a few seconds and weighs a range in 0.1 s. */
 #define MAX_TEXT ((size_t)20 << 20)
@@ -200,9 +200,9 @@ static int64_t longer_tick(int64_t tick)
 
 static void describe_tick(struct embedded_times *times, struct notes *notes)
 {
-    const struct time_unit *unit = time_unit_for((double)times->tick);
+    const struct unit *unit = number_time_unit((double)times->tick);
     buffer_printf(&times->note, "times are rounded to %g %s in this file to limit its size",
-                  (double)times->tick / unit->ns, unit->name);
+                  (double)times->tick / (double)unit->size, unit->typeset);
     notes_remark(notes, "%s; totals are exact, and folded-filter --since --until draws a part",
                  buffer_cstr(&times->note));
 }

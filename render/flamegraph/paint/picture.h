@@ -2,25 +2,10 @@
 #pragma once
 
 #include "common/io/output.h"
-#include "render/flamegraph/graph.h"
+#include "render/flamegraph/layout/canvas.h"
 
-struct drawn_frame {
-    uint32_t index;
-    color_t color;
-    weight_t start; /* in the unit of layout_width() */
-};
+/* In the very words of flamegraph.pl, since scripts look for them. */
+#define NO_STACKS_MESSAGE "ERROR: No stack counts found"
 
-/* In pixels. The margins are flamegraph.pl's, so that a graph fits where its graph did. */
-struct picture {
-    double width;
-    double height;
-    double top; /* of the highest row */
-    uint32_t rows;
-    ARRAY(struct drawn_frame) frames; /* those that are wide enough */
-};
-
-void picture_init(struct picture *picture, struct graph *graph);
-void picture_deinit(struct picture *picture);
-
-/* Writes the headings and the frames, or with a message if there are no frames. */
-void picture_write(const struct graph *graph, const struct picture *picture, struct output *output);
+/* Writes the headings, and then the frames or NO_STACKS_MESSAGE. */
+void picture_write(struct graph *graph, const struct canvas *canvas, struct output *output);

@@ -1,8 +1,7 @@
-#include "render/flamegraph/layout/chart.h"
+#include "common/view/chart.h"
 
 #include "common/profile/moments.h"
 #include "common/view/preorder.h"
-#include "render/flamegraph/layout/tracks.h"
 
 /*
  * One line of timed input can return to a deep stack thousands of times, so the frames of a chart
@@ -11,7 +10,146 @@
 #define MAX_FRAMES 5000000
 #define MAX_SLICES 100000
 
+#define MAX_TRACKS 10000
+
+/* Instants that lie further apart than a second are events, which are drawn as thin marks. */
+#define MAX_SAMPLING_PERIOD NS_PER_SECOND
+#define EVENTS_ACROSS 500
+
+#define NO_MOMENT UINT32_MAX
 #define NOT_OPEN UINT32_MAX
+
+/* A chain of moments that do not overlap, by their places among the tree's moments. */
+struct track {
+    uint32_t first;
+    uint32_t last;
+};
+
+struct tracks {
+    const struct tree *tree;
+    int64_t period; /* how long an instant lasts, or 0 if its weight is that length */
+    node_id *roots; /* by node: its outermost frame */
+    uint32_t *next; /* by moment: the one after it on its track, or NO_MOMENT */
+    ARRAY(struct track) list;
+};
+
+static int compare_times(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left;
+    int64_t b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* The median time from one sample to the next that has the same root frame. */
+static int64_t estimate_period(const struct tracks *tracks)
+{
+    const struct tree *tree = tracks->tree;
+    int64_t *latest = memory_new(tree_size(tree), sizeof *latest); /* by root, or -1 */
+    memset(latest, 0xff, tree_size(tree) * sizeof *latest);
+    ARRAY(int64_t) gaps = {0};
+    array_for_each(moment, &tree->moments) {
+        int64_t *before = &latest[tracks->roots[moment->node]];
+        if (*before >= 0 && moment->time > *before)
+            array_push(&gaps, moment->time - *before);
+        *before = moment->time;
+    }
+    array_sort(&gaps, compare_times);
+    int64_t median = gaps.count ? gaps.items[(gaps.count - 1) / 2] : INT64_MAX;
+    array_deinit(&gaps);
+    free(latest);
+
+    struct interval extent = tree_extent(tree);
+    return median <= MAX_SAMPLING_PERIOD ? median : (extent.end - extent.start) / EVENTS_ACROSS + 1;
+}
+
+static int64_t length_of(const struct tracks *tracks, const struct moment *moment)
+{
+    uint64_t length =
+        moment->is_span || !tracks->period ? moment->weight : (uint64_t)tracks->period;
+    uint64_t room = (uint64_t)(INT64_MAX - moment->time);
+    return (int64_t)(length < room ? length : room);
+}
+
+/* Whether `next` fits after `last` on a track. Samples jitter, so some overlap is allowed. */
+static bool can_follow(const struct tracks *tracks, const struct moment *last,
+                       const struct moment *next)
+{
+    int64_t gap = next->time - last->time;
+    int64_t length = length_of(tracks, last);
+    if (last->is_span)
+        return gap >= length;
+    if (tracks->roots[last->node] != tracks->roots[next->node])
+        return gap >= length - length / 4;
+    /* Where the period is only an estimate, or a wait follows, the sample may be cut short. */
+    return gap > (tracks->period || next->is_span ? 0 : length / 2);
+}
+
+/* Of the free tracks, the one with the same root frame that fits best, or else the lowest. */
+static struct track *find_track(const struct tracks *tracks, const struct moment *moment)
+{
+    struct track *found = NULL;
+    int64_t least_misfit = INT64_MAX;
+    array_for_each(track, &tracks->list) {
+        const struct moment *last = &tracks->tree->moments.items[track->last];
+        if (!can_follow(tracks, last, moment))
+            continue;
+        bool is_same_root = tracks->roots[last->node] == tracks->roots[moment->node];
+        int64_t misfit =
+            is_same_root ? llabs(moment->time - last->time - length_of(tracks, last)) : INT64_MAX;
+        if (!found || misfit < least_misfit) {
+            found = track;
+            least_misfit = misfit;
+        }
+    }
+    return found;
+}
+
+/* Puts each moment on a track. False if that takes too many. */
+static bool tracks_init(struct tracks *tracks, const struct tree *tree)
+{
+    *tracks = (struct tracks){
+        .tree = tree,
+        .roots = memory_new(tree_size(tree), sizeof *tracks->roots),
+        .next = memory_new(tree->moments.count, sizeof *tracks->next),
+    };
+    for (node_id node = 1; node < tree_size(tree); node++) {
+        node_id parent = tree_parent(tree, node);
+        tracks->roots[node] = parent == TREE_ROOT ? node : tracks->roots[parent];
+    }
+    if (strcmp(tree->units.weight, "ns") != 0)
+        tracks->period = estimate_period(tracks);
+
+    for (uint32_t i = 0; i < tree->moments.count && tracks->list.count <= MAX_TRACKS; i++) {
+        struct track *track = find_track(tracks, &tree->moments.items[i]);
+        tracks->next[i] = NO_MOMENT;
+        if (track) {
+            tracks->next[track->last] = i;
+            track->last = i;
+        } else {
+            array_push(&tracks->list, {i, i});
+        }
+    }
+    return tracks->list.count <= MAX_TRACKS;
+}
+
+static void tracks_deinit(struct tracks *tracks)
+{
+    array_deinit(&tracks->list);
+    free(tracks->next);
+    free(tracks->roots);
+}
+
+/* Where nothing idle lies between, a sample ends just when the next one starts. */
+static int64_t tracks_end_of(const struct tracks *tracks, uint32_t index)
+{
+    const struct moment *moments = tracks->tree->moments.items;
+    const struct moment *moment = &moments[index];
+    int64_t length = length_of(tracks, moment);
+    uint32_t next = tracks->next[index];
+    bool is_followed = next != NO_MOMENT && !moment->is_span &&
+                       moments[next].time - moment->time - length <= length / 2;
+    return is_followed ? moments[next].time : moment->time + length;
+}
 
 /* One stack for one stretch of the chart's width. */
 struct stretch {
@@ -53,7 +191,7 @@ static uint32_t move_to(struct chart *chart, node_id leaf, weight_t start)
     uint32_t frame = open_frames[shared];
     while (chart->entered.count) {
         node_id node = chart->entered.items[--chart->entered.count];
-        frame = open_frames[node] = layout_add_frame(chart->layout, tree, frame, node);
+        frame = open_frames[node] = layout_add_frame(chart->layout, frame, node);
         array_push(&chart->layout->starts, start);
     }
     chart->current = leaf;
@@ -159,7 +297,7 @@ static bool try_placing(struct chart *chart, weight_t slice_width)
 {
     struct layout *layout = chart->layout;
     layout->frames.count = layout->starts.count = layout->slots.count = 0;
-    chart->open_frames[TREE_ROOT] = layout_add_frame(layout, chart->tree, 0, TREE_ROOT);
+    chart->open_frames[TREE_ROOT] = layout_add_frame(layout, 0, TREE_ROOT);
     array_push(&layout->starts, 0);
     move_to(chart, TREE_ROOT, 0);
     chart->slice_width = slice_width;
@@ -216,8 +354,9 @@ static bool place_on_clock(struct chart *chart, struct notes *notes)
     return fits;
 }
 
-void chart_place(struct layout *layout, const struct tree *tree, struct notes *notes)
+void chart_init(struct layout *layout, const struct tree *tree, struct notes *notes)
 {
+    *layout = (struct layout){tree};
     struct chart chart = {
         .layout = layout,
         .tree = tree,
@@ -228,6 +367,8 @@ void chart_place(struct layout *layout, const struct tree *tree, struct notes *n
     memset(chart.open_frames, 0xff, tree_size(tree) * sizeof *chart.open_frames);
     if (!tree->moments.count || !place_on_clock(&chart, notes))
         place_within_limit(&chart, tree_sum(tree, COLUMN_SELF), notes);
+    layout_sum_totals(layout);
+
     array_deinit(&chart.slice);
     array_deinit(&chart.entered);
     free(chart.open_frames);

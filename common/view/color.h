@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/base/names.h"
 
 typedef uint32_t color_t; /* 0xRRGGBB */
 
@@ -13,13 +14,6 @@ struct gradient {
     color_t from;
     color_t to;
 };
-
-/* clang-format off */
-#define BACKGROUND_YELLOW {0xeeeeee, 0xeeeeb0}
-#define BACKGROUND_BLUE {0xeeeeee, 0xe0e0ff}
-#define BACKGROUND_GREEN {0xeef2ee, 0xe0ffe0}
-#define BACKGROUND_GREY {0xf8f8f8, 0xe8e8e8}
-/* clang-format on */
 
 /* A share of 0 gives `from`, and 1 gives `to`. */
 color_t color_blend(struct gradient gradient, double share);
@@ -35,3 +29,12 @@ bool color_parse(struct str text, color_t *color);
 
 /* Adds "rgb(230,0,230)". */
 void color_print(struct buffer *out, color_t color);
+
+/* The colours that some names must keep. Empty when zeroed. */
+struct color_map {
+    struct names names;
+    ARRAY(color_t) colors; /* by the name's id */
+};
+
+/* The colour that the name has in the map. A new name is added with the one that is offered. */
+color_t color_map_settle(struct color_map *map, struct str name, color_t offered);

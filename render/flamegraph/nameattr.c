@@ -1,4 +1,4 @@
-#include "render/flamegraph/paint/nameattr.h"
+#include "render/flamegraph/nameattr.h"
 
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "render/flamegraph/paint/palette_map.h"
+#include "render/flamegraph/palette_map.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,8 +14,8 @@ static const struct note_kind unknown_line = {"line", "of the colour map ignored
 
 void palette_map_deinit(struct palette_map *map)
 {
-    names_deinit(&map->names);
-    array_deinit(&map->colors);
+    names_deinit(&map->known.names);
+    array_deinit(&map->known.colors);
     buffer_deinit(&map->not_known);
 }
 
@@ -29,9 +29,9 @@ static bool parse_line(struct palette_map *map, struct str line)
         !color_parse(str_trim(str_skip(line, arrow_head + 1)), &color))
         return false;
 
-    name_id id = names_intern(&map->names, name);
-    array_extend(&map->colors, (size_t)id + 1);
-    map->colors.items[id] = color;
+    name_id id = names_intern(&map->known.names, name);
+    array_extend(&map->known.colors, (size_t)id + 1);
+    map->known.colors.items[id] = color;
     return true;
 }
 
@@ -47,21 +47,13 @@ void palette_map_parse(struct palette_map *map, struct str text, struct notes *n
     }
 }
 
-color_t palette_map_settle(struct palette_map *map, struct str name, color_t offered)
-{
-    name_id id = names_intern(&map->names, name);
-    if (id == map->colors.count)
-        array_push(&map->colors, offered);
-    return map->colors.items[id];
-}
-
 void palette_map_print(const struct palette_map *map, struct buffer *out)
 {
-    name_id *sorted = names_sorted(map->names.texts.items, names_count(&map->names));
-    for (size_t i = 0; i < names_count(&map->names); i++) {
-        buffer_add(out, names_text(&map->names, sorted[i]));
+    name_id *sorted = names_sorted(map->known.names.texts.items, names_count(&map->known.names));
+    for (size_t i = 0; i < names_count(&map->known.names); i++) {
+        buffer_add(out, names_text(&map->known.names, sorted[i]));
         buffer_add(out, STR("->"));
-        color_print(out, map->colors.items[sorted[i]]);
+        color_print(out, map->known.colors.items[sorted[i]]);
         buffer_add_byte(out, '\n');
     }
     buffer_add(out, buffer_str(&map->not_known));
@@ -86,8 +78,9 @@ void palette_map_save(const struct palette_map *map)
     struct palette_map merged = {0};
     struct notes said_before = {0};
     palette_map_load(&merged, &said_before);
-    for (name_id id = 0; id < names_count(&map->names); id++)
-        palette_map_settle(&merged, names_text(&map->names, id), map->colors.items[id]);
+    for (name_id id = 0; id < names_count(&map->known.names); id++)
+        color_map_settle(&merged.known, names_text(&map->known.names, id),
+                         map->known.colors.items[id]);
     struct buffer text = {0};
     palette_map_print(&merged, &text);
     output_write_whole(PALETTE_MAP_FILE, buffer_str(&text));

@@ -1,4 +1,4 @@
-#include "render/flamegraph/paint/color.h"
+#include "common/view/color.h"
 
 #include <math.h>
 
@@ -83,4 +83,12 @@ void color_print(struct buffer *out, color_t color)
     buffer_add_byte(out, ',');
     buffer_add_u64(out, channel_of(color, BLUE));
     buffer_add_byte(out, ')');
+}
+
+color_t color_map_settle(struct color_map *map, struct str name, color_t offered)
+{
+    name_id id = names_intern(&map->names, name);
+    if (id == map->colors.count)
+        array_push(&map->colors, offered);
+    return map->colors.items[id];
 }

@@ -1,8 +1,18 @@
-#include "render/flamegraph/paint/palette.h"
-
-#include <stdlib.h>
+#include "common/view/palette.h"
 
 #include "common/profile/frame.h"
+
+const char *const palette_names[] = {"hot",    "mem",        "io",     "wakeup", "chain",  "java",
+                                     "js",     "perl",       "python", "rust",   "red",    "green",
+                                     "blue",   "aqua",       "yellow", "purple", "orange", "wall",
+                                     "module", "colorblind", NULL};
+
+const struct gradient palette_backgrounds[] = {
+    [BACKGROUND_YELLOW] = {0xeeeeee, 0xeeeeb0},
+    [BACKGROUND_BLUE] = {0xeeeeee, 0xe0e0ff},
+    [BACKGROUND_GREEN] = {0xeef2ee, 0xe0ffe0},
+    [BACKGROUND_GREY] = {0xf8f8f8, 0xe8e8e8},
+};
 
 /* The hue families that flame graph readers know. */
 static const struct gradient hot = {0xe43c14, 0xffe137};
@@ -117,68 +127,58 @@ static bool is_rust_library(struct str name)
 #define RULES(...) ((const struct hue_rule[]){__VA_ARGS__})
 #define ONE_HUE(hue) RULES({NULL, &(hue), "Shades only tell names apart"})
 
-static const struct hue_rule *const rules[] = {
-    [PALETTE_HOT] = ONE_HUE(hot),
-    [PALETTE_MEM] = ONE_HUE(mem),
-    [PALETTE_IO] = ONE_HUE(io),
-    [PALETTE_WAKEUP] = ONE_HUE(aqua),
-    [PALETTE_CHAIN] = RULES({is_waker, &aqua, "Waker"}, {NULL, &blue, "Blocked"}),
-    [PALETTE_JAVA] =
-        RULES({is_jitted, &green, "Java"}, {is_inlined, &aqua, "Inlined"}, {is_java, &green, NULL},
-              {is_scoped, &yellow, "C++"}, {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"}),
-    [PALETTE_JS] =
-        RULES({is_jitted_with_path, &green, "JavaScript"}, {is_jitted, &aqua, "Built-in"},
-              {is_scoped, &yellow, "C++"}, {is_javascript, &green, NULL},
-              {is_v8_builtin, &aqua, NULL}, {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"}),
-    [PALETTE_PERL] = RULES({is_scoped, &yellow, "C++"}, {is_perl, &green, "Perl"},
-                           {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"}),
-    [PALETTE_PYTHON] = RULES(
-        {is_python_package, &aqua, "Packages"}, {is_python_library, &yellow, "Standard library"},
-        {is_python, &green, "Python"}, {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"}),
-    [PALETTE_RUST] =
-        RULES({is_kernel, &orange, "Kernel"}, {is_rust_library, &yellow, "Standard library"},
-              {is_scoped, &aqua, "Crates"}, {NULL, &red, "Native"}),
-    [PALETTE_RED] = ONE_HUE(red),
-    [PALETTE_GREEN] = ONE_HUE(green),
-    [PALETTE_BLUE] = ONE_HUE(blue),
-    [PALETTE_AQUA] = ONE_HUE(aqua),
-    [PALETTE_YELLOW] = ONE_HUE(yellow),
-    [PALETTE_PURPLE] = ONE_HUE(purple),
-    [PALETTE_ORANGE] = ONE_HUE(orange),
-    [PALETTE_WALL] = RULES({NULL, &warm, "Running"}),
-    [PALETTE_MODULE] = RULES({NULL, &grey, "No module"}),
-    [PALETTE_COLORBLIND] =
-        RULES({is_kernel, &safe_orange, "Kernel"}, {is_jitted, &safe_green, "JIT-compiled"},
-              {is_inlined, &safe_pink, "Inlined"}, {NULL, &safe_blue, "Other"}),
+static const struct {
+    enum background background;
+    const struct hue_rule *rules;
+} palettes[] = {
+    [PALETTE_HOT] = {BACKGROUND_YELLOW, ONE_HUE(hot)},
+    [PALETTE_MEM] = {BACKGROUND_GREEN, ONE_HUE(mem)},
+    [PALETTE_IO] = {BACKGROUND_BLUE, ONE_HUE(io)},
+    [PALETTE_WAKEUP] = {BACKGROUND_BLUE, ONE_HUE(aqua)},
+    [PALETTE_CHAIN] = {BACKGROUND_BLUE,
+                       RULES({is_waker, &aqua, "Waker"}, {NULL, &blue, "Blocked"})},
+    [PALETTE_JAVA] = {BACKGROUND_YELLOW,
+                      RULES({is_jitted, &green, "Java"}, {is_inlined, &aqua, "Inlined"},
+                            {is_java, &green, NULL}, {is_scoped, &yellow, "C++"},
+                            {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
+    [PALETTE_JS] = {BACKGROUND_YELLOW,
+                    RULES({is_jitted_with_path, &green, "JavaScript"},
+                          {is_jitted, &aqua, "Built-in"}, {is_scoped, &yellow, "C++"},
+                          {is_javascript, &green, NULL}, {is_v8_builtin, &aqua, NULL},
+                          {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
+    [PALETTE_PERL] = {BACKGROUND_YELLOW,
+                      RULES({is_scoped, &yellow, "C++"}, {is_perl, &green, "Perl"},
+                            {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
+    [PALETTE_PYTHON] = {BACKGROUND_YELLOW,
+                        RULES({is_python_package, &aqua, "Packages"},
+                              {is_python_library, &yellow, "Standard library"},
+                              {is_python, &green, "Python"}, {is_kernel, &orange, "Kernel"},
+                              {NULL, &red, "Native"})},
+    [PALETTE_RUST] = {BACKGROUND_YELLOW,
+                      RULES({is_kernel, &orange, "Kernel"},
+                            {is_rust_library, &yellow, "Standard library"},
+                            {is_scoped, &aqua, "Crates"}, {NULL, &red, "Native"})},
+    [PALETTE_RED] = {BACKGROUND_GREY, ONE_HUE(red)},
+    [PALETTE_GREEN] = {BACKGROUND_GREY, ONE_HUE(green)},
+    [PALETTE_BLUE] = {BACKGROUND_GREY, ONE_HUE(blue)},
+    [PALETTE_AQUA] = {BACKGROUND_GREY, ONE_HUE(aqua)},
+    [PALETTE_YELLOW] = {BACKGROUND_GREY, ONE_HUE(yellow)},
+    [PALETTE_PURPLE] = {BACKGROUND_GREY, ONE_HUE(purple)},
+    [PALETTE_ORANGE] = {BACKGROUND_GREY, ONE_HUE(orange)},
+    [PALETTE_WALL] = {BACKGROUND_GREY, RULES({NULL, &warm, "Running"})},
+    [PALETTE_MODULE] = {BACKGROUND_GREY, RULES({NULL, &grey, "No module"})},
+    [PALETTE_COLORBLIND] = {BACKGROUND_GREY, RULES({is_kernel, &safe_orange, "Kernel"},
+                                                   {is_jitted, &safe_green, "JIT-compiled"},
+                                                   {is_inlined, &safe_pink, "Inlined"},
+                                                   {NULL, &safe_blue, "Other"})},
 };
-
-static struct gradient background_of(enum palette_name name)
-{
-    switch (name) {
-    case PALETTE_HOT:
-    case PALETTE_JAVA:
-    case PALETTE_JS:
-    case PALETTE_PERL:
-    case PALETTE_PYTHON:
-    case PALETTE_RUST:
-        return (struct gradient)BACKGROUND_YELLOW;
-    case PALETTE_MEM:
-        return (struct gradient)BACKGROUND_GREEN;
-    case PALETTE_IO:
-    case PALETTE_WAKEUP:
-    case PALETTE_CHAIN:
-        return (struct gradient)BACKGROUND_BLUE;
-    default:
-        return (struct gradient)BACKGROUND_GREY;
-    }
-}
 
 struct palette palette_get(enum palette_name name)
 {
     bool is_safe = name == PALETTE_COLORBLIND;
     return (struct palette){
-        .rules = rules[name],
-        .background = background_of(name),
+        .rules = palettes[name].rules,
+        .background = palette_backgrounds[palettes[name].background],
         .search = is_safe || name == PALETTE_PURPLE ? 0xfff03c : 0xe600e6,
         /* Short of pure red and blue, on which black labels cannot be read. */
         .more = is_safe ? 0xe67800 : 0xff3c3c,
@@ -196,35 +196,22 @@ static double shade_of(struct str text)
     return hash / (double)UINT32_MAX;
 }
 
-/* Mostly by the first letters, so that vfs_read is like vfs_write. DTrace's "module`" is not one.
- */
-static double shade_by_prefix(struct str name)
+double palette_shade(enum shading shading, struct str name)
 {
+    name = frame_without_last_mark(name);
+    if (shading != SHADE_BY_PREFIX)
+        return shading == SHADE_AT_RANDOM ? drand48() : shade_of(name);
+
+    /* vfs_read should look like vfs_write. DTrace's "module`" before a name does not count. */
     size_t backtick = str_find_byte(name, '`');
     struct str function = backtick == STR_NOWHERE ? name : str_skip(name, backtick + 1);
     return 0.9 * shade_of(str_head(function, 3)) + 0.1 * shade_of(function);
 }
 
-bool palette_is_separator(struct str name)
+struct gradient palette_hue(const struct palette *palette, struct str name)
 {
-    return str_equal(name, STR("-")) || str_equal(name, STR("--"));
-}
-
-color_t palette_shade(const struct flamegraph_settings *settings, struct gradient hue,
-                      struct str name)
-{
-    if (settings->hash)
-        return color_blend(hue, shade_by_prefix(frame_without_last_mark(name)));
-    return color_blend(hue, settings->random ? drand48() : shade_of(frame_without_last_mark(name)));
-}
-
-color_t palette_color(const struct flamegraph_settings *settings, struct str name)
-{
-    if (palette_is_separator(name))
-        return name.len == 1 ? 0xc8c8c8 : 0xa0a0a0;
-
-    const struct hue_rule *rule = rules[settings->palette];
+    const struct hue_rule *rule = palette->rules;
     while (rule->applies && !rule->applies(name))
         rule++;
-    return palette_shade(settings, *rule->hue, name);
+    return *rule->hue;
 }

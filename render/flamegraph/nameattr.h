@@ -13,7 +13,7 @@ struct attribute {
 typedef ARRAY(struct attribute) attribute_list;
 
 struct frame_attributes {
-    struct str title;     /* its data is NULL where the usual tooltip stays */
+    struct str title;     /* replaces the tooltip, unless its data is NULL */
     attribute_list group; /* of the frame's <g> */
     attribute_list link;  /* of an <a> around it */
     bool has_link;
@@ -31,5 +31,5 @@ void nameattr_deinit(struct nameattr *table);
 /* The file's name is for the notes, and must outlive them. */
 void nameattr_parse(struct nameattr *table, struct str text, const char *file, struct notes *notes);
 
-/* Those of the name as it stands, or else without its mark, or else NULL. */
+/* The attributes for a name with its mark, or else without it. NULL if there are none. */
 const struct frame_attributes *nameattr_find(const struct nameattr *table, struct str name);

@@ -1,0 +1,15 @@
+/*
+ * The layout of a flame chart, which keeps the order of the input: a node gets a new frame each
+ * time that the input returns to it.
+ *
+ * If all weight has times, the chart has a clock. Idle time is then blank, and what ran at the same
+ * time lies on tracks, one above another. A chart that would have too many frames is cut into thin
+ * slices, and within each slice equal stacks are merged.
+ */
+#pragma once
+
+#include "common/io/notes.h"
+#include "common/view/layout.h"
+
+/* In place of layout_init(), for a tree that keeps order and has its moments sorted by time. */
+void chart_init(struct layout *layout, const struct tree *tree, struct notes *notes);

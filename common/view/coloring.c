@@ -1,0 +1,152 @@
+#include "common/view/coloring.h"
+
+#include <math.h>
+
+#include "common/profile/frame.h"
+
+/* The least change gets this much of its hue, so that it differs from no change. */
+#define FAINTEST_CHANGE 0.15
+
+/* In turns. The first is orange, and steps of the golden angle keep any number of hues apart. */
+#define FIRST_MODULE_HUE 0.07
+#define MODULE_HUE_STEP 0.381966
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct module_hue *a = left;
+    const struct module_hue *b = right;
+    return a->area != b->area ? (a->area < b->area ? 1 : -1) : str_compare(a->module, b->module);
+}
+
+static void weigh_modules(struct coloring *coloring)
+{
+    const struct names *names = &coloring->layout->tree->names;
+    weight_t *areas = memory_new(names_count(names), sizeof *areas);
+    array_for_each(frame, &coloring->layout->frames) {
+        if (frame->name != NO_NAME)
+            areas[frame->name] = weight_add(areas[frame->name], frame->total);
+    }
+    struct names seen = {0};
+    for (name_id name = 0; name < names_count(names); name++) {
+        struct str module = frame_parse(names_text(names, name)).module;
+        if (!module.len || !areas[name])
+            continue;
+        name_id id = names_intern(&seen, module);
+        if (id == coloring->modules.count)
+            array_push(&coloring->modules, {module});
+        coloring->modules.items[id].area =
+            weight_add(coloring->modules.items[id].area, areas[name]);
+    }
+    names_deinit(&seen);
+    free(areas);
+}
+
+static void choose_module_hues(struct coloring *coloring)
+{
+    weigh_modules(coloring);
+    array_sort(&coloring->modules, largest_first);
+    array_for_each(item, &coloring->modules) {
+        name_id rank = names_intern(&coloring->module_names, item->module);
+        double hue = FIRST_MODULE_HUE + rank * MODULE_HUE_STEP;
+        /* Pale enough for a search's matches to stand out. */
+        double saturation = rank < MAX_LEGEND_MODULES / 2 ? 0.65 : 0.35;
+        item->hue = (struct gradient){color_from_hsl(hue, saturation, 0.68),
+                                      color_from_hsl(hue, saturation, 0.76)};
+    }
+}
+
+/* "[blocked]" need not be the last frame of its stack: wakers follow it, and --reverse moves it. */
+static weight_t *sum_waiting(const struct layout *layout)
+{
+    name_id blocked = names_find(&layout->tree->names, STR(BLOCKED_FRAME));
+    name_id preempted = names_find(&layout->tree->names, STR(PREEMPTED_FRAME));
+    const struct placed_frame *frames = layout->frames.items;
+    weight_t *waiting = memory_new(layout->frames.count, sizeof *waiting);
+    for (size_t i = 1, wait_end = 0; i < layout->frames.count; i++) {
+        if (i >= wait_end && (frames[i].name == blocked || frames[i].name == preempted))
+            wait_end = i + 1 + frames[i].descendants;
+        waiting[i] = i < wait_end ? frames[i].self : 0;
+    }
+    for (size_t i = layout->frames.count; i-- > 1;)
+        waiting[frames[i].parent] += waiting[i];
+    return waiting;
+}
+
+void coloring_init(struct coloring *coloring, const struct layout *layout,
+                   struct color_scheme scheme)
+{
+    size_t color_count = names_count(&layout->tree->names) + 1;
+    *coloring = (struct coloring){scheme, layout, palette_get(scheme.palette),
+                                  .name_colors = memory_new(color_count, sizeof(color_t))};
+    memset(coloring->name_colors, 0xff, color_count * sizeof(color_t));
+    for (size_t i = 1; i < layout->before.count; i++) {
+        weight_t change =
+            weight_distance(layout->frames.items[i].self, layout->before.items[i].self);
+        if (change > coloring->largest_change)
+            coloring->largest_change = change;
+    }
+    if (scheme.palette == PALETTE_WALL)
+        coloring->waiting = sum_waiting(layout);
+    if (scheme.palette == PALETTE_MODULE)
+        choose_module_hues(coloring);
+}
+
+void coloring_deinit(struct coloring *coloring)
+{
+    free(coloring->name_colors);
+    free(coloring->waiting);
+    array_deinit(&coloring->modules);
+    names_deinit(&coloring->module_names);
+}
+
+static color_t choose_color(const struct coloring *coloring, struct str name)
+{
+    /* "-" parts user from kernel stacks, and "--" sleepers from wakers. They are no functions. */
+    if (str_equal(name, STR("-")) || str_equal(name, STR(WAKER_SEPARATOR)))
+        return name.len == 1 ? 0xc8c8c8 : 0xa0a0a0;
+
+    name_id module = coloring->modules.count
+                         ? names_find(&coloring->module_names, frame_parse(name).module)
+                         : NO_NAME;
+    struct gradient hue = module == NO_NAME ? palette_hue(&coloring->palette, name)
+                                            : coloring->modules.items[module].hue;
+    color_t color = color_blend(hue, palette_shade(coloring->scheme.shading, name));
+    return coloring->scheme.fixed ? color_map_settle(coloring->scheme.fixed, name, color) : color;
+}
+
+color_t coloring_of_name(struct coloring *coloring, name_id name)
+{
+    const struct names *names = &coloring->layout->tree->names;
+    color_t *color = &coloring->name_colors[name == NO_NAME ? names_count(names) : name];
+    if (*color == NO_COLOR)
+        *color = choose_color(coloring, name == NO_NAME ? STR("") : names_text(names, name));
+    return *color;
+}
+
+static color_t color_of_change(const struct coloring *coloring, weight_t before, weight_t after)
+{
+    if (before == after)
+        return COLOR_WHITE;
+    bool has_grown = (after > before) != coloring->scheme.negate;
+    color_t hue = has_grown ? coloring->palette.more : coloring->palette.less;
+    double share = (double)weight_distance(before, after) / (double)coloring->largest_change;
+    return color_blend((struct gradient){COLOR_WHITE, hue},
+                       FAINTEST_CHANGE + (1 - FAINTEST_CHANGE) * share);
+}
+
+color_t coloring_of_frame(struct coloring *coloring, size_t index)
+{
+    const struct layout *layout = coloring->layout;
+    const struct placed_frame *frame = &layout->frames.items[index];
+    if (layout->before.count)
+        return index ? color_of_change(coloring, layout_before(layout, index).self, frame->self)
+                     : COLOR_WHITE;
+    if (coloring->scheme.by_width)
+        return color_blend(WIDTH_COLORS,
+                           sqrt((double)frame->total / (double)layout->frames.items[0].total));
+    color_t color = coloring_of_name(coloring, frame->name);
+    if (coloring->waiting && frame->total)
+        return color_blend((struct gradient){color, WAITING_COLOR},
+                           (double)coloring->waiting[index] / (double)frame->total);
+    return color;
+}

@@ -1,0 +1,54 @@
+/*
+ * The colour of each frame of a layout: by its name under a palette, by its module, by its width,
+ * by how much of it waits, or in a differential by its change. flamegraph's viewer does the same in
+ * JavaScript.
+ */
+#pragma once
+
+#include "common/view/layout.h"
+#include "common/view/palette.h"
+
+/* From the narrowest frame to the widest. */
+#define WIDTH_COLORS ((struct gradient){0xffeb78, 0xe63c23})
+
+/* Under PALETTE_WALL, a frame goes from the colour of its name to this as more of it waits. */
+#define WAITING_COLOR 0x78aaff
+
+/* A legend names no more, since later hues come close to earlier ones. */
+#define MAX_LEGEND_MODULES 10
+
+struct color_scheme {
+    enum palette_name palette;
+    enum shading shading;
+    bool by_width;
+    bool negate;             /* swaps the hues of a differential */
+    struct color_map *fixed; /* colours that names must keep, which gains the new ones; or NULL */
+};
+
+struct module_hue {
+    struct str module;
+    weight_t area; /* the sum of its frames' totals */
+    struct gradient hue;
+};
+
+struct coloring {
+    struct color_scheme scheme;
+    const struct layout *layout;
+    struct palette palette;
+    color_t *name_colors;    /* by name, and last the root's; NO_COLOR until asked for */
+    weight_t largest_change; /* of a frame's self weight, in a differential */
+    weight_t *waiting;       /* under PALETTE_WALL, of each frame's total; otherwise NULL */
+
+    /* Under PALETTE_MODULE. Hues are given out by area, so that the largest modules differ most. */
+    ARRAY(struct module_hue) modules; /* the largest first */
+    struct names module_names;        /* an id is a place in `modules` */
+};
+
+/* The layout must outlive the coloring. */
+void coloring_init(struct coloring *coloring, const struct layout *layout,
+                   struct color_scheme scheme);
+void coloring_deinit(struct coloring *coloring);
+
+/* NO_NAME is the root. */
+color_t coloring_of_name(struct coloring *coloring, name_id name);
+color_t coloring_of_frame(struct coloring *coloring, size_t index);

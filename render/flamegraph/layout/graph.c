@@ -1,0 +1,156 @@
+#include "render/flamegraph/layout/graph.h"
+
+#include <inttypes.h>
+
+#include "common/view/chart.h"
+#include "common/view/number.h"
+#include "common/view/transform.h"
+
+static void move_mark(void *scratch, struct str text, struct buffer *out)
+{
+    buffer_add(out, frame_with_mark_last(text, scratch));
+}
+
+/* "f_[k]:a.c:3" becomes "f:a.c:3_[k]", so that colours and labels need only look at the end. */
+static void move_marks_last(struct tree *tree)
+{
+    struct buffer scratch = {0};
+    for (name_id name = 0; name < names_count(&tree->names) && !scratch.len; name++)
+        frame_with_mark_last(names_text(&tree->names, name), &scratch);
+    if (scratch.len)
+        transform_rename(tree, tree, move_mark, &scratch);
+    buffer_deinit(&scratch);
+}
+
+static bool *match_bases(const struct names *names, const text_list *bases)
+{
+    bool *is_base = memory_new(names_count(names), sizeof *is_base);
+    for (name_id name = 0; name < names_count(names); name++) {
+        struct str text = names_text(names, name);
+        array_for_each(base, bases)
+            is_base[name] |= str_equal(text, str_from(*base)) ||
+                             str_equal(frame_without_last_mark(text), str_from(*base));
+    }
+    return is_base;
+}
+
+/* A stack starts at its innermost base frame, as in inferno. */
+static void start_at_bases(struct tree *tree, const text_list *bases, struct notes *notes)
+{
+    struct left_out left_out = {0};
+    bool *is_base = match_bases(&tree->names, bases);
+    transform_focus(tree, tree, is_base, FOCUS_INNERMOST, &left_out);
+    free(is_base);
+    if (!left_out.stacks)
+        return;
+
+    struct buffer amount = {0};
+    weight_print_grouped(&amount, weight_add(left_out.weight, 0));
+    notes_remark(notes, "%" PRIu64 " stack%s weighing %s left out for having no --base frame",
+                 left_out.stacks, plural(left_out.stacks), buffer_cstr(&amount));
+    buffer_deinit(&amount);
+}
+
+void graph_reshape(struct tree *tree, const struct flamegraph_settings *settings,
+                   struct notes *notes)
+{
+    move_marks_last(tree);
+    if (settings->bases.count)
+        start_at_bases(tree, &settings->bases, notes);
+    if (settings->reverse)
+        transform_reverse(tree, tree);
+    if (settings->palette == PALETTE_CHAIN)
+        transform_mark_wakers(tree, tree);
+}
+
+static void apply_total(struct graph *graph, struct notes *notes)
+{
+    weight_t actual = graph_frame(graph, 0)->total;
+    if (!graph->settings->total || !actual || weight_overflowed(actual) ||
+        layout_widen(&graph->layout, graph->settings->total))
+        return;
+    struct buffer amount = {0};
+    weight_print_grouped(&amount, actual);
+    notes_remark(notes, "--total is ignored, since the input weighs more: %s",
+                 buffer_cstr(&amount));
+    buffer_deinit(&amount);
+}
+
+static void describe_vanished(struct graph *graph, weight_t whole_before, struct notes *notes)
+{
+    weight_t vanished = 0;
+    for (size_t i = 0; i < graph->layout.before.count; i++) {
+        if (!graph_frame(graph, i)->total)
+            vanished = weight_add(vanished, layout_before(&graph->layout, i).self);
+    }
+    if (!vanished)
+        return;
+
+    const struct flamegraph_settings *settings = graph->settings;
+    struct buffer *text = &graph->vanished;
+    number_add_product(text, vanished, settings->factor);
+    if (settings->count_name != flamegraph_defaults.count_name)
+        buffer_printf(text, " %s", settings->count_name);
+    buffer_printf(text, " (%.2f%% of %s) on paths that %s", weight_percent(vanished, whole_before),
+                  settings->negate ? "after" : "before", settings->negate ? "are new" : "vanished");
+    notes_remark(notes, "%s have no width in the picture%s", buffer_cstr(text),
+                 settings->no_javascript ? "" : "; press b in the viewer to see them");
+}
+
+static void choose_colors(struct graph *graph, struct palette_map *map, struct notes *notes)
+{
+    const struct flamegraph_settings *settings = graph->settings;
+    struct color_scheme scheme = {
+        .palette = settings->palette,
+        .shading = settings->hash     ? SHADE_BY_PREFIX
+                   : settings->random ? SHADE_AT_RANDOM
+                                      : SHADE_BY_NAME,
+        .by_width = settings->color_by_width,
+        .negate = settings->negate,
+        .fixed = settings->consistent_palette ? &map->known : NULL,
+    };
+    struct coloring *coloring = &graph->coloring;
+    coloring_init(coloring, &graph->layout, scheme);
+    if (settings->background.from != NO_COLOR)
+        coloring->palette.background = settings->background;
+    if (settings->search_color != NO_COLOR)
+        coloring->palette.search = settings->search_color;
+    if (scheme.palette == PALETTE_MODULE && !coloring->modules.count &&
+        graph_frame(graph, 0)->total)
+        notes_remark(notes, "no frame names its module, so all are grey; collapse with --module");
+}
+
+void graph_init(struct graph *graph, const struct tree *tree,
+                const struct flamegraph_settings *settings, struct side_files *files,
+                struct notes *notes)
+{
+    struct min_width least = settings->min_width;
+    double full_width = least.is_percent ? 100 : flamegraph_width(settings) - 2 * SIDE_MARGIN;
+    *graph =
+        (struct graph){settings, &files->attributes, tree, .min_width = {least.value, full_width}};
+    if (tree->keeps_order)
+        chart_init(&graph->layout, tree, notes);
+    else
+        layout_init(&graph->layout, tree, settings->sort);
+
+    weight_t whole_before = layout_before(&graph->layout, 0).total;
+    apply_total(graph, notes);
+    describe_vanished(graph, whole_before, notes);
+    choose_colors(graph, &files->palette_map, notes);
+}
+
+void graph_deinit(struct graph *graph)
+{
+    coloring_deinit(&graph->coloring);
+    layout_deinit(&graph->layout);
+    buffer_deinit(&graph->vanished);
+}
+
+const char *graph_title(const struct graph *graph)
+{
+    if (graph->settings->title && *graph->settings->title)
+        return graph->settings->title;
+    if (graph->settings->flame_chart)
+        return "Flame Chart";
+    return graph->settings->inverted ? "Icicle Graph" : "Flame Graph";
+}
