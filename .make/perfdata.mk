@@ -17,7 +17,7 @@ $(BUILD)/bin/collapse-perfdata: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
 else
 SKIPPED_FORMATS += perfdata
 PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
-SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/resolve/%,$(SOURCES))
+SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/records/%,$(SOURCES))
 SOURCES += collapse/perf/file/signature.c
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 

@@ -42,12 +42,14 @@ static void pass_on(struct reorder *reorder, size_t count, struct waiting *waiti
  */
 void reorder_take(struct reorder *reorder, const struct task_event *event, struct waiting *waiting)
 {
-    bool is_delayed = event->time && event->time < reorder->latest;
+    bool is_delayed = event->time && event->time < reorder->extent.end;
     reorder->has_disorder |= is_delayed;
-    if (event->time > reorder->latest)
-        reorder->latest = event->time;
+    if (event->time > reorder->extent.end)
+        reorder->extent.end = event->time;
+    if (!reorder->extent.start)
+        reorder->extent.start = event->time;
     array_push(&reorder->held,
-               {is_delayed ? event->time - 1 : reorder->latest, reorder->arrivals++, *event});
+               {is_delayed ? event->time - 1 : reorder->extent.end, reorder->arrivals++, *event});
 
     if (reorder->held.count >= (reorder->has_disorder ? LARGE_WINDOW : SMALL_WINDOW))
         pass_on(reorder, reorder->held.count / 2, waiting);

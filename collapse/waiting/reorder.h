@@ -20,8 +20,8 @@ struct held_event {
 struct reorder {
     ARRAY(struct held_event) held;
     uint64_t arrivals;
-    int64_t latest; /* of all times so far */
-    int64_t passed; /* the key of the last event that was passed on */
+    struct interval extent; /* the first time and the latest; 0 until an event has one */
+    int64_t passed;         /* the key of the last event that was passed on */
     bool has_disorder;
 };
 

@@ -3,8 +3,7 @@
 void shares_deinit(struct shares *shares)
 {
     array_deinit(&shares->threads);
-    pairs_deinit(&shares->sampled);
-    array_deinit(&shares->stacks);
+    memo_deinit(&shares->stacks);
     array_deinit(&shares->samples);
     array_deinit(&shares->runs);
 }
@@ -28,11 +27,13 @@ void shares_add_sample(struct shares *shares, uint32_t thread, const struct task
     share->sampled_length += sample->length;
     shares->sampled_length += sample->length;
 
-    uint32_t pair = pairs_intern(&shares->sampled, thread, sample->stack);
-    array_extend(&shares->stacks, pair + 1);
-    shares->stacks.items[pair].period += period;
+    uint32_t key[] = {thread, sample->stack};
+    bool is_new;
+    struct stack_share *stack = memo_get(&shares->stacks, KEY_OF(key), &is_new);
+    *stack = (struct stack_share){{.period = stack->share.period + period}, thread, sample->stack};
     if (sink_keeps_times(shares->sink))
-        array_push(&shares->samples, {sample->time, period, pair});
+        array_push(&shares->samples,
+                   {sample->time, period, (uint32_t)(stack - shares->stacks.values.items)});
 }
 
 void shares_add_run(struct shares *shares, uint32_t thread, struct interval run)
@@ -68,11 +69,9 @@ static uint64_t take_part(struct share *rest, weight_t period)
 
 static void deliver_sums(struct shares *shares)
 {
-    for (size_t pair = 0; pair < shares->stacks.count; pair++) {
-        weight_t weight = weight_of(shares->stacks.items[pair].length);
-        stack_id stack = shares->sampled.list.items[pair].second;
-        sink_add_sample(shares->sink, &(struct sample){stack, weight});
-    }
+    array_for_each(stack, &shares->stacks.values)
+        sink_add_sample(shares->sink,
+                        &(struct sample){stack->stack, weight_of(stack->share.length)});
     array_for_each(thread, &shares->threads) {
         weight_t weight = weight_of(thread->all.length);
         if (thread->unsampled != EMPTY_STACK)
@@ -83,9 +82,10 @@ static void deliver_sums(struct shares *shares)
 static void deliver_with_times(struct shares *shares)
 {
     array_for_each(sample, &shares->samples) {
-        weight_t weight = weight_of(take_part(&shares->stacks.items[sample->pair], sample->period));
-        stack_id stack = shares->sampled.list.items[sample->pair].second;
-        sink_add_sample(shares->sink, &(struct sample){stack, weight, AT_INSTANT, sample->time});
+        struct stack_share *stack = &shares->stacks.values.items[sample->index];
+        weight_t weight = weight_of(take_part(&stack->share, sample->period));
+        sink_add_sample(shares->sink,
+                        &(struct sample){stack->stack, weight, AT_INSTANT, sample->time});
     }
     array_for_each(run, &shares->runs) {
         weight_t weight = weight_of(length_of(run->span));
@@ -98,11 +98,9 @@ static void deliver_with_times(struct shares *shares)
 
 void shares_deliver(struct shares *shares)
 {
-    for (size_t pair = 0; pair < shares->stacks.count; pair++) {
-        struct thread_share *thread = share_of(shares, shares->sampled.list.items[pair].first);
-        struct share *stack = &shares->stacks.items[pair];
-        stack->length = take_part(&thread->all, stack->period);
-        shares->shared_length += stack->length;
+    array_for_each(stack, &shares->stacks.values) {
+        stack->share.length = take_part(&share_of(shares, stack->thread)->all, stack->share.period);
+        shares->shared_length += stack->share.length;
     }
     if (sink_keeps_times(shares->sink))
         deliver_with_times(shares);

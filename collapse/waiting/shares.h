@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collapse/waiting/event.h"
-#include "collapse/waiting/pairs.h"
+#include "common/base/memo.h"
 #include "common/input/sink.h"
 
 /* Nanoseconds that are handed out by period, in whole numbers and with nothing left over. */
@@ -17,10 +17,17 @@ struct thread_share {
     stack_id unsampled; /* takes the time of a thread that has no sample */
 };
 
+/* One stack on which one thread was sampled. */
+struct stack_share {
+    struct share share;
+    uint32_t thread;
+    stack_id stack;
+};
+
 struct timed_sample {
     int64_t time;
     uint64_t period;
-    uint32_t pair;
+    uint32_t index; /* of its stack_share */
 };
 
 struct timed_run {
@@ -32,10 +39,9 @@ struct timed_run {
 struct shares {
     struct sink *sink;
     ARRAY(struct thread_share) threads;
-    struct pairs sampled;       /* a thread, and a stack */
-    ARRAY(struct share) stacks; /* for each of those */
-    uint64_t sampled_length;    /* of all samples */
-    uint64_t shared_length;     /* what shares_deliver() has handed to them */
+    MEMO(struct stack_share) stacks; /* by the thread and the stack */
+    uint64_t sampled_length;         /* of all samples */
+    uint64_t shared_length;          /* what shares_deliver() has handed to samples */
 
     /* Only where the sink keeps times. */
     ARRAY(struct timed_sample) samples;
@@ -50,7 +56,7 @@ void shares_add_run(struct shares *shares, uint32_t thread, struct interval run)
 /* For each thread, after its last run: the root under which its time goes if it has no sample. */
 void shares_name_thread(struct shares *shares, uint32_t thread, stack_id root);
 
-/* In place of that where no runs are known: a thread's time is the length of its samples. */
+/* For a recording with no switches: a thread's time is the sum of the lengths of its samples. */
 void shares_count_samples_alone(struct shares *shares);
 
 /* Adds all the time to the sink. */

@@ -13,8 +13,7 @@ void threads_deinit(struct threads *threads)
 {
     waits_deinit(&threads->waits);
     shares_deinit(&threads->shares);
-    pairs_deinit(&threads->tids);
-    array_deinit(&threads->latest);
+    memo_deinit(&threads->latest);
     array_deinit(&threads->list);
 }
 
@@ -34,29 +33,28 @@ static void add_run(struct threads *threads, const struct followed_thread *threa
     if (!threads->counts_running)
         return;
     struct interval rest = {start, end};
-    for (struct interval part; windows_take(&threads->waits.windows, &rest, &part);)
+    for (struct interval part; waits_take_counted(&threads->waits, &rest, &part);)
         shares_add_run(&threads->shares, number_of(threads, thread), part);
 }
 
 static struct followed_thread *add_thread(struct threads *threads, struct followed_thread thread)
 {
-    uint32_t id = pairs_intern(&threads->tids, thread.tid, 0);
-    array_extend(&threads->latest, id + 1);
-    threads->latest.items[id] = (uint32_t)threads->list.count;
+    bool is_new;
+    *memo_get(&threads->latest, KEY_OF(thread.tid), &is_new) = (uint32_t)threads->list.count;
     threads->recent[thread.tid % RECENT_TIDS] = (uint32_t)threads->list.count;
     array_push(&threads->list, thread);
     return &array_last(&threads->list);
 }
 
-/* NULL if no event has been its own. */
+/* NULL if no event has told of such a thread. */
 static struct followed_thread *find_thread(struct threads *threads, uint32_t tid)
 {
     uint32_t *guess = &threads->recent[tid % RECENT_TIDS];
     if (*guess >= threads->list.count || threads->list.items[*guess].tid != tid) {
-        uint32_t id = pairs_find(&threads->tids, tid, 0);
-        if (id == NO_PAIR)
+        const uint32_t *index = memo_find(&threads->latest, KEY_OF(tid));
+        if (!index)
             return NULL;
-        *guess = threads->latest.items[id];
+        *guess = *index;
     }
     return &threads->list.items[*guess];
 }
@@ -144,7 +142,7 @@ static void take_sample(struct threads *threads, struct followed_thread *thread,
     if (thread->place != THREAD_RUNNING && !is_just_out && !thread->stray_sample && !event->is_late)
         thread->stray_sample = event->time;
     if (threads->counts_running && event->stack != EMPTY_STACK &&
-        windows_have(&threads->waits.windows, event->time))
+        time_list_has(&threads->waits.times, event->time))
         shares_add_sample(&threads->shares, number_of(threads, thread), event);
 }
 
@@ -256,7 +254,7 @@ static bool starts_again(const struct followed_thread *thread, const struct task
            (thread->place >= THREAD_EXITING && event->kind == TASK_EXEC);
 }
 
-/* After an exec, for the caller's former id, which gets no exit record. */
+/* An exec ends all other threads, and the caller's former id gets no exit record. */
 static void close_process(struct threads *threads, uint32_t pid, int64_t time)
 {
     array_for_each(thread, &threads->list) {

@@ -33,7 +33,8 @@ struct followed_thread {
     struct wait wait; /* the one that is open or, while it runs, what is known of the next */
     bool knows_state; /* sched_switch has told why it is leaving */
 
-    /* The wait before its first switch. It has no stack, so it takes the thread's final name. */
+    /* The wait before its first switch. It is added last, under the name that the thread ends with.
+     */
     struct wait first_wait;
     int64_t first_wait_end;
     struct location first_wait_at;
@@ -53,9 +54,8 @@ struct threads {
     int64_t end;
     uint64_t losses;
 
-    uint32_t recent[RECENT_TIDS]; /* by an id's remainder, a guess at the thread that has it now */
-    struct pairs tids;
-    ARRAY(uint32_t) latest; /* for each of those, the thread that has it now */
+    uint32_t recent[RECENT_TIDS]; /* by the low bits of an id, a guess at the same index */
+    MEMO(uint32_t) latest;        /* by an id, the index of the thread that has it now */
     ARRAY(struct followed_thread) list;
 
     struct location at; /* of the event at hand */
@@ -75,5 +75,5 @@ void threads_take(struct threads *threads, const struct task_event *event);
 /* Closes what is open at the end of the recording, and adds the time on the CPU. */
 void threads_finish(struct threads *threads);
 
-/* In place of that where nothing switched: each sample counts for its own length. */
+/* The same for a recording with no switches, in which each sample counts for its own length. */
 void threads_finish_by_samples(struct threads *threads);

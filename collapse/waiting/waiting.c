@@ -5,11 +5,11 @@
 /* A switch record follows its sched_switch within this many events of other CPUs, or never. */
 #define MAX_HELD_EVENTS 16384
 
-/* Less than either may be chance, so it gets no note. */
+/* Unsampled running time under either of these limits may be chance, and gets no note. */
 #define MIN_KERNEL_NS 50000000
 #define MIN_KERNEL_PERCENT 10
 
-/* What tells when threads come and go. The later ones here know better. */
+/* What tells when threads come and go. If a file has several, the last in this list is used. */
 enum switch_source {
     SOURCE_NONE,
     SOURCE_MEASURED, /* perf record --off-cpu */
@@ -24,8 +24,7 @@ struct recording_state {
     ARRAY(struct task_event) held; /* from the first sched_switch until the source is known */
 
     /* In a pid namespace, perf's ids are not those in the fields of tracepoints. */
-    struct pairs kernel_tids;
-    ARRAY(uint32_t) own_tids;
+    MEMO(uint32_t) own_tids; /* by the id in the fields */
 
     bool has_events;
     bool has_wait_stacks;
@@ -52,8 +51,7 @@ static void forget_file(struct waiting *waiting)
 {
     threads_deinit(&waiting->file.threads);
     array_deinit(&waiting->file.held);
-    pairs_deinit(&waiting->file.kernel_tids);
-    array_deinit(&waiting->file.own_tids);
+    memo_deinit(&waiting->file.own_tids);
 }
 
 struct waiting *waiting_create(const struct waiting_settings *settings,
@@ -72,38 +70,36 @@ void waiting_destroy(struct waiting *waiting)
     free(waiting);
 }
 
-void waiting_expect_switch_records(struct waiting *waiting)
-{
-    waiting->file.source = SOURCE_RECORDS;
-}
-
 void waiting_expect_lifetimes(struct waiting *waiting)
 {
     waiting->file.threads.knows_lifetimes = true;
 }
 
-void waiting_add_window(struct waiting *waiting, struct interval window)
+void waiting_limit_times(struct waiting *waiting, const struct time_list *times)
 {
-    windows_add(&waiting->file.threads.waits.windows, window);
+    waiting->file.threads.waits.times = *times;
 }
 
 static void learn_own_tid(struct recording_state *file, const struct task_event *event)
 {
-    uint32_t id = pairs_intern(&file->kernel_tids, event->kernel_tid, 0);
-    array_extend(&file->own_tids, id + 1);
-    file->own_tids.items[id] = event->task.tid;
+    bool is_new;
+    *memo_get(&file->own_tids, KEY_OF(event->kernel_tid), &is_new) = event->task.tid;
 }
 
 static void take_waking(struct recording_state *file, const struct task_event *event)
 {
     struct task_event own = *event;
-    uint32_t id = pairs_find(&file->kernel_tids, event->other.tid, 0);
-    if (file->own_tids.count)
-        own.other.tid = id == NO_PAIR ? NO_TID : file->own_tids.items[id];
+    if (file->own_tids.values.count) {
+        const uint32_t *tid = memo_find(&file->own_tids, KEY_OF(event->other.tid));
+        own.other.tid = tid ? *tid : NO_TID;
+    }
     threads_take(&file->threads, &own);
 }
 
-/* Beside switch records it gives only the stack, since the next task may not be a recorded one. */
+/*
+ * sched_switch stands for three events: one task is leaving, it is out, and the next is in. Beside
+ * switch records only the first counts, since the next task may not be a recorded one.
+ */
 static void take_switch(struct recording_state *file, const struct task_event *event)
 {
     struct task_event part = *event;
@@ -125,7 +121,7 @@ static void take_switch(struct recording_state *file, const struct task_event *e
     threads_take(&file->threads, &part);
 }
 
-/* Such a record is written when the wait ends, or has no time if it is a sum. */
+/* perf record --off-cpu writes a wait when it ends, and the sums of short waits with no time. */
 static void take_measured_wait(struct recording_state *file, const struct task_event *event)
 {
     if (file->source > SOURCE_MEASURED)
@@ -156,6 +152,11 @@ static void settle_source(struct waiting *waiting, enum switch_source source)
     array_for_each(event, &waiting->file.held)
         weigh(waiting, event);
     array_deinit(&waiting->file.held);
+}
+
+void waiting_expect_switch_records(struct waiting *waiting)
+{
+    settle_source(waiting, SOURCE_RECORDS);
 }
 
 void waiting_take(struct waiting *waiting, const struct task_event *event)
@@ -255,9 +256,11 @@ static void finish_file(struct waiting *waiting)
     } else {
         threads_finish_by_samples(&file->threads);
     }
+
+    const char *advice = waiting->advice->wakings;
     if (waiting->settings->wakers && !file->has_wakings)
-        notes_remark(&waiting->sink->notes, "no thread is seen to wake another; %s",
-                     waiting->advice->wakings);
+        notes_remark(&waiting->sink->notes, "no thread is seen to wake another%s%s",
+                     advice ? "; " : "", advice ? advice : "");
 }
 
 void waiting_end_file(struct waiting *waiting)

@@ -7,12 +7,13 @@
 #include "collapse/waiting/event.h"
 #include "collapse/waiting/settings.h"
 #include "common/input/sink.h"
+#include "common/profile/time_range.h"
 
 /* How to get what the input lacks, in the words of the format's own tools. */
 struct waiting_advice {
     const char *switches;
-    const char *stacks; /* may be NULL */
-    const char *wakings;
+    const char *stacks;  /* may be NULL */
+    const char *wakings; /* NULL if the recording has the event, and merely no sample of it */
     const char *forks;
     const char *losses;
 };
@@ -24,14 +25,14 @@ struct waiting *waiting_create(const struct waiting_settings *settings,
                                const struct waiting_advice *advice, struct sink *sink);
 void waiting_destroy(struct waiting *waiting);
 
-/* Say that the file has switch records, or forks and exits, even if none should come. */
+/* These tell that the file records switches, or forks and exits, even if none has happened. */
 void waiting_expect_switch_records(struct waiting *waiting);
 void waiting_expect_lifetimes(struct waiting *waiting);
 
-/* Before the file's first event: has only the time within such windows count. */
-void waiting_add_window(struct waiting *waiting, struct interval window);
+/* Before a file's first event: counts only these times, which must last until the file ends. */
+void waiting_limit_times(struct waiting *waiting, const struct time_list *times);
 
 void waiting_take(struct waiting *waiting, const struct task_event *event);
 
-/* Weighs what is still open, and forgets the file. Fails the sink if that had no switches. */
+/* Weighs what is still open, and forgets the file. Fails the sink if it had no switches. */
 void waiting_end_file(struct waiting *waiting);

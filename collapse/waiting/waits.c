@@ -12,10 +12,22 @@ void waits_init(struct waits *waits, struct sink *sink)
 
 void waits_deinit(struct waits *waits)
 {
-    array_deinit(&waits->windows);
-    pairs_deinit(&waits->woken);
-    array_deinit(&waits->joined);
+    memo_deinit(&waits->with_waker);
     array_deinit(&waits->frames);
+}
+
+/* A span stops at a range's last ns, so that --time=1,2 holds one second of waiting. */
+bool waits_take_counted(const struct waits *waits, struct interval *rest, struct interval *part)
+{
+    *part = waits->times.intervals.count ? (struct interval){rest->end, rest->end} : *rest;
+    array_for_each(range, &waits->times.intervals) {
+        int64_t start = rest->start > range->start ? rest->start : range->start;
+        int64_t end = rest->end < range->end ? rest->end : range->end - 1;
+        if (start < end && start < part->start)
+            *part = (struct interval){start, end};
+    }
+    rest->start = part->end;
+    return part->start < part->end;
 }
 
 bool waits_stack_has(struct waits *waits, stack_id stack, struct str function)
@@ -43,10 +55,12 @@ static stack_id push_waker(struct waits *waits, stack_id stack, stack_id waker)
 
 static stack_id join(struct waits *waits, stack_id blocked, stack_id waker)
 {
-    uint32_t id = pairs_intern(&waits->woken, blocked, waker);
-    if (id == waits->joined.count)
-        array_push(&waits->joined, push_waker(waits, blocked, waker));
-    return waits->joined.items[id];
+    stack_id key[] = {blocked, waker};
+    bool is_new;
+    stack_id *joined = memo_get(&waits->with_waker, KEY_OF(key), &is_new);
+    if (is_new)
+        *joined = push_waker(waits, blocked, waker);
+    return *joined;
 }
 
 void waits_add(struct waits *waits, stack_id root, const struct wait *wait, uint64_t length)
@@ -66,7 +80,7 @@ void waits_add(struct waits *waits, stack_id root, const struct wait *wait, uint
         return;
     }
     struct interval rest = {wait->start, wait->start + (int64_t)length};
-    for (struct interval part; windows_take(&waits->windows, &rest, &part);) {
+    for (struct interval part; waits_take_counted(waits, &rest, &part);) {
         weight_t weight = weight_of((uint64_t)(part.end - part.start));
         sink_add_sample(sink, &(struct sample){stack, weight, OVER_SPAN, part.start});
     }

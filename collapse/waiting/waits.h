@@ -1,32 +1,39 @@
-/* From a wait to its line: `task;frames;[blocked];--;waker's frames_[w];waker_[w]`. */
+/*
+ * Adds waits to the sink. A wait's line ends in its state and, if it is known, in the stack that
+ * woke it, innermost first:
+ *
+ *     app;main;lock;[blocked];--;unlock_[w];main_[w];holder_[w] 5000000
+ */
 #pragma once
 
 #include "collapse/waiting/event.h"
-#include "collapse/waiting/pairs.h"
-#include "collapse/waiting/windows.h"
+#include "common/base/memo.h"
 #include "common/input/sink.h"
+#include "common/profile/time_range.h"
 
 struct wait {
     int64_t start; /* 0 where it is not known */
     enum task_state state;
-    stack_id stack; /* or EMPTY_STACK, as may be the next */
-    stack_id waker;
+    stack_id stack; /* EMPTY_STACK where it is not known */
+    stack_id waker; /* likewise */
 };
 
 struct waits {
     struct sink *sink;
-    window_list windows;
+    struct time_list times; /* those that count; not owned */
     name_id blocked;
     name_id preempted;
     name_id unknown;
 
-    struct pairs woken;     /* a blocked stack, and its waker's */
-    ARRAY(stack_id) joined; /* for each of those */
+    MEMO(stack_id) with_waker; /* by a blocked stack and its waker's */
     name_list frames;
 };
 
 void waits_init(struct waits *waits, struct sink *sink);
 void waits_deinit(struct waits *waits);
+
+/* Takes the next part that counts off the start of `rest`. False if there is none. */
+bool waits_take_counted(const struct waits *waits, struct interval *rest, struct interval *part);
 
 bool waits_stack_has(struct waits *waits, stack_id stack, struct str function);
 

@@ -17,13 +17,14 @@
 struct parallel_parsing {
     cut_finder *find_cut;
 
-    /* Adds one parser's counts to another's, after their sinks have been merged. */
+    /* Optional: adds one parser's counts to another's, after their sinks have been merged. */
     void (*merge)(void *into, const void *from);
 
     /*
      * Optional, for a stage that must see the input in order. It is called after each block, in
      * the order of the blocks and never twice at once. `parser` has read the block. `first` is
-     * the first parser, which owns the stage and may be parsing another block meanwhile.
+     * the first parser, which owns the stage and the run's sink. It parses no block itself,
+     * unless it is the only parser.
      */
     void (*pass_on)(void *first, void *parser, bool ends_file);
 

@@ -214,6 +214,14 @@ void sink_keep_roots(struct sink *sink, const name_list *roots)
     free(is_root);
 }
 
+void sink_drop_samples(struct sink *sink)
+{
+    array_for_each(node, &sink->tree.nodes)
+        node->self = 0;
+    sink->tree.runs.count = 0;
+    sink->tree.moments.count = 0;
+}
+
 static void add_moment(struct sink *sink, const struct sample *sample, weight_t weight)
 {
     struct moment moment = {.time = sample->time,

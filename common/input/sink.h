@@ -105,6 +105,12 @@ static inline struct str sink_text(const struct sink *sink, name_id name)
     return names_text(&sink->tree.names, name);
 }
 
+/* Names are numbered from 0, in the order in which they were first given. */
+static inline size_t sink_name_count(const struct sink *sink)
+{
+    return names_count(&sink->tree.names);
+}
+
 /* The stack that is `callers` with one more frame at its inner end. It has no weight yet. */
 static inline stack_id sink_push(struct sink *sink, stack_id callers, name_id name)
 {
@@ -112,12 +118,6 @@ static inline stack_id sink_push(struct sink *sink, stack_id callers, name_id na
 }
 
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list);
-
-/* Keeps `images` up to date: for each stack of `from`, the same stack in `into`. */
-static inline void sink_mirror(struct sink *into, const struct sink *from, node_list *images)
-{
-    tree_mirror(&into->tree, &from->tree, images);
-}
 
 /* Replaces `names` with the stack's frames, outermost first. */
 static inline void sink_stack_names(const struct sink *sink, stack_id stack, name_list *names)
@@ -151,6 +151,9 @@ void sink_set_clock(struct sink *sink, const char *clock);
 
 /* After the last sample: keeps the stacks that start with one of these frames, without it. */
 void sink_keep_roots(struct sink *sink, const name_list *roots);
+
+/* Takes back all samples so far. Names and stacks stay valid. */
+void sink_drop_samples(struct sink *sink);
 
 /* The one way in which a format adds weight. */
 void sink_add_sample(struct sink *sink, const struct sample *sample);

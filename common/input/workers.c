@@ -20,7 +20,9 @@ struct worker {
 struct workers {
     const struct format *format;
     const void *settings;
-    struct sink model; /* an empty sink like the first, which no thread writes to */
+    struct sink *sink; /* of the whole run */
+    void *first;       /* the parser that writes to that sink */
+    struct sink model; /* an empty sink like it, which no thread writes to */
     struct worker *items;
     size_t count;
     bool may_read_ahead;
@@ -37,14 +39,18 @@ struct workers *workers_create(const struct format *format, const void *settings
     struct workers *workers = memory_new(1, sizeof *workers);
     *workers = (struct workers){.format = format,
                                 .settings = settings,
+                                .sink = sink,
                                 .count = format->parallel && threads > 1 ? threads : 1,
                                 .may_read_ahead = !format->parallel && threads > 1};
     sink_init_like(&workers->model, sink);
     workers->items = memory_new(workers->count, sizeof *workers->items);
     for (size_t i = 0; i < workers->count; i++)
         workers->items[i].all = workers;
-    workers->items[0].sink = sink;
-    workers->items[0].parser = format->create(settings, sink);
+    workers->first = format->create(settings, sink);
+
+    /* A stage uses the run's sink from any thread, so no worker may parse into that meanwhile. */
+    if (workers->count == 1 || !format->parallel->pass_on)
+        workers->items[0] = (struct worker){workers, sink, workers->first};
     return workers;
 }
 
@@ -71,7 +77,7 @@ static enum pool_piece take_block(void *argument)
         create_parser(worker);
     worker->sink->at = workers->file;
     if (parallel && parallel->preview)
-        parallel->preview(workers->items[0].parser, worker->parser, block_text(&worker->block));
+        parallel->preview(workers->first, worker->parser, block_text(&worker->block));
 
     worker->ends_file = workers->reader.has_ended;
     if (worker->ends_file)
@@ -89,7 +95,7 @@ static void pass_block_on(void *argument)
 {
     struct worker *worker = argument;
     struct workers *workers = worker->all;
-    workers->format->parallel->pass_on(workers->items[0].parser, worker->parser, worker->ends_file);
+    workers->format->parallel->pass_on(workers->first, worker->parser, worker->ends_file);
 }
 
 static void parse_in_pool(struct workers *workers)
@@ -130,12 +136,11 @@ static void parse_with_read_ahead(struct workers *workers)
 
 bool workers_parse(struct workers *workers, struct source *source, uint32_t index)
 {
-    struct worker *first = &workers->items[0];
     workers->file = (struct location){.file = source->name, .input = index};
-    first->sink->at = workers->file;
+    workers->sink->at = workers->file;
     if (workers->format->read) {
-        workers->format->read(first->parser, source);
-        return !first->sink->failure.status;
+        workers->format->read(workers->first, source);
+        return !workers->sink->failure.status;
     }
 
     /* A pipe is not read ahead: its writer needs the CPU, and a read may wait for ever. */
@@ -145,22 +150,28 @@ bool workers_parse(struct workers *workers, struct source *source, uint32_t inde
     else
         parse_in_pool(workers);
     reader_deinit(&workers->reader);
-    return !workers->has_failed;
+    return !workers->has_failed && !workers->sink->failure.status;
+}
+
+static bool has_own_sink(const struct worker *worker)
+{
+    return worker->sink && worker->sink != worker->all->sink;
 }
 
 uint64_t workers_records(const struct workers *workers)
 {
-    uint64_t records = 0;
+    uint64_t records = workers->sink->records;
     for (size_t i = 0; i < workers->count; i++)
-        records += workers->items[i].sink ? workers->items[i].sink->records : 0;
+        records += has_own_sink(&workers->items[i]) ? workers->items[i].sink->records : 0;
     return records;
 }
 
-static void merge_worker(struct worker *worker, struct worker *first)
+static void merge_worker(struct worker *worker)
 {
     const struct format *format = worker->all->format;
-    sink_merge(first->sink, worker->sink);
-    format->parallel->merge(first->parser, worker->parser);
+    sink_merge(worker->all->sink, worker->sink);
+    if (format->parallel->merge)
+        format->parallel->merge(worker->all->first, worker->parser);
     format->destroy(worker->parser);
     sink_deinit(worker->sink);
     free(worker->sink);
@@ -168,17 +179,16 @@ static void merge_worker(struct worker *worker, struct worker *first)
 
 void workers_finish(struct workers *workers)
 {
-    struct worker *first = &workers->items[0];
-    first->sink->at = (struct location){0};
+    workers->sink->at = (struct location){0};
     for (size_t i = 0; i < workers->count; i++) {
         buffer_deinit(&workers->items[i].block.bytes);
-        if (i > 0 && workers->items[i].sink)
-            merge_worker(&workers->items[i], first);
+        if (has_own_sink(&workers->items[i]))
+            merge_worker(&workers->items[i]);
     }
 
-    if (workers->format->finish && !first->sink->failure.status)
-        workers->format->finish(first->parser);
-    workers->format->destroy(first->parser);
+    if (workers->format->finish && !workers->sink->failure.status)
+        workers->format->finish(workers->first);
+    workers->format->destroy(workers->first);
     sink_deinit(&workers->model);
     free(workers->items);
     free(workers);

@@ -169,15 +169,6 @@ void branches_deinit(struct branches *branches)
     free(branches->nodes);
 }
 
-void tree_mirror(struct tree *into, const struct tree *from, node_list *images)
-{
-    array_extend(images, TREE_ROOT + 1);
-    for (node_id node = (node_id)images->count; node < tree_size(from); node++) {
-        name_id name = names_intern(&into->names, tree_text(from, node));
-        array_push(images, tree_child(into, images->items[tree_parent(from, node)], name));
-    }
-}
-
 void tree_merge(struct tree *into, const struct tree *from)
 {
     name_id *names = memory_new(names_count(&from->names), sizeof *names);

@@ -163,9 +163,6 @@ void branches_deinit(struct branches *branches);
 
 typedef ARRAY(node_id) node_list;
 
-/* Extends `images` to all nodes of `from`: for each, the node of `into` that has the same path. */
-void tree_mirror(struct tree *into, const struct tree *from, node_list *images);
-
 /* Adds all of `from` to `into`. */
 void tree_merge(struct tree *into, const struct tree *from);
 

@@ -202,8 +202,8 @@ inlined_sample() {
     assert_equal "$(collapse-perf --header cycles.txt)" $'# flamefold unit=cycles\napp;main 300'
     assert_contains "$(collapse-perf --header cycles.txt | flamegraph)" "main (300 cycles, 100.00%)"
     collapse-perf --header --samples cycles.txt >samples.folded
-    run -0 flamegraph samples.folded <(collapse-perf --header cycles.txt) -o x.svg
-    assert_contains "$output" "mixes units, samples and cycles"
+    run -2 flamegraph samples.folded <(collapse-perf --header cycles.txt) -o x.svg
+    assert_contains "$output" "mixes the units samples and cycles"
 }
 
 @test "lines with junk after the module do not lend each other their names" {

@@ -220,7 +220,7 @@ C
     cc -O2 -fomit-frame-pointer -o calls "$ROOT/tests/workloads/calls.c"
     record -g ./calls
     run -0 collapse-perfdata
-    assert_contains "$output" "built without frame pointers; record with --call-graph dwarf"
+    assert_contains "$output" "built without frame pointers; record with --call-graph=dwarf"
     cc -O0 -o calls "$ROOT/tests/workloads/calls.c"
     record -g ./calls
     run -0 collapse-perfdata

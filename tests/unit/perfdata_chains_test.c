@@ -113,13 +113,14 @@ TEST(a_deferred_chain_joins_the_samples_of_its_thread_and_cookie)
     add_deferred_chain(&made, 6, TASK(7, 8), 41, 0x2010);
     made_sample(&made, 7, SHOP, WORDS(PERF_CONTEXT_KERNEL, TEXT, CONTEXT_USER_DEFERRED, 42));
     assert_gives(&plain, &made,
-                 ":8;[b] 1\nshop 1\nshop;[a] 1\nshop;[a];[unknown] 1\nshop;[unknown] 1\n");
+                 ":8;[b] 1\nshop;[a] 1\nshop;[a];[unknown] 1\nshop;[unknown] 1\n"
+                 "shop;[unknown];[unknown] 1\n");
     assert_int_equal(count_noted(&last.sink, "never came"), 2);
 }
 
 TEST(a_stack_that_unwinds_to_nothing_counts_for_the_task)
 {
-    static const struct perfdata_settings no_inline = {.no_inline = true};
+    static const struct perfdata_settings no_inline = {.sample.no_inline = true};
     struct buffer made = made_start((struct perf_event_attr){
         .sample_type = MADE_FIELDS | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = UINT64_C(0xf) << 29});

@@ -3,15 +3,13 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "collapse/perf/file/header.h"
-
 static int is_part(const struct dirent *entry)
 {
     struct str name = str_from(entry->d_name);
     return str_eat_prefix(&name, STR("data.")) && name.len && str_all(name, is_digit);
 }
 
-/* With a slash at its end, or empty. */
+/* The folder that the path names or lies in, with a slash at its end. Empty for the working one. */
 static void print_folder(struct buffer *folder, const char *path)
 {
     struct stat info;
@@ -43,7 +41,7 @@ static void advance(struct directory *directory, struct directory_part *part)
 {
     part->has_head = stream_next(&part->stream, &part->head);
     if (part->has_head)
-        part->time = record_time(directory->metadata, &part->head);
+        part->time = record_peek_time(directory->metadata, &part->head.raw);
     else if (part->source.state != SOURCE_OK)
         source_report(directory->source, part->source.state, "%s",
                       buffer_cstr(&part->source.error));
@@ -65,7 +63,7 @@ void directory_open(struct directory *directory, struct source *source,
     for (name_id i = 0; i < count; i++) {
         struct directory_part *part = &directory->parts[i];
         source_open(&part->source, names_text(&directory->paths, i).data, NULL);
-        part->stream = (struct stream){&part->source, UNTIL_THE_END, blocks};
+        stream_init(&part->stream, &part->source, UNTIL_THE_END, blocks);
         advance(directory, part);
     }
 }
@@ -80,7 +78,7 @@ void directory_close(struct directory *directory)
     names_deinit(&directory->paths);
 }
 
-bool directory_next(struct directory *directory, struct raw_record *record)
+bool directory_next(struct directory *directory, struct stored_record *record)
 {
     if (directory->taken)
         advance(directory, directory->taken);

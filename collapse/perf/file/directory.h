@@ -1,22 +1,22 @@
 /*
  * The files data.0, data.1 and so on, in which `perf record --threads` keeps each CPU's records.
- * They have no header and no rounds, but each is all but in the order of time.
+ * They have no header and no rounds, but each is nearly in the order of time.
  */
 #pragma once
 
-#include "collapse/perf/file/record.h"
+#include "collapse/perf/file/stream.h"
 
 struct directory_part {
     struct source source;
     struct stream stream;
-    struct raw_record head;
+    struct stored_record head; /* its next record */
     bool has_head;
     uint64_t time; /* of the head */
 };
 
 /* Empty when zeroed. */
 struct directory {
-    struct source *source; /* of the header; it learns what is wrong with the parts */
+    struct source *source; /* of the header; what is wrong with a part is reported on it */
     const struct metadata *metadata;
     struct names paths;
     struct directory_part *parts;
@@ -29,4 +29,4 @@ void directory_open(struct directory *directory, struct source *source,
 void directory_close(struct directory *directory);
 
 /* The oldest of the parts' next records, valid until the next call. */
-bool directory_next(struct directory *directory, struct raw_record *record);
+bool directory_next(struct directory *directory, struct stored_record *record);

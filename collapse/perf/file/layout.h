@@ -1,8 +1,7 @@
 /* What perf itself adds to the kernel's format. No installed header declares it. */
 #pragma once
 
-#include <linux/perf_event.h>
-#include <stdint.h>
+#include "collapse/perf/records/abi.h"
 
 #define MAGIC "PERFILE2"
 #define OTHER_ENDIAN_MAGIC "2ELIFREP"
@@ -51,6 +50,7 @@ enum feature {
     FEATURE_EVENT_NAMES = 12,
     FEATURE_SAMPLE_TIMES = 21,
     FEATURE_DIRECTORY = 24,
+    FEATURE_CLOCK_DATA = 29,
     FEATURE_SIMPLEPERF_FILES = 128,
     FEATURE_SIMPLEPERF_INFO = 129,
     FEATURE_LIMIT = 256,
@@ -58,23 +58,4 @@ enum feature {
 
 #define EVENT_UPDATE_NAME 2
 
-#define MAX_BUILD_ID 20
 #define MISC_BUILD_ID_HAS_SIZE (1 << 15)
-
-/* The kernel's, but missing from the headers of Linux 5.4. */
-#define MISC_MMAP_HAS_BUILD_ID (1 << 14)
-#define READ_FORMAT_LOST (1 << 4)
-#define BRANCHES_HAVE_INDEX (1 << 17)
-#define BRANCHES_HAVE_COUNTERS (1 << 19)
-
-/* A later kernel's bits may put anything anywhere in a sample. */
-#define KNOWN_SAMPLE_FIELDS ((UINT64_C(1) << 25) - 1)
-#define KNOWN_READ_FORMATS ((UINT64_C(1) << 5) - 1)
-#define KNOWN_BRANCH_FLAGS ((UINT64_C(1) << 20) - 1)
-
-/* Linux 6.19: a chain may end in this marker and a cookie, and this record brings the rest. */
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-#define RECORD_DEFERRED_CHAIN 22
-
-/* In LOST_SAMPLES: a BPF filter dropped them, as it was asked to. */
-#define MISC_LOST_TO_FILTER (1 << 15)

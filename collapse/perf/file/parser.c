@@ -1,266 +1,153 @@
 #include "collapse/perf/file/parser.h"
 
-#include "collapse/perf/file/recording.h"
-#include "collapse/perf/resolve/backlog.h"
-#include "collapse/perf/resolve/leaves.h"
-#include "collapse/perf/resolve/stacks.h"
-#include "collapse/perf/resolve/waits.h"
-#include "collapse/perf/stage/events.h"
+#include "collapse/perf/file/rounds.h"
+#include "collapse/perf/records/resolver.h"
 #include "collapse/signatures.h"
-#include "common/base/cursor.h"
 
 struct parser {
     const struct perfdata_settings *settings;
-    struct perf_events events;
-    struct perf_scheduler scheduler;
+    struct perf_stage stage;
 };
 
-/* What lasts for one file. */
+/* One reading of one file. */
 struct pass {
-    const struct perfdata_settings *settings;
-    struct perf_events *events;
-    struct recording recording;
-    struct machine machine;
-    struct stacks stacks;
-    struct backlog backlog;
-    struct leaves leaves;
-    struct time_ranges times;
-    struct recorded_waits waits; /* zeroed without --off-cpu and --wall */
+    struct source *source;
+    struct perfdata_header header;
+    bool wants_switches;
+    bool may_use_thread;
 
-    ARRAY(event_id) event_ids; /* plus one, for each recorded event that has begun */
-    struct names counter_keys;
-    ARRAY(uint64_t) counter_values;
-    uint64_t lost_in_buffers;
-    uint64_t lost_by_events;
+    uint64_t corrupt_records;
+    uint64_t corrupt_offset; /* of the first */
 };
 
-static const struct note_kind outside_time = {"sample", "left out for being outside --time", NULL};
-static const struct note_kind lost = {"sample", "lost by perf while it recorded",
-                                      "record with a larger -m or a lower -F"};
+/* Returns false to stop the reading. */
+typedef bool record_taker(void *context, const struct record *record);
 
-/* An event is added with its first sample, so that the first to be sampled is folded. */
-static event_id find_event(struct pass *pass, uint32_t recorded)
+static const struct note_kind corrupt = {"record", "left out for being corrupt", NULL};
+
+static void leave_out(struct pass *pass, uint64_t offset)
 {
-    array_extend(&pass->event_ids, recorded + 1);
-    if (!pass->event_ids.items[recorded]) {
-        struct buffer name = {0};
-        metadata_event_name(&pass->recording.metadata, recorded, &name);
-        pass->event_ids.items[recorded] = perf_events_find(pass->events, buffer_str(&name)) + 1;
-        buffer_deinit(&name);
+    if (!pass->corrupt_records++ || offset < pass->corrupt_offset)
+        pass->corrupt_offset = offset;
+}
+
+static bool read_batch(struct pass *pass, const struct batch *batch, record_taker *take,
+                       void *context)
+{
+    array_for_each(queued, &batch->records) {
+        struct raw_record raw = queued_record_load(queued);
+        struct record record;
+        if (!record_decode(&pass->header.metadata, &raw, &record))
+            leave_out(pass, queued->offset);
+        else if (!take(context, &record))
+            return false;
     }
-    return pass->event_ids.items[recorded] - 1;
+    if (batch->last.raw.type &&
+        !perfdata_header_take(&pass->header, pass->source, &batch->last.raw))
+        leave_out(pass, batch->last.offset);
+    return true;
 }
 
-static const struct perf_event_attr *attributes_of(const struct pass *pass, uint32_t event)
+/* Decodes the records that follow the header, and hands them to `take` in the order of time. */
+static void read_records(struct pass *pass, record_taker *take, void *context)
 {
-    return &pass->recording.metadata.events.items[event].attributes;
+    struct rounds rounds;
+    rounds_open(&rounds, pass->source, &pass->header, pass->wants_switches, pass->may_use_thread);
+    const struct batch *batch;
+    while ((batch = rounds_next(&rounds)) && read_batch(pass, batch, take, context))
+        continue;
+    rounds_close(&rounds);
 }
 
-static void count_sample(struct pass *pass, const struct record *record, uint32_t recorded,
-                         uint64_t period)
+static bool extend_by_sample(void *context, const struct record *record)
 {
-    struct perf_events *events = pass->events;
-    event_id event = find_event(pass, recorded);
-    struct perf_sample sample = {event, .count = 1, .period = weight_of(period ? period : 1),
-                                 .has_time = record->time != 0, .time = (int64_t)record->time};
-    if (pass->waits.scheduler) {
-        recorded_waits_take_sample(&pass->waits, record, recorded, &sample);
+    struct interval *extent = context;
+    int64_t time = (int64_t)record->time;
+    if (record->kind == SAMPLE_RECORD && time > 0) {
+        extent->start = extent->start && extent->start < time ? extent->start : time;
+        extent->end = extent->end > time ? extent->end : time;
+    }
+    return true;
+}
+
+/*
+ * The times of the first sample and the last. The header has them only where perf went through the
+ * samples for their build ids. Leaves the source at its start.
+ */
+static struct interval find_extent(struct source *source)
+{
+    struct pass pass = {source};
+    source_allow_seeking(source, STR(""));
+    perfdata_header_read(&pass.header, source);
+    struct interval extent = pass.header.sample_times;
+    if (extent.start < 0 || extent.end <= extent.start) {
+        extent = (struct interval){0};
+        read_records(&pass, extend_by_sample, &extent);
+    }
+    perfdata_header_deinit(&pass.header);
+    source_seek(source, 0);
+    return extent;
+}
+
+static bool push_record(void *resolver, const struct record *record)
+{
+    return resolver_push(resolver, record);
+}
+
+static void finish_pass(struct pass *pass, struct resolver *resolver)
+{
+    struct perf_stage *stage = resolver->stage;
+    if (resolver->refusal)
+        source_decline(pass->source, resolver->refusal);
+    if (pass->corrupt_records)
+        source_corrupt(pass->source, pass->corrupt_offset, "the record");
+    notes_count(&stage->sink->notes, &corrupt, pass->corrupt_records, stage->sink->at);
+    if (source_has_failed(pass->source))
         return;
-    }
-    stack_id root = events->list.items[event].root;
-    if (backlog_offer(&pass->backlog, &sample, root) ||
-        leaves_offer(&pass->leaves, event, period ? period : 1))
-        return;
-    struct partial_stack stack = stacks_push(&pass->stacks, root);
-    sample.leaf_lacks_symbol = stack.lacks_symbol;
-    perf_events_add_at(events, &sample, stack.id, events->sink->at);
-}
-
-/* How far the counter has moved since it was last read. An inherited one counts for each thread. */
-static uint64_t advance_counter(struct pass *pass, uint64_t id, uint32_t tid, uint64_t value)
-{
-    uint64_t key[] = {id, tid};
-    name_id counter = names_intern(&pass->counter_keys, KEY_OF(key));
-    array_extend(&pass->counter_values, counter + 1);
-    uint64_t difference = value - pass->counter_values.items[counter];
-    pass->counter_values.items[counter] = value;
-    return difference;
-}
-
-/* With -e '{a,b}:S', one record is a sample of each event in the group that has moved. */
-static void count_readings(struct pass *pass, const struct record *record, bool is_wanted)
-{
-    const struct readings *readings = &record->sample.readings;
-    for (struct str rest = readings->entries; rest.len;
-         rest = str_skip(rest, readings->entry_size)) {
-        uint64_t id = word_at(rest, readings->id_index);
-        uint32_t event = metadata_event_of(&pass->recording.metadata, id);
-        if (event == NO_EVENT)
-            continue;
-        uint32_t tid = attributes_of(pass, event)->inherit ? record->tid : 0;
-        uint64_t difference = advance_counter(pass, id, tid, word_at(rest, 0));
-        if (difference && is_wanted)
-            count_sample(pass, record, event, difference);
-    }
-}
-
-/* A wait may begin outside --time, so the waiting stage gets every sample. */
-static void take_sample(struct pass *pass, const struct record *record)
-{
-    struct sink *sink = pass->events->sink;
-    bool is_wanted = pass->waits.scheduler || time_ranges_have(&pass->times, record->time);
-    if (!is_wanted) {
-        sink->records++;
-        sink_note(sink, &outside_time);
-    } else if (!pass->waits.scheduler) {
-        stacks_read(&pass->stacks, record);
-    }
-
-    if (record->sample.readings.entries.len)
-        count_readings(pass, record, is_wanted);
-    else if (is_wanted)
-        count_sample(pass, record, record->sample.event, record->sample.period);
-}
-
-/* Exchanges the record's pid and tid, if only that makes it a known thread. */
-static void order_ids(struct machine *machine, struct record *record)
-{
-    const struct machine_thread *thread = machine_find_thread(machine, record->pid);
-    if (thread && thread->pid == record->tid) {
-        record->pid = thread->pid;
-        record->tid = thread->tid;
-    }
-}
-
-static void update_machine(struct machine *machine, const struct record *record)
-{
-    const struct mapping_record *mapping = &record->mapping;
-    enum mapping_kind kind = record_maps_kernel(record) ? MAPPING_KERNEL : MAPPING_USER;
-    if (record->type == PERF_RECORD_COMM)
-        machine_name_thread(machine, record->pid, record->tid, record->comm);
-    else if (record->type == PERF_RECORD_FORK)
-        machine_fork(machine,
-                     &(struct recorded_fork){record->pid, record->tid, record->fork.parent_pid,
-                                             record->fork.parent_tid,
-                                             record->misc & PERF_RECORD_MISC_COMM_EXEC});
-    else if (record->type == PERF_RECORD_EXIT)
-        machine_exit(machine, record->pid, record->tid);
-    else
-        machine_map(machine,
-                    &(struct recorded_mapping){
-                        record->type == PERF_RECORD_KSYMBOL ? MAPPING_KSYMBOL : kind, record->pid,
-                        record->tid, record->time, mapping->start, mapping->size,
-                        mapping->file_offset, mapping->is_executable, mapping->is_removal,
-                        mapping->build_id, mapping->file, mapping->path});
-}
-
-static void take_record(struct pass *pass, struct record *record)
-{
-    if (record->type == PERF_RECORD_SAMPLE && record->sample.may_swap_ids)
-        order_ids(&pass->machine, record);
-    if (record_maps_kernel(record))
-        backlog_clear(&pass->backlog);
-
-    if (record->type == PERF_RECORD_SAMPLE)
-        take_sample(pass, record);
-    else if (record->type == PERF_RECORD_LOST)
-        pass->lost_in_buffers += record->lost;
-    else if (record->type == PERF_RECORD_LOST_SAMPLES)
-        pass->lost_by_events += record->misc & MISC_LOST_TO_FILTER ? 0 : record->lost;
-    else if (!record_is_switch(record->type))
-        update_machine(&pass->machine, record);
-
-    if (pass->waits.scheduler && record->type != PERF_RECORD_SAMPLE)
-        recorded_waits_take_side_band(&pass->waits, record);
-}
-
-/* From 6.1, perf ends a recording with each event's losses, which the buffers reported too. */
-static void note_losses(const struct pass *pass, struct sink *sink)
-{
-    uint64_t in_buffers = pass->lost_in_buffers;
-    uint64_t by_events = pass->lost_by_events;
-    notes_count(&sink->notes, &lost, in_buffers > by_events ? in_buffers : by_events, sink->at);
-}
-
-static struct time_ranges choose_times(const struct time_ranges *given, struct source *source)
-{
-    uint64_t first = 0;
-    uint64_t last = 0;
-    if (given->are_percentages)
-        recording_find_span(source, &first, &last);
-    return time_ranges_resolve(given, first, last);
-}
-
-static void pass_init(struct pass *pass, struct parser *parser, struct source *source)
-{
-    *pass = (struct pass){.settings = parser->settings, .events = &parser->events};
-    pass->times = choose_times(&parser->settings->time, source);
-    recording_open(&pass->recording, source, parser->events.sink);
-    machine_init(&pass->machine, &parser->settings->search, &pass->recording.metadata.system);
-    recorded_system_set_dates(&pass->recording.metadata.system, source->fd);
-    stacks_init(&pass->stacks, parser->settings, &pass->recording, &pass->machine,
-                &parser->events.naming);
-    bool may_use_threads = parser->settings->sample.threads > 1;
-    pass->recording.batches.may_use_thread = may_use_threads;
-    pass->machine.modules.may_use_thread = may_use_threads;
-    pass->backlog = (struct backlog){&pass->stacks, pass->events};
-    pass->leaves = (struct leaves){&pass->stacks, pass->events, may_use_threads};
-    if (parser->scheduler.stage) {
-        pass->recording.batches.wants_switches = true;
-        recorded_waits_start_file(&pass->waits, &parser->scheduler, &pass->stacks, &pass->times);
-    }
-}
-
-static void pass_deinit(struct pass *pass)
-{
-    array_deinit(&pass->times.list);
-    array_deinit(&pass->event_ids);
-    names_deinit(&pass->counter_keys);
-    array_deinit(&pass->counter_values);
-    stacks_deinit(&pass->stacks);
-    machine_deinit(&pass->machine);
-    recording_close(&pass->recording);
+    sleepers_check_start(&stage->sleepers, pass->header.started_at, stage->sink);
+    resolver_finish(resolver);
 }
 
 static void read_file(void *state, struct source *source)
 {
     struct parser *parser = state;
-    struct sink *sink = parser->events.sink;
-    struct pass pass;
-    pass_init(&pass, parser, source);
-    for (struct record record; recording_next(&pass.recording, &record);)
-        take_record(&pass, &record);
+    const struct perfdata_settings *settings = parser->settings;
+    struct time_list times = time_list_resolve(
+        &settings->time, settings->time.is_in_percent ? find_extent(source) : (struct interval){0});
 
-    backlog_clear(&pass.backlog);
-    leaves_finish(&pass.leaves);
-    if (pass.waits.scheduler)
-        recorded_waits_end_file(&pass.waits);
-    note_losses(&pass, sink);
-    stacks_note_frame_pointers(&pass.stacks);
-    machine_add_notes(&pass.machine, &sink->notes);
-    pass_deinit(&pass);
+    struct pass pass = {source, .wants_switches = parser->stage.waiting,
+                        .may_use_thread = settings->sample.threads > 1};
+    perfdata_header_read(&pass.header, source);
+    recorded_system_set_dates(&pass.header.metadata.system, source->fd);
+
+    struct resolver resolver;
+    resolver_init(&resolver, &parser->stage, &pass.header.metadata, &settings->search, &times);
+    read_records(&pass, push_record, &resolver);
+    finish_pass(&pass, &resolver);
+    resolver_deinit(&resolver);
+
+    perfdata_header_deinit(&pass.header);
+    array_deinit(&times.intervals);
 }
 
 static void *create(const void *settings, struct sink *sink)
 {
     struct parser *parser = memory_new(1, sizeof *parser);
     parser->settings = settings;
-    perf_events_init(&parser->events, &parser->settings->sample, sink);
-    perf_scheduler_init(&parser->scheduler, &parser->events, &perfdata_waiting_advice);
+    perf_stage_init(&parser->stage, &parser->settings->sample, sink, &resolver_advice);
     return parser;
 }
 
 static void finish(void *state)
 {
     struct parser *parser = state;
-    perf_events_finish(&parser->events);
+    perf_stage_finish(&parser->stage);
 }
 
 static void destroy(void *state)
 {
     struct parser *parser = state;
-    perf_scheduler_deinit(&parser->scheduler);
-    perf_events_deinit(&parser->events);
+    perf_stage_deinit(&parser->stage);
     free(parser);
 }
 

@@ -1,4 +1,7 @@
-/* What perf record wrote. */
+/*
+ * perf.data as a source of records: the header (header.h) fills the metadata, and the records are
+ * sorted (rounds.h), decoded and pushed into a resolver.
+ */
 #pragma once
 
 #include "collapse/perf/file/settings.h"

@@ -28,7 +28,7 @@ static bool add_process_root(void *field, const char *value, struct buffer *erro
 const struct option perfdata_options[] = {
     {"input", 'i', .value = "FILE", .set = option_list, .offset = FIELD(inputs),
      .help = "read this recording; the same as an operand"},
-    {"no-inline", .set = option_flag, .offset = FIELD(no_inline),
+    {"no-inline", .set = option_flag, .offset = FIELD(sample.no_inline),
      .help = "do not show inlined functions in --call-graph dwarf stacks"},
     {"instructions", .set = option_flag, .offset = FIELD(sample.instructions),
      .help = "add its module, and its address there, to each frame"},
@@ -41,7 +41,7 @@ const struct option perfdata_options[] = {
      .help = "process PID, whose container has ended, had the pid INNER and the root DIR there"},
     {"debuginfod", .set = option_flag, .offset = FIELD(search.uses_debuginfod),
      .help = "download missing binaries and debug files from $DEBUGINFOD_URLS"},
-    {"time", .value = "RANGES", .set = time_ranges_set, .offset = FIELD(time),
+    {"time", .value = "RANGES", .set = time_list_set, .offset = FIELD(time),
      .help = "fold only these samples: START,END in seconds, or parts such as 10%/2,50%-60%"},
     {0},
 };
@@ -51,5 +51,5 @@ void perfdata_settings_deinit(struct perfdata_settings *settings)
     sample_settings_deinit(&settings->sample);
     array_deinit(&settings->search.process_roots);
     array_deinit(&settings->inputs);
-    array_deinit(&settings->time.list);
+    array_deinit(&settings->time.intervals);
 }

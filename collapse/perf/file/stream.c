@@ -2,7 +2,6 @@
 
 #include <zstd.h>
 
-#include "collapse/perf/file/layout.h"
 #include "common/base/cursor.h"
 
 enum outcome {
@@ -10,6 +9,25 @@ enum outcome {
     NEEDS_MORE,
     IS_CORRUPT,
 };
+
+void block_list_deinit(block_list *list)
+{
+    array_for_each(block, list)
+        buffer_deinit(block);
+    array_deinit(list);
+}
+
+void block_list_move(block_list *into, block_list *from)
+{
+    array_for_each(block, from)
+        array_push(into, *block);
+    from->count = 0;
+}
+
+void stream_init(struct stream *stream, struct source *source, uint64_t end, struct blocks *blocks)
+{
+    *stream = (struct stream){.source = source, .end = end, .blocks = blocks};
+}
 
 void stream_deinit(struct stream *stream)
 {
@@ -24,13 +42,25 @@ static struct str inflow_rest(const struct inflow *inflow)
     return str_skip(buffer_str(&inflow->bytes), inflow->taken);
 }
 
-/* Returns how many bytes may be added, which are never none: a record is smaller than a block. */
+/* Lists the block as full, and carries the bytes that are not yet taken over to another. */
+static void inflow_replace_block(struct inflow *inflow, struct blocks *blocks)
+{
+    struct buffer next = {0};
+    if (blocks->spare.count)
+        next = blocks->spare.items[--blocks->spare.count];
+    else
+        memory_will_fill(buffer_reserve(&next, BLOCK_SIZE), BLOCK_SIZE);
+    buffer_set(&next, inflow_rest(inflow));
+    if (inflow->bytes.data)
+        array_push(&blocks->full, inflow->bytes);
+    *inflow = (struct inflow){next};
+}
+
+/* Returns how many bytes may be added. That is never 0, since a record is smaller than a block. */
 static size_t inflow_make_room(struct inflow *inflow, struct blocks *blocks)
 {
-    if (!inflow->bytes.data || inflow->bytes.len == BLOCK_SIZE) {
-        blocks_replace(blocks, &inflow->bytes, inflow->taken);
-        inflow->taken = 0;
-    }
+    if (!inflow->bytes.data || inflow->bytes.len == BLOCK_SIZE)
+        inflow_replace_block(inflow, blocks);
     return BLOCK_SIZE - inflow->bytes.len;
 }
 
@@ -152,9 +182,9 @@ static bool next_record(struct stream *stream, struct raw_record *record)
     }
 }
 
-bool stream_next(struct stream *stream, struct raw_record *record)
+bool stream_next(struct stream *stream, struct stored_record *record)
 {
-    bool has_record = next_record(stream, record);
+    bool has_record = next_record(stream, &record->raw);
     record->offset = stream->offset;
     return has_record;
 }

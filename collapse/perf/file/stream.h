@@ -1,14 +1,25 @@
 /* Cuts a recording's data into records, and unpacks those that `perf record -z` wrote. */
 #pragma once
 
-#include "collapse/perf/file/blocks.h"
-#include "collapse/perf/file/damage.h"
-#include "common/base/names.h"
+#include "collapse/perf/file/header.h"
 
-struct raw_record {
-    uint32_t type;
-    uint16_t misc;
-    struct str body;
+#define BLOCK_SIZE ((size_t)256 << 10)
+
+typedef ARRAY(struct buffer) block_list;
+
+/* The memory into which streams read. A record stays there until it has been folded. */
+struct blocks {
+    block_list full;  /* records in them may still be in use */
+    block_list spare; /* they may be filled again */
+};
+
+void block_list_deinit(block_list *list);
+
+/* Empties `from`. */
+void block_list_move(block_list *into, block_list *from);
+
+struct stored_record {
+    struct raw_record raw;
     uint64_t offset; /* in the file; or that of the compressed record that held its end */
 };
 
@@ -18,14 +29,13 @@ struct inflow {
     size_t taken;
 };
 
-/* Set the first three and zero the rest. */
 struct stream {
     struct source *source;
-    uint64_t end; /* as perfdata_header_read() gave it */
+    uint64_t end; /* an offset, or UNTIL_THE_END */
     struct blocks *blocks;
 
-    uint64_t offset; /* of the last plain record */
-    struct buffer payload;
+    uint64_t offset;       /* of the last plain record */
+    struct buffer payload; /* of the last record of tracing data */
     struct inflow plain;
 
     struct ZSTD_DCtx_s *zstd;
@@ -34,10 +44,12 @@ struct stream {
     struct inflow unpacked;
 };
 
+void stream_init(struct stream *stream, struct source *source, uint64_t end, struct blocks *blocks);
 void stream_deinit(struct stream *stream);
 
 /*
- * False at the end, or where the rest is unreadable. A record follows its header in a block, and is
- * valid until that is made spare. Tracing data is valid only until the next call.
+ * False at the end, or where the rest is unreadable. A record's body follows its header in a
+ * block, and is valid until the block is made spare. Tracing data is valid only until the next
+ * call.
  */
-bool stream_next(struct stream *stream, struct raw_record *record);
+bool stream_next(struct stream *stream, struct stored_record *record);

@@ -1,83 +1,76 @@
 /*
- * The samples of a perf recording, of which one event's are folded. Each event gathers under a
- * root of its own, and the choice is made last, so that it cannot depend on how threads split
- * the input.
+ * The events of a recording, such as "cycles:u" or "sched:sched_switch", and what their samples are
+ * used for.
+ *
+ * Adding cycles to page faults would mean nothing, so one event is chosen: the first, or the one
+ * that fits --event-filter best. Under --off-cpu and --wall there is no choice, and each event has
+ * a role in the waiting stage instead.
  */
 #pragma once
 
-#include "collapse/perf/stage/event_choice.h"
-#include "collapse/perf/stage/naming.h"
-#include "common/input/sink.h"
+#include "collapse/perf/stage/settings.h"
+#include "collapse/waiting/event.h"
+#include "common/base/memo.h"
 
+/* The counter of "cycles:u", "cycles/period=1/u" and "cpu_core/cycles,period=1/u" is "cycles". */
+struct event_name {
+    struct str whole;
+    struct str core;    /* the PMU, if it is that of a kind of core */
+    struct str counter; /* "cycles", "sched:sched_switch", or any other PMU */
+    struct str terms;
+    struct str modifiers;
+};
+
+struct event_name event_name_split(struct str whole);
+
+/* "sched:sched_switch" */
+static inline bool event_is_tracepoint(const struct event_name *name)
+{
+    return str_find_byte(name->counter, ':') != STR_NOWHERE;
+}
+
+/* Whether its samples are waits that `perf record --off-cpu` has measured. */
+static inline bool event_is_off_cpu_time(struct str name)
+{
+    return str_starts_with(name, STR("offcpu-time"));
+}
+
+typedef uint32_t event_id;
+
+struct perf_event {
+    struct event_name name;
+    bool is_clock;    /* its periods are ns */
+    bool needs_stack; /* the stacks of its samples are used: without waits, it is chosen */
+    struct tally samples;
+    uint64_t bare_samples; /* with a task and no frame */
+
+    /* Under --off-cpu and --wall. */
+    enum task_event_kind role;
+    bool is_user_only; /* it does not sample the kernel */
+    bool is_left_out;  /* it is neither the scheduler's nor the one that shares the running time */
+};
+
+/* Empty with only the settings set. */
 struct perf_events {
     const struct sample_settings *settings;
-    struct sink *sink;
-    struct naming naming;
-    struct names names;
-    event_list list;
-    bool has_dates;
+    MEMO(struct perf_event) by_name;
+    unsigned best_fit;  /* how well the chosen events fit; 0 while none is chosen */
+    event_id leader;    /* the first of the chosen events */
+    struct str running; /* the counter whose samples share the running time */
 };
 
-/* One sample, or several that are alike. Empty when zeroed. */
-struct perf_sample {
-    event_id event;
-    name_id task; /* or NO_NAME */
-    uint64_t count;
-    weight_t period; /* of all `count` together */
-    int64_t time;
-    struct frame_list stack;
-
-    /* Together at the end: gcc clears a larger perf_sample with the slow `rep stos`. */
-    bool has_time;
-    bool leaf_lacks_symbol;
-    bool is_cut; /* by --skip-after */
-};
-
-void perf_events_init(struct perf_events *events, const struct sample_settings *settings,
-                      struct sink *sink);
 void perf_events_deinit(struct perf_events *events);
 
-/* `name` is as perf prints it, or empty. Of events at the same location, the first added leads. */
-event_id perf_events_find(struct perf_events *events, struct str name);
+/*
+ * Finds or adds the event of a sample. `name` is as perf prints it, or empty. Sets `has_displaced`
+ * if the event is new and takes the place of those that were chosen until now.
+ */
+event_id perf_events_find(struct perf_events *events, struct str name, bool *has_displaced);
 
-static inline void perf_sample_start(struct perf_sample *sample, event_id event, name_id task,
-                                     weight_t period)
+static inline struct perf_event *perf_event_at(const struct perf_events *events, event_id id)
 {
-    frame_list_clear(&sample->stack);
-    *sample =
-        (struct perf_sample){event, task, .count = 1, .period = period, .stack = sample->stack};
+    return &events->by_name.values.items[id];
 }
 
-/* Adds the next frame, going outward, by the names and traits that naming_frame() gave it. */
-static inline void perf_sample_push(struct perf_sample *sample, struct sink *sink,
-                                    const name_id *names, size_t count, struct frame_traits traits)
-{
-    if (sample->is_cut)
-        return;
-    if (!sample->stack.frames.count)
-        sample->leaf_lacks_symbol = traits.lacks_symbol;
-    for (size_t i = 0; i < count; i++)
-        frame_list_push(&sample->stack, sink, names[i]);
-    sample->is_cut = traits.is_skip_point;
-}
-
-/* Counts the sample and adds no weight, for a caller that weighs it later. Returns its weight. */
-weight_t perf_events_count(struct perf_events *events, const struct perf_sample *sample,
-                           struct location at);
-
-/* Lets a time tell which clock the recording is on. Adding a sample does so too. */
-void perf_events_see_time(struct perf_events *events, int64_t time);
-
-/* Counts the sample in the sink's records, and adds it. */
-void perf_events_add(struct perf_events *events, const struct perf_sample *sample,
-                     struct location at);
-
-/* The same for a caller that has pushed the frames onto the event's root itself. */
-void perf_events_add_at(struct perf_events *events, const struct perf_sample *sample,
-                        stack_id stack, struct location at);
-
-/* For threads, once the sinks are merged. */
-void perf_events_merge(struct perf_events *into, const struct perf_events *from);
-
-/* Leaves only the chosen event's stacks in the sink, and notes on the others. */
-void perf_events_finish(struct perf_events *events);
+/* Says which event was folded, and how many samples of the others were left out. */
+void perf_events_note_choice(const struct perf_events *events, struct notes *notes);

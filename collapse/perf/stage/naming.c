@@ -11,11 +11,6 @@ void naming_deinit(struct naming *naming)
     array_deinit(&naming->links);
 }
 
-static name_id intern_name(struct naming *naming)
-{
-    return sink_name(naming->sink, buffer_str(&naming->name));
-}
-
 static struct str or_question_mark(struct str id)
 {
     return id.len ? id : STR("?");
@@ -39,7 +34,7 @@ name_id naming_task(struct naming *naming, const struct perf_task *task)
     if (!task->comm.len && !(name->len && task->tid.len))
         return NO_NAME;
     buffer_replace_byte(name, ' ', '_');
-    return intern_name(naming);
+    return sink_name(naming->sink, buffer_str(name));
 }
 
 static bool is_numbered_file(struct str module, struct str prefix, struct str suffix)
@@ -55,31 +50,31 @@ static bool is_jit_map(struct str module)
 }
 
 /* `perf inject --jit` writes a library for each function. */
-static bool is_jit(struct str module)
+bool module_is_jit(struct str module)
 {
     return is_jit_map(module) || is_numbered_file(module, STR("jitted-"), STR(".so"));
 }
 
-static bool is_kernel_file(struct str module)
+/* As in stackcollapse-perf.pl, any module in brackets counts, and so does "[vdso]". */
+bool module_is_kernel(struct str module)
 {
     static const char *const endings[] = {"vmlinux", ".ko", ".ko.gz", ".ko.xz", ".ko.zst"};
+    if (str_first(module) == '[')
+        return !str_equal(module, UNKNOWN);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (str_ends_with(module, str_from(endings[i])))
             return true;
     }
-    return is_numbered_file(module, STR("vmlinux-"), STR(""));
+    return str_starts_with(module, STR("bpf_")) ||
+           is_numbered_file(module, STR("vmlinux-"), STR(""));
 }
 
 static bool is_kernel(const struct perf_frame *frame)
 {
-    struct str module = frame->module;
-    if (!module.len || str_equal(module, STR("inlined"))) {
-        uint64_t address;
-        return str_hex_to_u64(frame->address, &address) && address >> 63;
-    }
-    if (str_first(module) == '[')
-        return !str_equal(module, UNKNOWN);
-    return str_starts_with(module, STR("bpf_")) || is_kernel_file(module);
+    if (frame->module.len && !str_equal(frame->module, STR("inlined")))
+        return module_is_kernel(frame->module);
+    uint64_t address;
+    return str_hex_to_u64(frame->address, &address) && address >> 63;
 }
 
 bool module_is_file(struct str module)
@@ -105,16 +100,38 @@ struct str naming_path(const struct naming *naming, struct str path)
     return naming->settings->full_paths ? path : str_basename(path);
 }
 
-/* "[libz.so.1]", or with --addrs "[libz.so.1 <9a10>]". */
-static void spell_unknown(struct naming *naming, const struct perf_frame *frame)
+static char origin_mark(const struct naming *naming, const struct perf_frame *frame)
+{
+    if (naming->settings->marks_kernel && is_kernel(frame))
+        return 'k';
+    return naming->settings->marks_jit && module_is_jit(frame->module) ? 'j' : '\0';
+}
+
+/* Interns the function in `naming->name` with a mark, unless its symbol came with that mark. */
+static name_id intern_function(struct naming *naming, char mark)
+{
+    struct frame frame = {.function = buffer_str(&naming->name)};
+    if (mark && !frame_has_mark(frame.function, mark))
+        frame.mark = mark;
+    return sink_frame(naming->sink, &frame);
+}
+
+/* A frame with no symbol is named by its module. */
+static struct frame_traits name_unknown(struct naming *naming, const struct perf_frame *frame,
+                                        name_list *names)
 {
     struct str file = naming_path(naming, frame->module);
-    bool is_known = file.len && !str_equal(file, UNKNOWN);
-    buffer_set(&naming->name, STR("["));
-    add_without_quotes(&naming->name, is_known ? file : STR("unknown"));
-    if (naming->settings->addresses)
-        buffer_printf(&naming->name, " <%.*s>", STR_ARG(frame->address));
-    buffer_add_byte(&naming->name, ']');
+    naming->module.len = 0;
+    if (!str_equal(file, UNKNOWN))
+        add_without_quotes(&naming->module, file);
+    struct str module = buffer_str(&naming->module);
+
+    naming->name.len = 0;
+    frame_print_unnamed(&naming->name, module,
+                        naming->settings->addresses ? frame->address : STR(""));
+    array_push(names, intern_function(naming, origin_mark(naming, frame)));
+    return (struct frame_traits){module.len ? sink_name(naming->sink, module) : NO_NAME,
+                                 .lacks_symbol = true};
 }
 
 static void spell_function(struct naming *naming, struct str function, bool in_java)
@@ -128,21 +145,7 @@ static void spell_function(struct naming *naming, struct str function, bool in_j
         buffer_add(&naming->name, UNKNOWN);
 }
 
-static void add_mark(struct naming *naming, struct str mark)
-{
-    if (!str_contains(buffer_str(&naming->name), mark))
-        buffer_add(&naming->name, mark);
-}
-
-static void add_origin_mark(struct naming *naming, const struct perf_frame *frame)
-{
-    if (naming->settings->marks_kernel && is_kernel(frame))
-        add_mark(naming, STR("_[k]"));
-    else if (naming->settings->marks_jit && is_jit(frame->module))
-        add_mark(naming, STR("_[j]"));
-}
-
-bool naming_is_skip_point(const struct naming *naming, struct str function)
+static bool is_skip_point(const struct naming *naming, struct str function)
 {
     array_for_each(wanted, &naming->settings->skip_after) {
         if (str_equal(function, str_from(*wanted)))
@@ -156,7 +159,7 @@ static void find_functions(struct naming *naming, const struct perf_frame *frame
 {
     symbol_list *links = &naming->links;
     links->count = 0;
-    bool is_v8 = symbol_is_v8(frame->symbol, !frame->module.len || is_jit(frame->module));
+    bool is_v8 = symbol_is_v8(frame->symbol, !frame->module.len || module_is_jit(frame->module));
     if (!is_v8 && is_jit_map(frame->module))
         symbol_split_chain(frame->symbol, links);
     if (!links->count)
@@ -170,29 +173,21 @@ static void find_functions(struct naming *naming, const struct perf_frame *frame
 struct frame_traits naming_frame(struct naming *naming, const struct perf_frame *frame,
                                  bool in_java, name_list *names)
 {
-    if (!frame->symbol.len || str_equal(frame->symbol, UNKNOWN)) {
-        spell_unknown(naming, frame);
-        add_origin_mark(naming, frame);
-        array_push(names, intern_name(naming));
-        return (struct frame_traits){.lacks_symbol = true};
-    }
+    if (!frame->symbol.len || str_equal(frame->symbol, UNKNOWN))
+        return name_unknown(naming, frame, names);
 
-    struct frame_traits traits = {.is_skip_point = naming_is_skip_point(naming, frame->symbol)};
+    struct frame_traits traits = {.is_skip_point = is_skip_point(naming, frame->symbol)};
     find_functions(naming, frame);
     for (size_t i = naming->links.count; i-- > 0;) {
         spell_function(naming, naming->links.items[i], in_java);
-        traits.is_skip_point |= naming_is_skip_point(naming, buffer_str(&naming->name));
-        if (i)
-            add_mark(naming, STR("_[i]"));
-        else
-            add_origin_mark(naming, frame);
-        array_push(names, naming_with_module(naming, intern_name(naming), frame->module));
+        traits.is_skip_point |= is_skip_point(naming, buffer_str(&naming->name));
+        name_id name = intern_function(naming, i ? 'i' : origin_mark(naming, frame));
+        array_push(names, naming_with_module(naming, name, frame->module));
     }
     return traits;
 }
 
-/* "kernel.kallsyms" for "[kernel.kallsyms]". A bracket within would hide where the module starts.
- */
+/* "[kernel.kallsyms]" loses its brackets. Others become parentheses, or they would end the part. */
 static struct str spell_module(struct naming *naming, struct str module)
 {
     module = naming_path(naming, module);

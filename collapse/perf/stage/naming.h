@@ -1,4 +1,8 @@
-/* From what perf knows of a frame or a task to its name in a folded line. */
+/*
+ * Names tasks and frames as stackcollapse-perf.pl does, whichever source they come from. The symbol
+ * "Cart::total(int) const" in "/opt/shop" becomes the frame "Cart::total", or under --module
+ * "Cart::total [shop]".
+ */
 #pragma once
 
 #include "collapse/perf/stage/settings.h"
@@ -9,6 +13,7 @@
 struct perf_frame {
     struct str address; /* hex */
     struct str symbol;  /* with no offset; or "[unknown]" */
+    struct str offset;  /* into the symbol: hex, without "+0x" */
     struct str module;  /* a path, "[kernel.kallsyms]", "[unknown]" or "inlined" */
 };
 
@@ -18,12 +23,14 @@ struct perf_task {
     struct str tid;
 };
 
+/* What the stage must know of a frame, besides its names. */
 struct frame_traits {
+    name_id module; /* only if it lacks a symbol; NO_NAME if the module is not known either */
     bool lacks_symbol;
     bool is_skip_point; /* --skip-after names it */
 };
 
-/* Set the first two and zero the rest. */
+/* Empty with only the settings and the sink set. */
 struct naming {
     const struct sample_settings *settings;
     struct sink *sink;
@@ -36,9 +43,9 @@ struct naming {
 void naming_deinit(struct naming *naming);
 
 /* Whether frames of this task are to lose the 'L' of the JVM's class names. */
-static inline bool task_is_java(const struct perf_task *task)
+static inline bool comm_is_java(struct str comm)
 {
-    return str_starts_with(task->comm, STR("java"));
+    return str_starts_with(comm, STR("java"));
 }
 
 /* "db_flush-2201/2209". NO_NAME if nothing is known of the task. */
@@ -60,8 +67,8 @@ name_id naming_with_address(struct naming *naming, name_id name, uint64_t addres
 /* The file's name or, under --full-paths, the path. */
 struct str naming_path(const struct naming *naming, struct str path);
 
-/* Whether --skip-after names this function. */
-bool naming_is_skip_point(const struct naming *naming, struct str function);
+bool module_is_jit(struct str module);
+bool module_is_kernel(struct str module);
 
 /* Whether the module is a file that could have debug information. */
 bool module_is_file(struct str module);

@@ -1,4 +1,4 @@
-/* The flags that collapse-perf and collapse-perfdata share. */
+/* The flags on naming and weighing samples, which every source of perf's takes. */
 #pragma once
 
 #include "collapse/waiting/settings.h"
@@ -14,7 +14,8 @@ struct sample_settings {
     bool inlines;
     bool modules;
     bool full_paths;
-    bool instructions; /* of collapse-perfdata alone */
+    bool instructions; /* this and the next need addresses, and so are not collapse-perf's */
+    bool no_inline;
     bool counts_samples;
     bool timeline;
     const char *event_filter;

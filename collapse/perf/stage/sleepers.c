@@ -40,7 +40,8 @@ static bool read_thread(struct naming *naming, struct str text, struct task_ref 
     return true;
 }
 
-static bool take_event(struct naming *naming, struct str *text, struct task_event *event)
+static bool take_event(struct naming *naming, struct str *text, struct sleepers *sleepers,
+                       struct task_event *event)
 {
     struct str line = lines_take(text);
     struct str label = str_take_word(&line);
@@ -48,26 +49,60 @@ static bool take_event(struct naming *naming, struct str *text, struct task_even
         return true;
     if (!time_parse_seconds(str_take_word(&line), &event->time))
         return false;
-    if (!str_equal(label, STR("thread")))
-        return str_equal(label, STR("start")) || str_equal(label, STR("end"));
-    if (!read_thread(naming, line, &event->task))
+
+    if (str_equal(label, STR("start"))) {
+        sleepers->extent.start = event->time;
+        if (str_equal(str_take_word(&line), STR("recording")))
+            return time_parse_seconds(str_take_word(&line), &sleepers->recording);
+    } else if (str_equal(label, STR("end"))) {
+        sleepers->extent.end = event->time;
+    } else if (str_equal(label, STR("thread")) && read_thread(naming, line, &event->task)) {
+        event->kind = TASK_EXISTS;
+        event->stack = take_stack(naming, text, event->task.root);
+    } else {
         return false;
-    event->kind = TASK_EXISTS;
-    event->stack = take_stack(naming, text, event->task.root);
+    }
     return true;
 }
 
-void sleepers_read(struct str text, struct naming *naming, struct waiting *stage)
+struct sleepers sleepers_read(struct str text, struct naming *naming, struct waiting *waiting)
 {
-    waiting_expect_switch_records(stage);
+    struct sleepers sleepers = {0};
+    waiting_expect_switch_records(waiting);
     while (text.len) {
         struct task_event event = {TASK_OTHER};
-        if (!take_event(naming, &text, &event)) {
+        if (!take_event(naming, &text, &sleepers, &event)) {
             sink_fail(
                 naming->sink, STATUS_MISUSE,
                 "--sleepers wants the file that perf-to-svg --keep writes beside a recording");
-            return;
+            break;
         }
-        waiting_take(stage, &event);
+        waiting_take(waiting, &event);
     }
+    return sleepers;
+}
+
+static void refuse(struct sink *sink)
+{
+    sink->at.line = 0;
+    sink_fail(sink, STATUS_MISUSE,
+              "the file of --sleepers was written for another recording; leave it out");
+}
+
+void sleepers_check_start(const struct sleepers *sleepers, int64_t recording, struct sink *sink)
+{
+    bool names_other = sleepers->recording && sleepers->recording != recording;
+    bool is_older = sleepers->extent.start && sleepers->extent.start < recording;
+    if (recording && (names_other || is_older))
+        refuse(sink);
+}
+
+void sleepers_check_times(const struct sleepers *sleepers, struct interval records,
+                          struct sink *sink)
+{
+    struct interval own = sleepers->extent;
+    bool are_earlier = own.start && records.end < own.start - NS_PER_SECOND;
+    bool are_later = own.end && records.start - NS_PER_SECOND > own.end;
+    if (records.end && (are_earlier || are_later))
+        refuse(sink);
 }

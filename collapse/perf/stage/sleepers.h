@@ -2,7 +2,7 @@
  * The file of --sleepers, which tells what perf leaves out where threads sleep: how long the
  * recording took, and each thread's /proc/PID/task/TID/stack near its start.
  *
- *     start 306.81
+ *     start 306.81 recording 306.750000123
  *     thread 306.8102 2201/2209 db flush
  *     [<0>] futex_wait+0xcf/0x170
  *     end 316.82
@@ -12,5 +12,16 @@
 #include "collapse/perf/stage/naming.h"
 #include "collapse/waiting/waiting.h"
 
-/* Hands the stage its events. Fails the sink on text of another kind. */
-void sleepers_read(struct str text, struct naming *naming, struct waiting *stage);
+/* What ties the file to its recording. Times are on the monotonic clock, and 0 if not given. */
+struct sleepers {
+    int64_t recording; /* when perf began, as the recording's header has it */
+    struct interval extent;
+};
+
+/* Hands the file's threads to the waiting stage. Fails the sink on text of another kind. */
+struct sleepers sleepers_read(struct str text, struct naming *naming, struct waiting *waiting);
+
+/* These fail the sink if the file belongs to another recording: by its start, or by its records. */
+void sleepers_check_start(const struct sleepers *sleepers, int64_t recording, struct sink *sink);
+void sleepers_check_times(const struct sleepers *sleepers, struct interval records,
+                          struct sink *sink);

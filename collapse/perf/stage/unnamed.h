@@ -1,8 +1,26 @@
-/* Which modules the frames with no symbol are in. */
+/* Counts the weight that ends in frames with no symbol, for a note on where most of it lies. */
 #pragma once
 
-#include "common/base/buffer.h"
-#include "common/profile/tree.h"
+#include "collapse/perf/stage/naming.h"
+#include "common/base/memo.h"
 
-/* Adds "; most is in libc.so.6 (41%), node (12%)", by the stacks that end in "[module]". */
-void unnamed_list_heaviest(const struct tree *tree, struct buffer *out);
+struct unnamed_module {
+    name_id name;
+    weight_t weight;
+};
+
+/* Empty when zeroed. */
+struct unnamed {
+    weight_t all; /* with a symbol or without */
+    weight_t missing;
+    MEMO(struct unnamed_module) modules;
+};
+
+/* Leaves it empty. */
+void unnamed_deinit(struct unnamed *unnamed);
+
+/* Counts any sample, by the traits of its innermost frame. */
+void unnamed_count(struct unnamed *unnamed, struct frame_traits leaf, weight_t weight);
+
+/* If over half of the weight has no symbol, says so, and how to get the symbols. */
+void unnamed_add_note(struct unnamed *unnamed, struct sink *sink);

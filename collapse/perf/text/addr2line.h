@@ -1,8 +1,11 @@
-/* The debug information of the binaries on this machine, by way of binutils. */
+/*
+ * The debug information of the binaries on this machine, by way of binutils. readelf and nm tell
+ * where a binary's code lies, and one addr2line for each binary answers questions as they come.
+ */
 #pragma once
 
-#include "collapse/perf/text/lookup.h"
+#include "collapse/perf/text/debug_frames.h"
 
 /* Unless it `is_required`, a missing tool or binary is no failure, and gets no note. */
-struct debug_info addr2line_create(bool is_required);
-void addr2line_destroy(struct debug_info info);
+struct line_finder addr2line_create(bool is_required);
+void addr2line_destroy(struct line_finder finder);

@@ -1,6 +1,103 @@
 #include "collapse/perf/text/header.h"
 
-#include "collapse/perf/text/column.h"
+/* Columns that hold numbers differ in width, counted here with the blank before them. */
+#define ADDRESS_WIDTH 17
+#define PERIOD_WIDTH 10
+#define MIN_ID_WIDTH 6
+#define BARE_CPU_WIDTH 4
+
+struct word {
+    struct str text;
+    size_t start; /* of the blanks before it */
+    size_t end;
+};
+
+static struct word word_at(struct str line, size_t start)
+{
+    size_t end = start;
+    while (end < line.len && is_blank(line.data[end]))
+        end++;
+    size_t first = end;
+    while (end < line.len && !is_blank(line.data[end]))
+        end++;
+    return (struct word){str_slice(line, first, end), start, end};
+}
+
+static size_t width_of(struct word word)
+{
+    return word.end - word.start;
+}
+
+static bool is_address(struct word word)
+{
+    return width_of(word) >= ADDRESS_WIDTH && word.text.len < ADDRESS_WIDTH &&
+           str_all(word.text, is_hex_digit);
+}
+
+/* "4100.070707:" */
+static bool is_time(struct str word)
+{
+    return str_eat_suffix(&word, STR(":")) && str_take_while(&word, is_digit).len &&
+           str_eat_prefix(&word, STR(".")) && str_all(word, is_digit);
+}
+
+/* "cycles:", but not the labels in " ilen: 2 insn: 0f 05". */
+static bool is_event(struct str word)
+{
+    return word.len > 1 && str_last(word) == ':' && !str_equal(word, STR("ilen:")) &&
+           !str_equal(word, STR("insn:"));
+}
+
+/* "sched:sched_switch:" */
+static bool is_tracepoint(struct str word)
+{
+    return str_take_while(&word, is_word).len && str_eat_prefix(&word, STR(":")) &&
+           str_take_while(&word, is_word).len && str_equal(word, STR(":"));
+}
+
+/* "[001]", or "[-01]" where none was recorded. */
+static bool is_cpu(struct str word)
+{
+    if (!str_eat_prefix(&word, STR("[")) || !str_eat_suffix(&word, STR("]")))
+        return false;
+    str_eat_prefix(&word, STR("-"));
+    return str_all(word, is_digit);
+}
+
+/* A thread that has exited is -1. */
+static bool is_id(struct str word)
+{
+    return str_all(word, is_digit) || str_equal(word, STR("-1"));
+}
+
+/* "2209" or "2201/2209" */
+static bool parse_ids(struct str word, struct perf_task *task)
+{
+    size_t slash = str_find_byte(word, '/');
+    struct str pid = slash == STR_NOWHERE ? STR("") : str_head(word, slash);
+    struct str tid = slash == STR_NOWHERE ? word : str_skip(word, slash + 1);
+    if (!is_id(tid) || (slash != STR_NOWHERE && !is_id(pid)))
+        return false;
+    task->pid = pid;
+    task->tid = tid;
+    return true;
+}
+
+static bool is_id_or_cpu(struct str word)
+{
+    struct perf_task unused;
+    return is_cpu(word) || parse_ids(word, &unused);
+}
+
+static bool is_misc_flag(char c)
+{
+    return c && strchr("KUHGgMESp", c);
+}
+
+static bool is_clock_byte(char c)
+{
+    return is_digit(c) || c == ':' || c == '.';
+}
 
 /* A comm is short, so the time comes within this many words or never. */
 #define MAX_COMM 15
@@ -15,11 +112,6 @@ struct words {
 bool starts_with_address_column(struct str line)
 {
     return is_address(word_at(line, 0));
-}
-
-bool is_side_band(struct str text)
-{
-    return str_starts_with(text, STR("PERF_RECORD_"));
 }
 
 bool header_payload_cookie(struct str payload, uint64_t *cookie)
@@ -54,22 +146,37 @@ static bool ends_in_bare_cpu(const struct words *words)
            str_all(cpu.text, is_digit) && is_id_or_cpu(id.text);
 }
 
-/* Read from the right, because a comm may hold blanks, digits and brackets. */
-static void parse_task_columns(struct str line, struct words *words, struct perf_task *task)
+uint32_t task_id_parse(struct str digits)
 {
+    uint64_t id;
+    return str_to_u64(digits, &id) && id < NO_TID ? (uint32_t)id : NO_TID;
+}
+
+static uint32_t parse_cpu(struct str word)
+{
+    str_eat_prefix(&word, STR("["));
+    uint64_t cpu;
+    return str_to_u64(str_take_until(&word, ']'), &cpu) && cpu < NO_CPU ? (uint32_t)cpu : NO_CPU;
+}
+
+/* Read from the right, because a comm may hold blanks, digits and brackets. */
+static void parse_task_columns(struct str line, struct words *words, struct header_task *task)
+{
+    *task = (struct header_task){.tid = NO_TID, .cpu = NO_CPU};
     if (ends_in_time_of_day(words))
         words->count -= 2;
     if (str_all(last_word(words, 0), is_misc_flag) && is_id_or_cpu(last_word(words, 1)))
         words->count--;
     if (is_cpu(last_word(words, 0)) || ends_in_bare_cpu(words))
+        task->cpu = parse_cpu(words->items[--words->count].text);
+    if (parse_ids(last_word(words, 0), &task->ids))
         words->count--;
-    if (parse_ids(last_word(words, 0), task))
-        words->count--;
+    task->tid = task_id_parse(task->ids.tid);
     if (words->count)
-        task->comm = str_trim_start(str_head(line, words->items[words->count - 1].end));
+        task->ids.comm = str_trim_start(str_head(line, words->items[words->count - 1].end));
 }
 
-static void parse_after_time(struct str line, size_t start, struct header *header)
+static void parse_after_time(struct str line, size_t start, struct sample_header *header)
 {
     struct word word = word_at(line, start);
     struct word next = word_at(line, word.end);
@@ -102,14 +209,13 @@ static bool ends_in_period(const struct words *words)
     return width_of(words->items[words->count - 1]) >= PERIOD_WIDTH || is_cpu(last_word(words, 1));
 }
 
-static void parse_period_and_task(struct str line, struct words words, struct header *header)
+static void parse_period_and_task(struct str line, struct words words, struct sample_header *header)
 {
     header->period = ends_in_period(&words) ? words.items[--words.count].text : STR("");
-    header->task = (struct perf_task){0};
     parse_task_columns(line, &words, &header->task);
 }
 
-/* "shop  2201 [001] prev_comm=shop": the first padded number, and any next to it, end the columns.
+/* "shop  2201 [001] prev_comm=shop": the columns end with the numbers around the first padded one.
  */
 static size_t find_payload(const struct words *words)
 {
@@ -124,18 +230,18 @@ static size_t find_payload(const struct words *words)
     return STR_NOWHERE;
 }
 
-/* With no time or event to end the columns, a tracepoint's fields show as too long a comm. */
-static void split_off_payload(struct str line, struct words *words, struct header *header)
+/* With no time or event to end the columns, a tracepoint's fields would pass for a long comm. */
+static void split_off_payload(struct str line, struct words *words, struct sample_header *header)
 {
     size_t payload = find_payload(words);
-    if (header->task.comm.len <= MAX_COMM || payload == STR_NOWHERE)
+    if (header->task.ids.comm.len <= MAX_COMM || payload == STR_NOWHERE)
         return;
     header->payload = str_skip(line, words->items[payload].start);
     words->count = payload;
     parse_period_and_task(line, *words, header);
 }
 
-static bool parse_without_time(struct str line, struct words *words, struct header *header)
+static bool parse_without_time(struct str line, struct words *words, struct sample_header *header)
 {
     size_t event = find_event(words);
     bool is_sure = false;
@@ -153,9 +259,9 @@ static bool parse_without_time(struct str line, struct words *words, struct head
     return is_sure;
 }
 
-bool header_parse(struct str line, struct header *header)
+bool header_parse(struct str line, struct sample_header *header)
 {
-    *header = (struct header){0};
+    *header = (struct sample_header){.task = {.tid = NO_TID, .cpu = NO_CPU}};
     struct words words;
     words.count = 0;
     struct word word = word_at(line, 0);
@@ -166,7 +272,7 @@ bool header_parse(struct str line, struct header *header)
             parse_after_time(line, word.end, header);
             return true;
         }
-        if (is_side_band(word.text)) {
+        if (str_starts_with(word.text, SIDE_BAND_PREFIX)) {
             header->payload = str_skip(line, word.start);
             return true;
         }
@@ -180,13 +286,45 @@ bool header_parse(struct str line, struct header *header)
     return parse_without_time(line, &words, header);
 }
 
-void header_parse_rest(struct str line, const struct perf_task *task, struct str time,
-                       struct header *header)
+static struct str in_copy(struct str part, struct str line, struct str copy)
 {
+    return part.len ? (struct str){copy.data + (part.data - line.data), part.len} : STR("");
+}
+
+void header_name_task(known_tasks *known, struct naming *naming, struct str line,
+                      struct sample_header *header)
+{
+    const struct perf_task *ids = &header->task.ids;
+    header->task.label = naming_task(naming, ids);
+    if (!header->time.len)
+        return;
+    bool is_new;
+    struct header_task *task =
+        memo_get(known, str_head(line, (size_t)(header->time.data - line.data)), &is_new);
+    struct str copy = memo_key(known, task);
+    *task = header->task;
+    task->ids = (struct perf_task){in_copy(ids->comm, line, copy), in_copy(ids->pid, line, copy),
+                                   in_copy(ids->tid, line, copy)};
+}
+
+/* The first colon ends the time. A task whose comm has a colon is therefore never found. */
+bool header_parse_known(known_tasks *known, struct str line, struct sample_header *header)
+{
+    size_t colon = str_find_byte(line, ':');
+    if (colon == STR_NOWHERE || str_first(str_skip(line, colon + 1)) != ' ')
+        return false;
+    struct str columns = str_head(line, colon);
+    if (!str_take_last_while(&columns, is_digit).len || !str_eat_suffix(&columns, STR(".")) ||
+        !str_take_last_while(&columns, is_digit).len)
+        return false;
+    const struct header_task *task = memo_find(known, columns);
+    if (!task)
+        return false;
     header->task = *task;
-    header->time = time;
+    header->time = str_slice(line, columns.len, colon);
     header->period = header->event = STR("");
-    parse_after_time(line, (size_t)(time.data - line.data) + time.len + strlen(":"), header);
+    parse_after_time(line, colon + 1, header);
+    return true;
 }
 
 struct str without_later_fields(struct str text)

@@ -51,13 +51,6 @@ static bool needs_debug_info(const struct sample_settings *settings)
     return settings->inlines || settings->source_lines;
 }
 
-static size_t choose_threads(const struct sample_settings *settings)
-{
-    if (settings->timeline || needs_debug_info(settings))
-        return 1;
-    return settings->threads;
-}
-
 /* The cache of lines and a large tree. */
 #define USUAL_HEAP ((size_t)24 << 20)
 
@@ -69,12 +62,13 @@ int main(int argc, char **argv)
     options_parse(&program, argc, argv, &settings, &line);
     sample_settings_complete(&settings.sample);
 
+    if (needs_debug_info(&settings.sample)) {
+        settings.finder = addr2line_create(settings.sample.inlines);
+        settings.sample.threads = 1;
+    }
+    enum status status = collapse_run(&perf_format, &settings, &line, settings.sample.threads);
     if (needs_debug_info(&settings.sample))
-        settings.debug_info = addr2line_create(settings.sample.inlines);
-    struct format format = perf_format_for(&settings);
-    enum status status = collapse_run(&format, &settings, &line, choose_threads(&settings.sample));
-    if (needs_debug_info(&settings.sample))
-        addr2line_destroy(settings.debug_info);
+        addr2line_destroy(settings.finder);
     sample_settings_deinit(&settings.sample);
     return (int)status;
 }

@@ -1,14 +1,13 @@
 #include "collapse/perf/text/parser.h"
 
-#include "collapse/perf/stage/event_name.h"
-#include "collapse/perf/stage/events.h"
-#include "collapse/perf/text/deferred.h"
-#include "collapse/perf/text/frame_namer.h"
-#include "collapse/perf/text/inlined_run.h"
-#include "collapse/perf/text/known_tasks.h"
-#include "collapse/perf/text/line.h"
-#include "collapse/perf/text/weigher.h"
+#include "collapse/perf/text/chain.h"
+#include "collapse/perf/text/task_events.h"
 #include "collapse/signatures.h"
+
+#define SHOW_RECORDS "perf script --show-switch-events --show-task-events --show-lost-events"
+
+/* With a CPU among the columns, there may be as many known tasks as threads times CPUs. */
+#define MAX_KNOWN_TASK_BYTES ((size_t)2 << 20)
 
 enum state {
     BETWEEN_SAMPLES,
@@ -18,126 +17,75 @@ enum state {
     IN_TABBED_CHAIN, /* as perf prints it, so that a line with no tab is no frame */
 };
 
-enum sample_part {
-    WHOLE_SAMPLE,
-    SAMPLE_WITH_COOKIE,
-    DEFERRED_CHAIN,
-};
-
 struct parser {
     const struct perf_settings *settings;
     struct sink *sink;
-    struct perf_events events;
-    struct frame_namer namer;
-    struct known_tasks tasks;
-    struct lookup lookup;
-    struct switches switches;
-    struct weigher *weigher; /* NULL without waits; of several, the first parser's is used */
-    struct deferred deferred;
+    bool weighs_waits;
+    struct naming naming;
+    known_tasks tasks;
+    struct debug_frames debug_frames;
+    struct text_batch batch;
 
     enum state state;
-    struct location start; /* of the open sample or the doubtful line */
-    struct buffer held;    /* the header's payload, a deferred chain's tid, or the doubtful line */
-    struct perf_sample sample;
-    enum sample_part part;
-    uint64_t cookie;
-    struct inlined_run inlined;
-    bool in_java;
-    bool wants_source; /* the last frame could take a source line */
+    struct parsed_record open; /* the sample, or the deferred chain, that is being read */
+    struct text_chain chain;
+    struct buffer held;          /* the header's payload, or the doubtful line */
+    struct location doubtful_at; /* of that line */
+
+    struct perf_stage *stage; /* only the first parser has one, from its first batch on */
+};
+
+static const struct perf_advice advice = {
+    .waiting = {.switches =
+                    "record with `" PERF_RECORD_FOR_WAITS "`, and print with `" SHOW_RECORDS "`",
+                .stacks = PERF_ADVICE_ON_STACKS ", and add +ip,+sym,+dso to any perf script -F",
+                .wakings = PERF_ADVICE_ON_WAKINGS,
+                .forks = "print with perf script --show-task-events",
+                .losses = PERF_ADVICE_ON_LOSSES},
+    .fields = "print trace with perf script -F",
+    .chains =
+        "give perf record -g, and give any perf script -F the frames too: -F +pid,+ip,+sym,+dso",
 };
 
 static const struct note_kind noise = {"line", "left out for being neither a sample nor a frame",
                                        "keep perf's messages (2>) out of its output"};
 static const struct note_kind lost = {"record", "of lost samples in the recording",
-                                      "record with a larger -m or a lower -F"};
-static const struct note_kind cut_line = {"line", "cut short, and folded with no module", NULL};
-static const struct note_kind unmerged = {"sample", "without the deferred user frames",
-                                          "print without --no-merge-callchains to measure waits"};
+                                      PERF_ADVICE_ON_LOSSES " or a lower -F"};
+static const struct note_kind nameless = {"sample",
+                                          "left out for having neither a task nor a frame",
+                                          "print comm or ip with perf script -F"};
 
-static bool weighs_waits(const void *settings)
+/* `-F ip,sym` with no call chains: each line is a sample, and has one blank for the tab. */
+static bool is_lone_frame(struct str line)
 {
-    return waiting_is_wanted(&((const struct perf_settings *)settings)->sample.waiting);
+    struct str rest = line;
+    str_take_word(&rest);
+    return str_first(line) == ' ' && line.len - rest.len == strlen(" ffffffff81000cb2");
 }
 
-static void *create(const void *settings, struct sink *sink)
+/* Outside a sample, "dd 2201" is no frame, though it starts with a hex number. */
+static bool is_sure_frame(struct str line)
 {
-    struct parser *parser = memory_new(1, sizeof *parser);
-    parser->settings = settings;
-    parser->sink = sink;
-    perf_events_init(&parser->events, &parser->settings->sample, sink);
-    parser->switches.roles.events = &parser->events;
-    if (weighs_waits(settings))
-        parser->weigher = weigher_create(&parser->events);
-    parser->deferred.events = &parser->events;
-    parser->namer = (struct frame_namer){.naming = &parser->events.naming, .sink = sink};
-    parser->lookup = (struct lookup){&parser->events.naming, parser->settings->debug_info,
-                                     .adds_context = parser->settings->context};
-    return parser;
+    struct perf_frame frame;
+    bool is_cut;
+    return frame_line_parse(line, &frame, &is_cut) &&
+           (str_first(line) == '\t' || starts_with_address_column(line) || frame.module.len);
 }
 
-static void destroy(void *state)
+static bool is_sure_header(struct str line, struct sample_header *header)
 {
-    struct parser *parser = state;
-    weigher_destroy(parser->weigher);
-    switches_deinit(&parser->switches);
-    deferred_deinit(&parser->deferred);
-    perf_events_deinit(&parser->events);
-    frame_namer_deinit(&parser->namer);
-    known_tasks_deinit(&parser->tasks);
-    lookup_deinit(&parser->lookup);
-    buffer_deinit(&parser->held);
-    frame_list_deinit(&parser->sample.stack);
-    free(parser);
+    bool is_comment = str_equal(line, STR("#")) || str_starts_with(line, STR("# "));
+    return str_first(line) != '\t' && !is_comment && header_parse(line, header);
 }
 
-static void take_cookie(struct parser *parser, struct str line)
+/*
+ * Of a line that is no header, since "#timer" may be a comm: a comment, source code after a "|", or
+ * the "\t\t[0/net: 4/0xf0000000, ..." below a PERF_RECORD_NAMESPACES.
+ */
+static bool says_nothing(struct str line)
 {
-    /* The weighing of waits needs each stack at once. */
-    if (parser->weigher)
-        sink_note(parser->sink, &unmerged);
-    else if (!parser->sample.is_cut && str_hex_to_u64(str_take_word(&line), &parser->cookie))
-        parser->part = SAMPLE_WITH_COOKIE;
-}
-
-static void take_oddity(struct parser *parser, const struct cached_frame *frame, struct str line)
-{
-    if (frame->oddity == FRAME_COOKIE)
-        take_cookie(parser, line);
-    else if (frame->oddity == FRAME_CUT)
-        sink_note(parser->sink, &cut_line);
-    if (frame->oddity == FRAME_INLINED || parser->inlined.is_open)
-        inlined_run_take(&parser->inlined, &parser->events.naming, line,
-                         &parser->sample.stack.frames);
-}
-
-static inline void push_frame(struct parser *parser, const struct cached_frame *frame,
-                              struct str line)
-{
-    if (frame->oddity || parser->inlined.is_open)
-        take_oddity(parser, frame, line);
-    perf_sample_push(&parser->sample, parser->sink, frame->names, frame->name_count, frame->traits);
-}
-
-/* Adds the line to the open sample, if it is a frame. */
-static inline bool add_frame(struct parser *parser, struct str line)
-{
-    const struct cached_frame *frame = frame_namer_find(&parser->namer, line, parser->in_java);
-    if (!frame)
-        return false;
-    parser->wants_source = !parser->sample.is_cut;
-    size_t first = parser->sample.stack.frames.count;
-    push_frame(parser, frame, line);
-    if (parser->lookup.info.resolve && parser->wants_source)
-        lookup_take_frame(&parser->lookup, line, first, &parser->sample);
-    return true;
-}
-
-static bool add_chain_frame(struct parser *parser, struct str line)
-{
-    if (!add_frame(parser, line))
-        return false;
-    parser->state = line.data[0] == '\t' ? IN_TABBED_CHAIN : IN_CHAIN;
-    return true;
+    return line.data[0] == '#' || line.data[0] == '|' ||
+           (str_starts_with(line, STR("\t\t")) && str_contains(line, STR("/0x")));
 }
 
 /* With no call chain, the sampled address stands in the header. */
@@ -145,108 +93,142 @@ static void add_payload_frame(struct parser *parser)
 {
     struct str frame = header_payload_frame(buffer_str(&parser->held));
     if (frame.len)
-        add_frame(parser, frame);
+        text_chain_add_frame(&parser->chain, frame);
 }
 
-static void add_sample(struct parser *parser)
+static void add_open_record(struct parser *parser)
 {
-    struct deferred *deferred = &parser->deferred;
-    if (parser->part == DEFERRED_CHAIN)
-        deferred_add_chain(deferred, &parser->sample, parser->cookie, buffer_str(&parser->held));
-    else if (parser->part == SAMPLE_WITH_COOKIE)
-        deferred_add_sample(deferred, &parser->sample, parser->cookie, parser->start);
-    else if (parser->weigher)
-        switches_end_sample(&parser->switches, &parser->sample);
-    else
-        perf_events_add(&parser->events, &parser->sample, parser->start);
+    struct parsed_record *record = &parser->open;
+    const struct text_chain *chain = &parser->chain;
+    if (record->kind == PARSED_SAMPLE)
+        record->sample.cookie = chain->cookie;
+    record->sample.leaf = chain->leaf;
+    record->is_cut = chain->is_cut;
+
+    if (record->task != NO_NAME || chain->frames.frames.count || record->sample.cookie ||
+        parser->weighs_waits) {
+        text_batch_add(&parser->batch, record, &chain->frames.frames);
+    } else {
+        parser->sink->records++;
+        notes_count(&parser->sink->notes, &nameless, 1, record->sample.at);
+    }
 }
 
 static void end_sample(struct parser *parser)
 {
-    if (parser->state == AFTER_HEADER && !parser->sample.stack.frames.count)
+    if (parser->state == AFTER_HEADER && !parser->chain.frames.frames.count)
         add_payload_frame(parser);
 
     if (parser->state == AFTER_DOUBTFUL_LINE)
-        notes_count(&parser->sink->notes, &noise, 1, parser->start);
+        notes_count(&parser->sink->notes, &noise, 1, parser->doubtful_at);
     else if (parser->state != BETWEEN_SAMPLES)
-        add_sample(parser);
+        add_open_record(parser);
     parser->state = BETWEEN_SAMPLES;
 }
 
-static void start_sample(struct parser *parser, const struct header *header, name_id task,
+static void open_record(struct parser *parser, enum parsed_kind kind,
+                        const struct sample_header *header, struct location at)
+{
+    parser->open = (struct parsed_record){
+        .kind = kind,
+        .task = header->task.label,
+        .other = NO_NAME,
+        .sample = {.cpu = header->task.cpu, .task.tid = header->task.tid, .at = at},
+    };
+    text_chain_start(&parser->chain, comm_is_java(header->task.ids.comm));
+}
+
+static const struct parsed_event *open_event(const struct parser *parser)
+{
+    return &parser->batch.events.values.items[parser->open.sample.event];
+}
+
+static void start_sample(struct parser *parser, const struct sample_header *header,
                          struct location at)
 {
-    uint64_t period = 0;
-    if (header->period.len && !str_to_u64(header->period, &period))
-        sink_fail(parser->sink, STATUS_FAILED, "the period overflows the limit of 2^64 - 1");
-
-    struct perf_events *events = &parser->events;
-    perf_sample_start(&parser->sample, perf_events_find(events, header->event), task,
-                      weight_of(period ? period : 1));
-    if (sink_keeps_times(parser->sink))
-        parser->sample.has_time = time_parse_seconds(header->time, &parser->sample.time);
+    open_record(parser, PARSED_SAMPLE, header, at);
     parser->state = AFTER_HEADER;
-    parser->part = WHOLE_SAMPLE;
-    parser->start = at;
-    parser->in_java = task_is_java(&header->task);
-    parser->inlined.is_open = false;
-    lookup_start_sample(&parser->lookup);
-    parser->wants_source = false;
-    if (parser->weigher)
-        switches_start_sample(&parser->switches, header, &parser->sample, at);
+
+    struct perf_sample *sample = &parser->open.sample;
+    sample->event = text_batch_event(&parser->batch, header->event);
+    if (header->period.len && !str_to_u64(header->period, &sample->period))
+        sink_fail(parser->sink, STATUS_FAILED, "the period overflows the limit of 2^64 - 1");
+    if (!sample->period)
+        sample->period = 1;
+
+    int64_t time;
+    if ((parser->weighs_waits || sink_keeps_times(parser->sink)) &&
+        time_parse_seconds(header->time, &time)) {
+        sample->time = time;
+        sample->has_time = true;
+    }
+    if (parser->weighs_waits)
+        sched_sample_parse(&parser->naming, header, open_event(parser)->sched_kind, &parser->open);
 }
 
-static void start_deferred_chain(struct parser *parser, const struct header *header, name_id task)
+/* `text` is what follows "PERF_RECORD_". */
+static void take_side_band(struct parser *parser, const struct sample_header *header,
+                           struct str text)
 {
-    start_sample(parser, header, task, parser->sink->at);
-    parser->state = IN_CHAIN;
-    parser->part = DEFERRED_CHAIN;
-    buffer_set(&parser->held, header->task.tid);
+    if (str_starts_with(text, STR("LOST")))
+        sink_note(parser->sink, &lost);
+    if (parser->weighs_waits) {
+        struct parsed_record record;
+        task_event_parse(&parser->naming, header, text, &record);
+        text_batch_add(&parser->batch, &record, NULL);
+    }
 }
 
-static void take_header(struct parser *parser, const struct header *header, name_id task)
+static void take_header(struct parser *parser, const struct sample_header *header)
 {
     end_sample(parser);
     struct str what = header->event.len ? header->event : str_trim_start(header->payload);
-    if (header_payload_cookie(header->payload, &parser->cookie)) {
-        start_deferred_chain(parser, header, task);
-        return;
-    }
-    if (!is_side_band(what)) {
-        start_sample(parser, header, task, parser->sink->at);
+    uint64_t cookie;
+    if (str_eat_prefix(&what, SIDE_BAND_PREFIX)) {
+        take_side_band(parser, header, what);
+    } else if (header_payload_cookie(header->payload, &cookie)) {
+        open_record(parser, PARSED_CHAIN, header, parser->sink->at);
+        parser->open.sample.cookie = cookie;
+        parser->state = IN_CHAIN;
+        parser->held.len = 0;
+    } else {
+        start_sample(parser, header, parser->sink->at);
         buffer_set(&parser->held, header->payload);
-        return;
     }
-    if (str_starts_with(what, STR("PERF_RECORD_LOST")))
-        sink_note(parser->sink, &lost);
-    if (parser->weigher)
-        switches_take_record(&parser->switches, header);
+}
+
+static bool add_chain_frame(struct parser *parser, struct str line)
+{
+    if (!text_chain_add_frame(&parser->chain, line))
+        return false;
+    parser->state = line.data[0] == '\t' ? IN_TABBED_CHAIN : IN_CHAIN;
+    return true;
 }
 
 /* A frame with no sure header above it. */
 static void take_first_frame(struct parser *parser, struct str line)
 {
-    struct header header = {0};
     bool has_header = parser->state == AFTER_DOUBTFUL_LINE;
-    if (has_header)
-        header_parse(buffer_str(&parser->held), &header);
-    start_sample(parser, &header, naming_task(&parser->events.naming, &header.task),
-                 has_header ? parser->start : parser->sink->at);
+    struct str header_line = has_header ? buffer_str(&parser->held) : STR("");
+    struct sample_header header;
+    header_parse(header_line, &header);
+    header_name_task(&parser->tasks, &parser->naming, header_line, &header);
+    start_sample(parser, &header, has_header ? parser->doubtful_at : parser->sink->at);
     add_chain_frame(parser, line);
-    if (!has_header && perf_line_is_lone_frame(line))
+    if (!has_header && is_lone_frame(line))
         end_sample(parser);
 }
 
 static void take_line_between_samples(struct parser *parser, struct str line)
 {
     struct str source;
-    if (perf_line_is_sure_frame(line)) {
+    if (is_sure_frame(line)) {
         take_first_frame(parser, line);
     } else if (!str_starts_with(line, STR("  ")) ||
                !source_line_parse(without_later_fields(line), &source)) {
         end_sample(parser);
         parser->state = AFTER_DOUBTFUL_LINE;
-        parser->start = parser->sink->at;
+        parser->doubtful_at = parser->sink->at;
         buffer_set(&parser->held, line);
     }
 }
@@ -255,13 +237,9 @@ static void take_source(struct parser *parser, struct str source)
 {
     if (!parser->settings->sample.source_lines)
         return;
-    name_list *frames = &parser->sample.stack.frames;
-    if (!frames->count)
+    if (!parser->chain.frames.frames.count)
         add_payload_frame(parser);
-    if (parser->wants_source && frames->count &&
-        !lookup_take_source(&parser->lookup, source, &parser->sample))
-        array_last(frames) = naming_with_source(&parser->events.naming, array_last(frames), source);
-    parser->wants_source = false;
+    text_chain_add_source(&parser->chain, source);
 }
 
 static void take_line_in_sample(struct parser *parser, struct str line)
@@ -282,73 +260,30 @@ static void take_line_in_sample(struct parser *parser, struct str line)
 /* A tracepoint's fields may end in a line feed, as the text of a write does. Its chain follows. */
 static void take_blank_line(struct parser *parser)
 {
-    if (parser->state == AFTER_HEADER && parser->held.len) {
-        struct event_name name =
-            event_name_split(names_text(&parser->events.names, parser->sample.event));
-        if (event_is_tracepoint(&name))
-            return;
-    }
-    end_sample(parser);
+    if (parser->state != AFTER_HEADER || !parser->held.len || !open_event(parser)->is_tracepoint)
+        end_sample(parser);
 }
 
-static void take_new_header(struct parser *parser, struct str line, const struct header *header)
+static void parse_line(struct parser *parser, struct str line)
 {
-    struct naming *naming = &parser->events.naming;
-    if (header->time.len)
-        known_tasks_learn(&parser->tasks, naming, line, header);
-    take_header(parser, header, naming_task(naming, &header->task));
-}
-
-static bool take_known_header(struct parser *parser, struct str line)
-{
-    struct str time;
-    struct known_task *known = known_tasks_find(&parser->tasks, line, &time);
-    if (!known)
-        return false;
-    end_sample(parser);
-    struct str after_time = str_skip(line, (size_t)(time.data - line.data) + time.len);
-    if (!parser->weigher || !switches_take_known(&parser->switches, known, time, after_time)) {
-        struct header header;
-        header_parse_rest(line, &known->task, time, &header);
-        take_header(parser, &header, known->label);
-    }
-    return true;
-}
-
-static void parse_line(void *state, struct str line)
-{
-    struct parser *parser = state;
     bool in_sample = parser->state >= AFTER_HEADER;
     if (in_sample && str_first(line) == '\t' && add_chain_frame(parser, line))
         return;
-    if (take_known_header(parser, line))
-        return;
 
-    struct header header;
-    if (!line.len)
+    struct sample_header header;
+    if (!line.len) {
         take_blank_line(parser);
-    else if (perf_line_is_sure_header(line, &header))
-        take_new_header(parser, line, &header);
-    else if (perf_line_says_nothing(line))
+    } else if (header_parse_known(&parser->tasks, line, &header)) {
+        take_header(parser, &header);
+    } else if (is_sure_header(line, &header)) {
+        header_name_task(&parser->tasks, &parser->naming, line, &header);
+        take_header(parser, &header);
+    } else if (says_nothing(line)) {
         return;
-    else if (in_sample)
+    } else if (in_sample) {
         take_line_in_sample(parser, line);
-    else
+    } else {
         take_line_between_samples(parser, line);
-}
-
-/* Most frames follow the same function as they did last time. Looked-up ones need more care. */
-static void take_foreseen(struct parser *parser, struct str *lines)
-{
-    if (parser->state != IN_TABBED_CHAIN || parser->lookup.info.resolve ||
-        parser->settings->sample.source_lines)
-        return;
-    struct str rest = *lines;
-    const struct cached_frame *frame;
-    while ((frame = frame_namer_take_foreseen(&parser->namer, &rest, parser->in_java))) {
-        parser->sink->at.line++;
-        push_frame(parser, frame, (struct str){lines->data, lines->len - rest.len - 1});
-        *lines = rest;
     }
 }
 
@@ -356,36 +291,91 @@ static void take_lines(void *state, struct str line)
 {
     struct parser *parser = state;
     parse_line(parser, line);
-    take_foreseen(parser, &parser->sink->unread);
+    if (parser->state == IN_TABBED_CHAIN)
+        text_chain_add_expected(&parser->chain);
 }
 
-static void end_file(void *state)
+static void end_block(void *parser)
 {
-    struct parser *parser = state;
     end_sample(parser);
-    deferred_end_block(&parser->deferred);
+}
+
+/* No sample is open before a sure header, nor at the blank line below a chain. */
+static size_t find_cut(struct str lines)
+{
+    size_t blank = 0; /* where the line below starts, if it is blank */
+    for (size_t start = lines.len; start > 0;) {
+        start = str_find_last_byte(str_head(lines, start - 1), '\n') + 1;
+        struct str rest = str_skip(lines, start);
+        struct str line = lines_take(&rest);
+        struct sample_header header;
+        if (line.len && is_sure_header(line, &header))
+            return start;
+        if (blank && is_sure_frame(line))
+            return blank;
+        blank = line.len ? 0 : start;
+    }
+    return 0;
+}
+
+static struct perf_stage *stage_of(struct parser *first)
+{
+    if (!first->stage) {
+        first->stage = memory_new(1, sizeof *first->stage);
+        first->sink->at = (struct location){0}; /* a fault in --sleepers is not in the input */
+        perf_stage_init(first->stage, &first->settings->sample, first->sink, &advice);
+    }
+    return first->stage;
 }
 
 static void pass_on(void *first, void *state, bool ends_file)
 {
-    weigher_take(((struct parser *)first)->weigher, &((struct parser *)state)->switches, ends_file);
+    struct parser *parser = state;
+    struct location end = parser->sink->at;
+    struct perf_stage *stage = stage_of(first);
+    text_batch_hand_over(&parser->batch, stage);
+    stage->sink->at = end;
+    sink_merge_failure(stage->sink, parser->sink);
+    if (ends_file && !stage->sink->failure.status)
+        perf_stage_end_file(stage);
 }
 
-static void merge(void *into, const void *from)
+static void *create(const void *settings, struct sink *sink)
 {
-    struct parser *own = into;
-    const struct parser *other = from;
-    perf_events_merge(&own->events, &other->events);
-    deferred_merge(&own->deferred, &other->deferred);
+    const struct perf_settings *own = settings;
+    struct parser *parser = memory_new(1, sizeof *parser);
+    *parser = (struct parser){
+        .settings = own,
+        .sink = sink,
+        .weighs_waits = waiting_is_wanted(&own->sample.waiting),
+        .naming = {.settings = &own->sample, .sink = sink},
+        .tasks.keys.max_bytes = MAX_KNOWN_TASK_BYTES,
+        .debug_frames = {&parser->naming, own->finder, .adds_context = own->context},
+        .batch.sink = sink,
+    };
+    text_chain_init(&parser->chain, &parser->naming,
+                    own->finder.find ? &parser->debug_frames : NULL);
+    return parser;
 }
 
-static void finish(void *state)
+static void finish(void *first)
+{
+    perf_stage_finish(stage_of(first));
+}
+
+static void destroy(void *state)
 {
     struct parser *parser = state;
-    deferred_finish(&parser->deferred);
-    if (parser->weigher)
-        weigher_finish(parser->weigher, &parser->events);
-    perf_events_finish(&parser->events);
+    if (parser->stage)
+        perf_stage_deinit(parser->stage);
+    free(parser->stage);
+    buffer_deinit(&parser->held);
+    text_chain_deinit(&parser->chain);
+    text_batch_deinit(&parser->batch);
+    debug_frames_deinit(&parser->debug_frames);
+    memo_deinit(&parser->tasks);
+    naming_deinit(&parser->naming);
+    free(parser);
 }
 
 const struct format perf_format = {
@@ -397,17 +387,8 @@ const struct format perf_format = {
                   "`perf report`, or try collapse-guess",
     .create = create,
     .line = take_lines,
-    .end_of_file = end_file,
+    .end_of_file = end_block,
     .finish = finish,
     .destroy = destroy,
-    .parallel = &(const struct parallel_parsing){perf_lines_find_cut, merge},
+    .parallel = &(const struct parallel_parsing){.find_cut = find_cut, .pass_on = pass_on},
 };
-
-struct format perf_format_for(const struct perf_settings *settings)
-{
-    static const struct parallel_parsing in_order = {perf_lines_find_cut, merge, pass_on};
-    struct format format = perf_format;
-    if (weighs_waits(settings))
-        format.parallel = &in_order;
-    return format;
-}

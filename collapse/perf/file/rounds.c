@@ -1,0 +1,159 @@
+#include "collapse/perf/file/rounds.h"
+
+/* In blocks. A smaller batch is not worth waking a thread for. */
+#define MIN_BATCH 8
+
+/* Some tools other than perf record mark no rounds, and their files need not fit in memory. */
+#define MAX_UNMARKED_ROUND (((size_t)128 << 20) / BLOCK_SIZE)
+
+/* A directory's records come nearly sorted, so a short round is enough. */
+#define DIRECTORY_ROUND 4
+
+static size_t end_of_run(const queued_record_list *records, size_t start)
+{
+    size_t end = start < records->count ? start + 1 : start;
+    while (end < records->count && records->items[end - 1].time <= records->items[end].time)
+        end++;
+    return end;
+}
+
+static void merge_pairs_of_runs(const queued_record_list *from, queued_record_list *to)
+{
+    array_reserve(to, from->count);
+    for (to->count = 0; to->count < from->count;) {
+        size_t left = to->count;
+        size_t middle = end_of_run(from, left);
+        size_t end = end_of_run(from, middle);
+        for (size_t right = middle; to->count < end;) {
+            bool takes_right =
+                left == middle || (right < end && from->items[right].time < from->items[left].time);
+            to->items[to->count++] = from->items[takes_right ? right++ : left++];
+        }
+    }
+}
+
+/* A round is one sorted run for each CPU, so merging takes few passes where qsort() takes many. */
+static void sort_newer(struct rounds *rounds)
+{
+    while (end_of_run(&rounds->newer, 0) < rounds->newer.count) {
+        queued_record_list unsorted = rounds->newer;
+        rounds->newer = rounds->spare;
+        merge_pairs_of_runs(&unsorted, &rounds->newer);
+        rounds->spare = unsorted;
+    }
+}
+
+/* Gives the batch all of the round before, and the records of this round that lie among those. */
+static void end_round(struct rounds *rounds, struct batch *batch)
+{
+    sort_newer(rounds);
+    const queued_record_list *newer = &rounds->newer;
+    size_t taken = 0;
+    array_for_each(record, &rounds->older) {
+        while (taken < newer->count && newer->items[taken].time < record->time)
+            array_push(&batch->records, newer->items[taken++]);
+        array_push(&batch->records, *record);
+    }
+    rounds->older.count = 0;
+    while (taken < newer->count)
+        array_push(&rounds->older, newer->items[taken++]);
+    rounds->newer.count = 0;
+
+    block_list_move(&batch->blocks, &rounds->last_round);
+    block_list_move(&rounds->last_round, &rounds->blocks.full);
+}
+
+static bool holds_records(const struct rounds *rounds)
+{
+    return rounds->older.count || rounds->newer.count;
+}
+
+/* A record that has no time to be sorted by is due at once. */
+static void add_record(struct rounds *rounds, const struct stored_record *stored,
+                       struct batch *batch)
+{
+    uint64_t time = record_peek_time(rounds->metadata, &stored->raw);
+    queued_record_list *list = time && time != UINT64_MAX ? &rounds->newer : &batch->records;
+    array_push(list,
+               {time, stored->raw.body.data - sizeof(struct perf_event_header), stored->offset});
+}
+
+static void take_record(struct rounds *rounds, const struct stored_record *stored,
+                        struct batch *batch)
+{
+    uint32_t type = stored->raw.type;
+    if (type == RECORD_FINISHED_ROUND)
+        rounds->max_round = SIZE_MAX;
+    else if (type >= RECORD_ATTRIBUTES)
+        batch->last = *stored;
+    else if (record_type_is_switch(type) ? rounds->wants_switches : record_type_matters(type))
+        add_record(rounds, stored, batch);
+
+    size_t max_round = holds_records(rounds) ? rounds->max_round : MIN_BATCH;
+    if (type == RECORD_FINISHED_ROUND || rounds->blocks.full.count > max_round)
+        end_round(rounds, batch);
+}
+
+/* The file's own records, and then those of a directory's other files. */
+static bool read_record(struct rounds *rounds, struct stored_record *stored)
+{
+    if (source_has_failed(rounds->source))
+        return false;
+    if (!rounds->has_stream_ended && stream_next(&rounds->stream, stored))
+        return true;
+    rounds->has_stream_ended = true;
+    rounds->max_round = DIRECTORY_ROUND;
+    return directory_next(&rounds->directory, stored);
+}
+
+static enum queue_fill fill_batch(void *context, void *slot)
+{
+    struct rounds *rounds = context;
+    struct batch *batch = slot;
+    if (rounds->has_ended)
+        return QUEUE_ENDED;
+    batch->records.count = 0;
+    batch->last.raw.type = 0;
+    block_list_move(&rounds->blocks.spare, &batch->blocks);
+
+    while (batch->blocks.count < MIN_BATCH && !batch->last.raw.type && !rounds->has_ended) {
+        struct stored_record stored;
+        rounds->has_ended = !read_record(rounds, &stored);
+        if (!rounds->has_ended)
+            take_record(rounds, &stored, batch);
+    }
+    while (rounds->has_ended && holds_records(rounds))
+        end_round(rounds, batch);
+    return batch->last.raw.type ? QUEUE_BARRIER : QUEUE_FILLED;
+}
+
+void rounds_open(struct rounds *rounds, struct source *source, const struct perfdata_header *header,
+                 bool wants_switches, bool may_use_thread)
+{
+    *rounds =
+        (struct rounds){source, &header->metadata, wants_switches, .max_round = MAX_UNMARKED_ROUND};
+    stream_init(&rounds->stream, source, header->data_end, &rounds->blocks);
+    if (header->data_end && header->is_directory)
+        directory_open(&rounds->directory, source, rounds->metadata, &rounds->blocks);
+    rounds->queue = queue_create(fill_batch, rounds, rounds->batches, COUNT_OF(rounds->batches),
+                                 sizeof *rounds->batches);
+    if (may_use_thread)
+        queue_start_thread(rounds->queue);
+}
+
+void rounds_close(struct rounds *rounds)
+{
+    queue_destroy(rounds->queue);
+    for (size_t i = 0; i < COUNT_OF(rounds->batches); i++) {
+        array_deinit(&rounds->batches[i].records);
+        block_list_deinit(&rounds->batches[i].blocks);
+    }
+    array_deinit(&rounds->older);
+    array_deinit(&rounds->newer);
+    array_deinit(&rounds->spare);
+    block_list_deinit(&rounds->last_round);
+    block_list_deinit(&rounds->blocks.full);
+    block_list_deinit(&rounds->blocks.spare);
+    directory_close(&rounds->directory);
+    stream_deinit(&rounds->stream);
+}

@@ -1,0 +1,190 @@
+#include "collapse/perf/records/callchain.h"
+
+#include "common/base/cursor.h"
+
+/* Any program has a few chains with no callers as it starts. */
+#define MIN_CHAINS_WITHOUT_CALLERS 20
+
+/* A larger copy makes a recording eight times as large, which a few cut stacks are not worth. */
+#define MIN_CUT_PERCENT 5
+
+/* The kernel shortens the largest copy, of 65,528 bytes, until the sample fits into a record. */
+#define LARGEST_COPY 60000
+
+#define CUT_STACK "with more stack than perf copied, so that the outer frames are missing"
+#define BROKEN_CHAIN "with a broken call chain, counted for the task alone"
+
+/* For addresses in the hypervisor. */
+static const struct maps no_maps;
+
+void callchain_deinit(struct callchain *chain)
+{
+    array_deinit(&chain->parts);
+    buffer_deinit(&chain->addresses);
+}
+
+static void add_part(struct callchain *chain, struct str addresses, const struct maps *maps)
+{
+    if (addresses.len)
+        array_push(&chain->parts, {addresses, maps, .has_returns = true});
+}
+
+/* The maps of the addresses that follow a marker. NULL if it is none that perf knows. */
+static const struct maps *maps_after(struct callchain *chain, uint64_t marker,
+                                     const struct maps *process)
+{
+    if (marker == PERF_CONTEXT_KERNEL)
+        return &chain->machine->kernel;
+    if (marker == PERF_CONTEXT_HV)
+        return &no_maps;
+    return marker == PERF_CONTEXT_USER ? process : NULL;
+}
+
+/* KERNEL, addresses, USER, addresses. A broken frame pointer can lead to a false marker. */
+static void split_at_markers(struct callchain *chain, struct str words, const struct maps *process)
+{
+    const struct maps *maps = process;
+    size_t start = 0;
+    for (size_t i = 0; i < word_count(words) && maps; i++) {
+        uint64_t word = word_at(words, i);
+        if (word < PERF_CONTEXT_MAX)
+            continue;
+        add_part(chain, str_slice(words, start, i * WORD_SIZE), maps);
+        maps = maps_after(chain, word, process);
+        start = (i + 1) * WORD_SIZE;
+    }
+    if (maps) {
+        add_part(chain, str_skip(words, start), maps);
+    } else {
+        chain->parts.count = 0;
+        chain->counts.broken++;
+    }
+}
+
+/*
+ * The CPU's own stack of calls takes the place of the frame pointers'. The leaf stays the sampled
+ * address, since the last call's target may be a PLT entry, or have jumped on to another function.
+ */
+static void replace_by_calls(struct callchain *chain, struct chain_part *part, struct str calls)
+{
+    buffer_set(&chain->addresses, str_head(part->addresses, WORD_SIZE));
+    for (; calls.len; calls = str_skip(calls, BRANCH_WORDS * WORD_SIZE))
+        buffer_add(&chain->addresses, str_head(calls, WORD_SIZE));
+    part->addresses = buffer_str(&chain->addresses);
+    part->has_returns = false;
+}
+
+/* An arm64 function that has no frame hides its caller from the chain, so perf records x30. */
+static void add_linked_caller(struct callchain *chain, struct chain_part *part,
+                              const struct user_state *user)
+{
+    uint64_t leaf = word_at(part->addresses, 0);
+    uint64_t caller = machine_linked_caller(chain->machine, part->maps, user, leaf);
+    struct str callers = str_skip(part->addresses, WORD_SIZE);
+    if (!caller || str_starts_with(callers, KEY_OF(caller)))
+        return;
+    buffer_set(&chain->addresses, KEY_OF(leaf));
+    buffer_add(&chain->addresses, KEY_OF(caller));
+    buffer_add(&chain->addresses, callers);
+    part->addresses = buffer_str(&chain->addresses);
+}
+
+/* Where the frame pointer holds just some number, it leads nowhere, or to what is no code. */
+static void count_callers(struct callchain *chain, const struct chain_part *part)
+{
+    const struct mapping *caller =
+        word_count(part->addresses) > 1 ? maps_find(part->maps, word_at(part->addresses, 1)) : NULL;
+    chain->counts.by_frame_pointer++;
+    chain->counts.without_callers += !caller || caller->module->kind == MODULE_MEMORY;
+}
+
+static void read_recorded(struct callchain *chain, const struct sample_record *sample,
+                          const struct perf_event_attr *event, const struct maps *process)
+{
+    split_at_markers(chain, sample->chain, process);
+    if (!chain->parts.count || array_last(&chain->parts).maps != process)
+        return;
+    struct chain_part *part = &array_last(&chain->parts);
+    if (event_has_call_branches(event)) {
+        replace_by_calls(chain, part, sample->calls);
+        return;
+    }
+    count_callers(chain, part);
+    if (sample->user.abi)
+        add_linked_caller(chain, part, &sample->user);
+}
+
+static bool unwind(struct callchain *chain, const struct user_state *user, const struct maps *maps)
+{
+    struct unwound unwound;
+    if (!machine_unwind(chain->machine, maps, user, &unwound))
+        return false;
+    if (unwound.chain.len)
+        array_push(&chain->parts, {unwound.chain, maps, .is_unwound = true});
+    chain->counts.unwound++;
+    if (unwound.is_cut && user->is_stack_cut) {
+        chain->counts.cut++;
+        chain->counts.cut_copy_size = user->stack.len;
+    }
+    return true;
+}
+
+/* With no chain, the sampled address is the stack. A tracepoint's is always the same, and useless.
+ */
+bool callchain_read_sample(struct callchain *chain, const struct sample_record *sample,
+                           const struct perf_event_attr *event, const struct maps *process)
+{
+    chain->parts.count = 0;
+    if (sample->has_chain)
+        read_recorded(chain, sample, event, process);
+    else if (event->type != PERF_TYPE_TRACEPOINT)
+        add_part(chain, KEY_OF(sample->address),
+                 sample->mode == PERF_RECORD_MISC_KERNEL ? &chain->machine->kernel : process);
+
+    bool has_copy = sample->user.abi && sample->user.stack.len;
+    return !has_copy || unwind(chain, &sample->user, process);
+}
+
+void callchain_read_deferred(struct callchain *chain, const struct chain_record *deferred,
+                             const struct maps *process)
+{
+    chain->parts.count = 0;
+    add_part(chain, deferred->addresses, process);
+    if (chain->parts.count)
+        count_callers(chain, &chain->parts.items[0]);
+}
+
+static void note_cut_stacks(const struct chain_counts *counts, struct notes *notes,
+                            struct location at)
+{
+    static const struct note_kind cut = {"sample", CUT_STACK, NULL};
+    static const struct note_kind often_cut = {"sample", CUT_STACK,
+                                               "record with --call-graph=dwarf,65528"};
+    bool can_be_helped = 100 * counts->cut >= MIN_CUT_PERCENT * counts->unwound &&
+                         counts->cut_copy_size < LARGEST_COPY;
+    notes_count(notes, can_be_helped ? &often_cut : &cut, counts->cut, at);
+}
+
+/* Chains with no callers and broken ones have the same cause, so only one note gives the cure. */
+static void note_frame_pointers(const struct chain_counts *counts, struct notes *notes,
+                                struct location at)
+{
+    static const struct note_kind broken = {"sample", BROKEN_CHAIN, NULL};
+    static const struct note_kind only_broken = {
+        "sample", BROKEN_CHAIN,
+        "build with -fno-omit-frame-pointer, or record with --call-graph=dwarf"};
+    bool lacks_callers = counts->without_callers >= MIN_CHAINS_WITHOUT_CALLERS &&
+                         counts->without_callers > counts->by_frame_pointer / 3;
+    notes_count(notes, lacks_callers ? &broken : &only_broken, counts->broken, at);
+    if (lacks_callers)
+        notes_remark(notes,
+                     "%.0f%% of the user stacks have no callers, as in code that was built without "
+                     "frame pointers; record with --call-graph=dwarf",
+                     100.0 * (double)counts->without_callers / (double)counts->by_frame_pointer);
+}
+
+void callchain_add_notes(const struct callchain *chain, struct notes *notes, struct location at)
+{
+    note_cut_stacks(&chain->counts, notes, at);
+    note_frame_pointers(&chain->counts, notes, at);
+}

@@ -1,0 +1,267 @@
+#include "collapse/perf/records/frames.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/base/cursor.h"
+
+/* Every process has addresses of its own, so callers are forgotten when they take this much. */
+#define MAX_CALLER_BYTES ((size_t)10 << 20)
+
+/* Fewer callers are resolved sooner than they are looked up. */
+#define MIN_CALLERS 3
+
+/* All that decides the frames of an address. */
+struct site {
+    struct code_place at;
+    bool in_java;
+    bool shows_inlined;
+};
+
+void frames_init(struct frames *frames, struct machine *machine, struct naming *naming)
+{
+    *frames = (struct frames){machine, naming, .by_callers.keys.max_bytes = MAX_CALLER_BYTES};
+}
+
+void frames_deinit(struct frames *frames)
+{
+    array_deinit(&frames->named);
+    array_for_each(spans, &frames->by_symbol)
+        free(*spans);
+    array_deinit(&frames->by_symbol);
+    memo_deinit(&frames->by_place);
+    memo_deinit(&frames->by_inlined_function);
+    memo_deinit(&frames->by_callers);
+    array_deinit(&frames->sources);
+    array_deinit(&frames->source_spans);
+    array_deinit(&frames->names);
+    buffer_deinit(&frames->text);
+}
+
+/* `symbol` may be NULL. A JVM's symbol may stand for several frames. */
+static struct frame_span name_symbol(struct frames *frames, const struct site *site,
+                                     const struct symbol *symbol)
+{
+    char address[2 * sizeof site->at.place + 1];
+    snprintf(address, sizeof address, "%" PRIx64, site->at.place);
+    frames->text.len = 0;
+    if (symbol)
+        symbol_print(symbol, &frames->text);
+    struct perf_frame frame = {str_from(address), buffer_str(&frames->text),
+                               .module = module_label(site->at.module)};
+
+    frames->names.count = 0;
+    struct frame_traits traits =
+        naming_frame(frames->naming, &frame, site->in_java, &frames->names);
+    struct frame_span span = {(uint32_t)frames->named.count, (uint32_t)frames->names.count};
+    for (size_t i = span.count; i-- > 0; traits.is_skip_point = false)
+        array_push(&frames->named, {frames->names.items[i], traits});
+    return span;
+}
+
+static struct frame_span *slot_of_symbol(struct frames *frames, const struct site *site)
+{
+    const struct module *module = site->at.module;
+    if (!module)
+        return &frames->unmapped;
+    size_t index = 2 * (size_t)module->id + site->in_java;
+    array_extend(&frames->by_symbol, index + 1);
+    struct frame_span **spans = &frames->by_symbol.items[index];
+    if (!*spans)
+        *spans =
+            memory_new(1 + (module->symbols ? module->symbols->symbols.count : 0), sizeof **spans);
+    return &(*spans)[site->at.symbol];
+}
+
+static struct frame_span name_by_symbol(struct frames *frames, const struct site *site)
+{
+    uint32_t symbol = site->at.symbol;
+    if (!symbol && frames->naming->settings->addresses)
+        return name_symbol(frames, site, NULL);
+    struct frame_span *span = slot_of_symbol(frames, site);
+    if (!span->count)
+        *span =
+            name_symbol(frames, site, symbol ? symbol_at(site->at.module->symbols, symbol) : NULL);
+    return *span;
+}
+
+/* A function is inlined in many places, and demangling is slow. Its key is its name's address. */
+static struct frame_span name_inlined(struct frames *frames, const struct site *site,
+                                      const char *name)
+{
+    uint64_t key[] = {(uintptr_t)name, (uint64_t)site->at.module->id << 1 | site->in_java};
+    bool is_new;
+    struct frame_span *span = memo_get(&frames->by_inlined_function, KEY_OF(key), &is_new);
+    if (is_new)
+        *span = name_symbol(frames, site, &(struct symbol){.name = name, .may_be_mangled = true});
+    return *span;
+}
+
+/* A folder that is itself relative, as in reproducible builds, is in the file's path already. */
+static bool lacks_folder(const struct source_frame *source)
+{
+    return source->file && *source->file != '/' && source->folder && *source->folder == '/';
+}
+
+/* Adds "scan.c:31" to the latest name or, as perf does where there is no line, the module's name.
+ */
+static void add_source(struct frames *frames, const struct module *module,
+                       const struct source_frame *source)
+{
+    struct buffer *text = &frames->text;
+    struct str path = source->file ? str_from(source->file) : module->name;
+    text->len = 0;
+    if (frames->naming->settings->full_paths && lacks_folder(source))
+        buffer_printf(text, "%s/", source->folder);
+    buffer_add(text, naming_path(frames->naming, path));
+    if (source->file)
+        buffer_printf(text, ":%" PRIu64, source->line);
+    name_id *name = &array_last(&frames->named).name;
+    *name = naming_with_source(frames->naming, *name, buffer_str(text));
+}
+
+static void copy_span(struct frames *frames, struct frame_span span)
+{
+    for (uint32_t i = 0; i < span.count; i++)
+        array_push(&frames->named, frames->named.items[span.first + i]);
+}
+
+/* Makes a new span of the function and of those that are inlined into it, each with its line. */
+static struct frame_span name_by_debug_info(struct frames *frames, const struct site *site)
+{
+    bool wants_lines = frames->naming->settings->source_lines;
+    source_frame_list *sources = &frames->sources;
+    module_source(site->at.module, site->at.place, wants_lines, sources);
+    array_extend(sources, 1);
+    if (!site->shows_inlined || !site->at.symbol) {
+        sources->items[0] = array_last(sources);
+        sources->items[0].function = NULL;
+        sources->count = 1;
+    }
+
+    frames->source_spans.count = 0;
+    array_for_each(source, sources) {
+        array_push(&frames->source_spans, source->function
+                                              ? name_inlined(frames, site, source->function)
+                                              : name_by_symbol(frames, site));
+    }
+
+    size_t first = frames->named.count;
+    for (size_t i = 0; i < sources->count; i++) {
+        copy_span(frames, frames->source_spans.items[i]);
+        if (wants_lines)
+            add_source(frames, site->at.module, &sources->items[i]);
+    }
+    return (struct frame_span){(uint32_t)first, (uint32_t)(frames->named.count - first)};
+}
+
+static bool needs_debug_info(const struct frames *frames, const struct site *site)
+{
+    const struct module *module = site->at.module;
+    return module && (frames->naming->settings->source_lines ||
+                      (site->shows_inlined && site->at.symbol && module->binary.image));
+}
+
+/*
+ * A copy of the span with the instruction's address in each name. A caller's instruction is the one
+ * after its call. A module whose file is missing has no true addresses, and its names get none.
+ */
+static struct frame_span with_address(struct frames *frames, struct frame_span span,
+                                      const struct code_place *at)
+{
+    uint64_t address;
+    if (!at->module || !module_address(at->module, at->place + at->is_moved_back, &address))
+        return span;
+    struct frame_span copy = {(uint32_t)frames->named.count, span.count};
+    copy_span(frames, span);
+    for (size_t i = copy.first; i < frames->named.count; i++) {
+        name_id *name = &frames->named.items[i].name;
+        *name = naming_with_address(frames->naming, *name, address);
+    }
+    return copy;
+}
+
+static struct frame_span name_site(struct frames *frames, const struct site *site)
+{
+    const struct sample_settings *settings = frames->naming->settings;
+    const struct code_place *at = &site->at;
+    bool is_by_debug_info = needs_debug_info(frames, site);
+    if (!is_by_debug_info && !settings->instructions && (at->symbol || !settings->addresses))
+        return name_by_symbol(frames, site);
+
+    uint64_t module = at->module ? at->module->id : UINT32_MAX;
+    uint64_t key[] = {at->place, module << 2 | (uint64_t)site->in_java << 1 | site->shows_inlined,
+                      (uint64_t)at->symbol << 1 | at->is_moved_back};
+    bool is_new;
+    struct frame_span *span = memo_get(&frames->by_place, KEY_OF(key), &is_new);
+    if (!is_new)
+        return *span;
+    *span = is_by_debug_info ? name_by_debug_info(frames, site) : name_by_symbol(frames, site);
+    if (settings->instructions)
+        *span = with_address(frames, *span, at);
+    return *span;
+}
+
+/* Returns whether a JIT may put other code at the address later. */
+static bool push_address(struct frames *frames, const struct chain_part *part, size_t index,
+                         struct growing_stack *stack)
+{
+    const struct sample_settings *settings = frames->naming->settings;
+    struct site site = {
+        machine_locate(frames->machine, part->maps, word_at(part->addresses, index),
+                       part->has_returns && index > 0),
+        stack->in_java,
+        .shows_inlined = !settings->no_inline && (part->is_unwound || settings->inlines),
+    };
+    struct frame_span span = name_site(frames, &site);
+    for (uint32_t i = 0; i < span.count; i++) {
+        const struct named_frame *frame = &frames->named.items[span.first + i];
+        stack->leaf = frame->traits;
+        stack->is_cut |= frame->traits.is_skip_point;
+        stack->id = sink_push(frames->naming->sink,
+                              frame->traits.is_skip_point ? EMPTY_STACK : stack->id, frame->name);
+    }
+    return site.at.module && module_changes(site.at.module);
+}
+
+/* Pushes all addresses but the innermost. Returns whether a JIT may change any of them. */
+static bool resolve_callers(struct frames *frames, const struct chain_part *part,
+                            struct growing_stack *stack)
+{
+    bool may_change = false;
+    for (size_t i = word_count(part->addresses) - 1; i > 0; i--)
+        may_change |= push_address(frames, part, i, stack);
+    return may_change;
+}
+
+static void look_up_callers(struct frames *frames, const struct chain_part *part,
+                            struct growing_stack *stack)
+{
+    uint32_t context[] = {stack->id, part->maps->generation,
+                          (uint32_t)(stack->in_java << 3 | stack->is_cut << 2 |
+                                     part->is_unwound << 1 | part->has_returns)};
+    buffer_set(&frames->text, KEY_OF(context));
+    buffer_add(&frames->text, str_skip(part->addresses, WORD_SIZE));
+
+    bool is_new;
+    struct known_callers *known = memo_get(&frames->by_callers, buffer_str(&frames->text), &is_new);
+    if (known->stack != EMPTY_STACK) {
+        stack->id = known->stack;
+        stack->is_cut = known->is_cut;
+    } else if (!resolve_callers(frames, part, stack)) {
+        *known = (struct known_callers){stack->id, stack->is_cut};
+    }
+}
+
+void frames_push_chain(struct frames *frames, const struct callchain *chain,
+                       struct growing_stack *stack)
+{
+    for (size_t i = chain->parts.count; i-- > 0;) {
+        const struct chain_part *part = &chain->parts.items[i];
+        if (word_count(part->addresses) > MIN_CALLERS)
+            look_up_callers(frames, part, stack);
+        else
+            resolve_callers(frames, part, stack);
+        push_address(frames, part, 0, stack);
+    }
+}

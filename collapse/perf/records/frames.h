@@ -1,0 +1,61 @@
+/*
+ * Turns the addresses of a call chain into a stack of named frames. One address may stand for
+ * several frames, where functions are inlined.
+ *
+ * Each name is worked out once. Besides, the callers of a sample repeat far more often than its
+ * innermost address does, so they are looked up whole before any of them is resolved.
+ */
+#pragma once
+
+#include "collapse/perf/records/callchain.h"
+#include "collapse/perf/stage/naming.h"
+
+struct named_frame {
+    name_id name;
+    struct frame_traits traits;
+};
+
+/* The frames of one address, as a part of `named`: outermost first, and never none. */
+struct frame_span {
+    uint32_t first;
+    uint32_t count;
+};
+
+/* A stack while it grows from its root inward. */
+struct growing_stack {
+    stack_id id;
+    struct frame_traits leaf;
+    bool in_java;
+    bool is_cut; /* --skip-after has dropped the root and the outer frames */
+};
+
+/* The stack to which a list of callers has led. */
+struct known_callers {
+    stack_id stack; /* EMPTY_STACK if the callers have to be resolved each time */
+    bool is_cut;
+};
+
+struct frames {
+    struct machine *machine;
+    struct naming *naming;
+
+    ARRAY(struct named_frame) named;
+    ARRAY(struct frame_span *) by_symbol; /* two tables for each module: outside Java and in it */
+    struct frame_span unmapped;
+    MEMO(struct frame_span) by_place; /* where the names depend on more than the symbol */
+    MEMO(struct frame_span) by_inlined_function;
+    MEMO(struct known_callers) by_callers;
+
+    /* Room to work in. */
+    source_frame_list sources;
+    ARRAY(struct frame_span) source_spans;
+    name_list names;
+    struct buffer text;
+};
+
+void frames_init(struct frames *frames, struct machine *machine, struct naming *naming);
+void frames_deinit(struct frames *frames);
+
+/* Adds all frames of the chain to the stack, of which `id` and `in_java` are set. */
+void frames_push_chain(struct frames *frames, const struct callchain *chain,
+                       struct growing_stack *stack);

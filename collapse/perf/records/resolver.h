@@ -1,0 +1,58 @@
+/*
+ * Takes the typed records of one recording, in the order of time, and hands the stage what they
+ * mean. This is where a source of records plugs in, be it a file, a ring buffer or a debugger:
+ *
+ *     resolver_init(&resolver, &stage, &metadata, &search, &times);
+ *     for each record:
+ *         resolver_push(&resolver, &record);
+ *     resolver_finish(&resolver);
+ *     resolver_deinit(&resolver);
+ *
+ * Mappings, names, forks and exits update the model of the machine. A sample is unwound
+ * (callchain.h), named (frames.h) and added to the stage before resolver_push() returns, so no
+ * record has to outlive the call.
+ */
+#pragma once
+
+#include "collapse/perf/records/frames.h"
+#include "collapse/perf/stage/stage.h"
+
+/* What has been worked out for one of the metadata's events at its first sample. */
+struct resolved_event {
+    bool is_known;
+    event_id id; /* in the stage */
+    struct tracepoint_field prev_pid;
+    struct tracepoint_field prev_state;
+    struct tracepoint_field other_pid;
+};
+
+struct resolver {
+    struct perf_stage *stage;
+    const struct metadata *metadata;
+    const struct time_list *times;
+
+    struct machine machine;
+    struct callchain chain; /* has the addresses of the latest sample whose stack was needed */
+    struct frames frames;
+    ARRAY(struct resolved_event) events;
+    MEMO(uint64_t) counter_values; /* by a counter's id and a thread */
+
+    uint64_t lost_in_buffers;
+    uint64_t lost_by_events;
+    const char *refusal; /* once resolver_push() has failed, what it could not read */
+};
+
+/* For perf_stage_init(). */
+extern const struct perf_advice resolver_advice;
+
+/* The arguments must outlive the resolver, which must not move. Only `times` are folded. */
+void resolver_init(struct resolver *resolver, struct perf_stage *stage,
+                   const struct metadata *metadata, const struct symbol_search *search,
+                   const struct time_list *times);
+void resolver_deinit(struct resolver *resolver);
+
+/* False if only perf itself can read this recording. */
+bool resolver_push(struct resolver *resolver, const struct record *record);
+
+/* After the last record: ends the stage's file, and adds the notes on the recording. */
+void resolver_finish(struct resolver *resolver);

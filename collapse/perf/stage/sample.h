@@ -1,0 +1,36 @@
+/* A sample as every source hands it to the stage, with its frames named. */
+#pragma once
+
+#include "collapse/perf/stage/events.h"
+#include "collapse/perf/stage/naming.h"
+
+#define NO_CPU UINT32_MAX
+
+/* The fields of sched_switch, sched_waking and sched_wakeup_new. */
+struct sched_facts {
+    bool are_known;
+    enum task_state state; /* in which the task leaves the CPU */
+    uint32_t kernel_tid;   /* the task's id outside any pid namespace */
+    struct task_ref other; /* the task that comes in, is woken or is created */
+};
+
+struct perf_sample {
+    event_id event;
+    uint32_t cpu;
+    struct task_ref task;
+    struct location at;
+    int64_t time; /* in ns */
+    bool has_time;
+    uint64_t period;
+    uint64_t length; /* the ns that it stands for by its event's frequency, or 0 */
+
+    /*
+     * The stack stands on the task's root, unless --skip-after has cut it. If the sample has a
+     * cookie, its user frames are still to come, and the stack has only the kernel's and no root.
+     */
+    stack_id stack;
+    uint64_t cookie;
+    struct frame_traits leaf;
+
+    struct sched_facts sched;
+};

@@ -1,0 +1,200 @@
+#include "collapse/perf/stage/stage.h"
+
+static const struct note_kind other_event = {
+    "sample", "left out for being of an event that does not measure time on the CPU",
+    "--event-filter=EVENT shares that time by another event"};
+
+static const struct note_kind thinned = {
+    "sample", "of the scheduler standing for several events, so some waits lack a stack or a waker",
+    "give perf record -e context-switches/period=1/, and tracepoints with no -F or -c"};
+
+void perf_stage_init(struct perf_stage *stage, const struct sample_settings *settings,
+                     struct sink *sink, const struct perf_advice *advice)
+{
+    *stage = (struct perf_stage){
+        .settings = settings,
+        .sink = sink,
+        .advice = *advice,
+        .naming = {.settings = settings, .sink = sink},
+        .events.settings = settings,
+        .deferred.sink = sink,
+    };
+    sink_keep_order(sink, settings->timeline);
+    if (waiting_is_wanted(&settings->waiting))
+        stage->waiting = waiting_create(&settings->waiting, &stage->advice.waiting, sink);
+    if (settings->sleepers.len)
+        stage->sleepers =
+            sleepers_read(buffer_str(&settings->sleepers), &stage->naming, stage->waiting);
+}
+
+void perf_stage_deinit(struct perf_stage *stage)
+{
+    if (stage->waiting)
+        waiting_destroy(stage->waiting);
+    reorder_deinit(&stage->reorder);
+    unnamed_deinit(&stage->unnamed);
+    deferred_deinit(&stage->deferred);
+    perf_events_deinit(&stage->events);
+    array_deinit(&stage->roots);
+    naming_deinit(&stage->naming);
+}
+
+event_id perf_stage_event(struct perf_stage *stage, struct str name)
+{
+    bool has_displaced;
+    event_id id = perf_events_find(&stage->events, name, &has_displaced);
+    if (has_displaced) {
+        sink_drop_samples(stage->sink);
+        unnamed_deinit(&stage->unnamed);
+    }
+    return id;
+}
+
+stack_id perf_stage_root(struct perf_stage *stage, name_id task)
+{
+    if (task == NO_NAME)
+        return EMPTY_STACK;
+    array_extend(&stage->roots, task + 1);
+    stack_id *root = &stage->roots.items[task];
+    if (*root == EMPTY_STACK)
+        *root = sink_push(stage->sink, EMPTY_STACK, task);
+    return *root;
+}
+
+static void add_to_sink(struct perf_stage *stage, const struct perf_sample *sample)
+{
+    weight_t weight = weight_of(stage->settings->counts_samples ? 1 : sample->period);
+    unnamed_count(&stage->unnamed, sample->leaf, weight);
+    sink_add_sample(stage->sink,
+                    &(struct sample){sample->stack, weight, sample->has_time ? AT_INSTANT : UNTIMED,
+                                     sample->time});
+}
+
+/* Without its fields, sched_switch still gives the stack with which a task leaves. */
+static void add_sched_facts(struct perf_stage *stage, const struct sched_facts *facts,
+                            struct task_event *event)
+{
+    if (facts->are_known) {
+        event->state = facts->state;
+        event->kernel_tid = facts->kernel_tid;
+        event->other = facts->other;
+    } else {
+        tally_add(&stage->unreadable, 1, event->at);
+        event->kind = event->kind == TASK_SWITCH ? TASK_LEAVING : TASK_OTHER;
+    }
+}
+
+static void add_to_waiting(struct perf_stage *stage, const struct perf_sample *sample)
+{
+    const struct perf_event *sampled = perf_event_at(&stage->events, sample->event);
+    enum task_event_kind role = sampled->role;
+    struct task_event event = {
+        .kind = role,
+        .is_user_only = sampled->is_user_only,
+        .time = sample->time > 0 ? sample->time : 0, /* the sums of perf --off-cpu have none */
+        .task = sample->task,
+        .stack = sample->stack,
+        .at = sample->at,
+    };
+    if (role == TASK_SAMPLED || role == TASK_WAITED) {
+        event.period = sample->period;
+        event.length = sampled->is_clock || role == TASK_WAITED ? sample->period : sample->length;
+    } else if (sampled->is_left_out) {
+        sink_note(stage->sink, &other_event);
+    } else if (sampled->needs_stack && sample->period > 1) {
+        sink_note(stage->sink, &thinned);
+    }
+    if (role == TASK_SAMPLED && sampled->needs_stack)
+        unnamed_count(&stage->unnamed, sample->leaf, weight_of(sample->period));
+    if (task_event_has_fields(role))
+        add_sched_facts(stage, &sample->sched, &event);
+    perf_stage_add_task_event(stage, &event);
+}
+
+/* Takes a sample whose stack is whole. */
+static void weigh(struct perf_stage *stage, const struct perf_sample *sample)
+{
+    stage->sink->at = sample->at;
+    if (stage->waiting)
+        add_to_waiting(stage, sample);
+    else if (perf_stage_needs_stack(stage, sample->event))
+        add_to_sink(stage, sample);
+}
+
+static void weigh_joined(struct perf_stage *stage)
+{
+    array_for_each(sample, &stage->deferred.complete)
+        weigh(stage, sample);
+    stage->deferred.complete.count = 0;
+}
+
+void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *sample)
+{
+    struct perf_event *event = perf_event_at(&stage->events, sample->event);
+    stage->sink->records++;
+    stage->has_dates |= time_is_date(sample->time); /* perf record -k realtime */
+    tally_add(&event->samples, 1, sample->at);
+    if (sample->cookie && event->needs_stack) {
+        deferred_add_sample(&stage->deferred, sample);
+        weigh_joined(stage);
+    } else {
+        event->bare_samples += sample->stack == sample->task.root;
+        weigh(stage, sample);
+    }
+}
+
+void perf_stage_add_chain(struct perf_stage *stage, const struct deferred_chain *chain)
+{
+    deferred_add_chain(&stage->deferred, chain);
+    weigh_joined(stage);
+}
+
+void perf_stage_end_file(struct perf_stage *stage)
+{
+    struct location end = stage->sink->at;
+    deferred_end_file(&stage->deferred);
+    weigh_joined(stage);
+    stage->sink->at = end;
+    if (!stage->waiting)
+        return;
+
+    sleepers_check_times(&stage->sleepers, stage->reorder.extent, stage->sink);
+    stage->sleepers = (struct sleepers){0}; /* they belong to the first recording */
+    reorder_flush(&stage->reorder, stage->waiting);
+    waiting_end_file(stage->waiting);
+}
+
+/* Any -F makes perf 6.1 forget that a tracepoint has call chains. */
+static void note_missing_chains(struct perf_stage *stage)
+{
+    array_for_each(event, &stage->events.by_name.values) {
+        if (event->needs_stack && event->bare_samples == event->samples.count &&
+            event_is_tracepoint(&event->name))
+            notes_remark(&stage->sink->notes, "no sample of %.*s has a call chain; %s",
+                         STR_ARG(event->name.whole), stage->advice.chains);
+    }
+}
+
+static void set_unit(struct perf_stage *stage)
+{
+    const struct perf_event *event = perf_event_at(&stage->events, stage->events.leader);
+    struct str unit = event->is_clock ? STR("ns") : event->name.counter;
+    sink_set_unit(stage->sink, stage->settings->counts_samples ? STR("samples") : unit);
+}
+
+void perf_stage_finish(struct perf_stage *stage)
+{
+    struct sink *sink = stage->sink;
+    struct note_kind unreadable = {
+        "sample", "of the scheduler left out for having no fields that can be read",
+        stage->advice.fields};
+    notes_add_tally(&sink->notes, &unreadable, stage->unreadable);
+    sink_set_clock(sink, stage->has_dates ? CALENDAR_CLOCK : UPTIME_CLOCK);
+    if (stage->events.best_fit)
+        set_unit(stage);
+    if (!stage->waiting)
+        perf_events_note_choice(&stage->events, &sink->notes);
+    unnamed_add_note(&stage->unnamed, sink);
+    if (!stage->waiting && stage->advice.chains)
+        note_missing_chains(stage);
+}
