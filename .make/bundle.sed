@@ -1,4 +1,4 @@
-# Drops what a browser has no use for from the viewer's source, which every SVG carries:
+# Every SVG carries the viewer's source, so this drops what a browser does not need:
 # imports, the word "export", comments on lines of their own, indentation and empty lines.
 /^import .*;$/d
 /^import /,/;$/d

@@ -1,14 +1,16 @@
 # The viewer: its embedding in flamegraph, its tests and its linters.
 
 VIEWER := render/flamegraph/viewer
-VIEWER_MODULES := $(filter-out %/main.js,$(sort $(wildcard $(VIEWER)/*.js $(VIEWER)/*/*.js))) $(VIEWER)/main.js
-VIEWER_STYLES := $(VIEWER)/viewer.css $(VIEWER)/timeline/timeline.css
+# A folder imports only from those before it. main.js runs at once, and so comes last.
+VIEWER_FOLDERS := model draw timeline page
+VIEWER_MODULES := $(foreach folder,$(VIEWER_FOLDERS),$(sort $(wildcard $(VIEWER)/$(folder)/*.js))) $(VIEWER)/main.js
+VIEWER_STYLES := $(VIEWER)/page/page.css $(VIEWER)/timeline/timeline.css
 VIEWER_ASSETS := $(BUILD)/viewer/viewer.js $(BUILD)/viewer/viewer.css
 NODE_MODULES := tests/node_modules/.package-lock.json
 NODE_BIN := tests/node_modules/.bin
 SCRIPTS = $(VIEWER) $(wildcard tests/*.js tests/browser tests/viewer tests/bench/*.js)
 
-# An SVG has no modules, so they share one block, in which a name declared twice is an error.
+# An SVG cannot hold modules, so all are joined into one block. No two may declare the same name.
 $(BUILD)/viewer/viewer.js: $(VIEWER_MODULES) .make/bundle.sed
 	@mkdir -p $(@D)
 	$(call show,JS){ echo '"use strict"; {' && sed -f .make/bundle.sed $(VIEWER_MODULES) && echo '}'; } >$@

@@ -3,6 +3,19 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+/** The viewer's folders. Each may import only from those before it. */
+const FOLDERS = ["model", "draw", "timeline", "page"];
+
+const oneWayImports = FOLDERS.slice(0, -1).map((folder, i) => ({
+  files: [`render/flamegraph/viewer/${folder}/*.js`],
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      { patterns: FOLDERS.slice(i + 1).map((later) => `../${later}/*`) },
+    ],
+  },
+}));
+
 export default [
   js.configs.recommended,
   {
@@ -15,8 +28,14 @@ export default [
     },
   },
   {
+    // The model runs in Node too, so it may not touch the browser.
     files: ["render/**/*.js"],
+    ignores: ["**/model/*.js"],
     languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["render/**/*.js"],
+    languageOptions: { globals: globals["shared-node-browser"] },
     rules: {
       // A profile's names must never be read as markup or as code.
       "no-eval": "error",
@@ -27,6 +46,7 @@ export default [
       ],
     },
   },
+  ...oneWayImports,
   { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["tests/browser/*.js", "tests/bench/*.js"],

@@ -121,11 +121,11 @@ inBrowser("time", () => {
     "the zoomed frame and the matches light up, also outside the range",
     async (viewer, page) => {
       await viewer.open(TIMED);
-      assert.deepEqual(await extents(page, "#plot .lit"), []);
+      assert.deepEqual(await extents(page, "#plot .highlighted"), []);
       await viewer.click("rehash");
-      assert.deepEqual(await extents(page, "#plot .lit"), ["200–300"]);
+      assert.deepEqual(await extents(page, "#plot .highlighted"), ["200–300"]);
       await viewer.open(TIMED, { query: "?since=2&until=3&s=flush" });
-      assert.deepEqual(await extents(page, "#plot .lit"), ["50–955"]);
+      assert.deepEqual(await extents(page, "#plot .highlighted"), ["50–955"]);
     },
   );
 
@@ -143,7 +143,10 @@ inBrowser("time", () => {
 
   check("the heat map has periodic work in a row, and selects upward", async (viewer, page) => {
     await viewer.open(TIMED, { query: "?axis=heat&s=flush" });
-    const row = await page.$eval("#plot .lit", (lit) => [lit.getBBox().y, lit.getBBox().height]);
+    const row = await page.$eval("#plot .highlighted", (cell) => [
+      cell.getBBox().y,
+      cell.getBBox().height,
+    ]);
     assert.deepEqual(row, [72, 3]);
     await drag(page, [2.5, 0.49], [3.5, 0.91]);
     assert.match(await viewer.query(), /^\?since=2.5&until=3.1&/);
@@ -210,7 +213,7 @@ t;f<int>;g;@8~2000000000 2000000000
     await page.click("#order-time");
     assert.match(await viewer.text("message"), /compared/);
     await viewer.click("g");
-    assert.deepEqual(await extents(page, "#plot .lit"), ["0–1000"]);
+    assert.deepEqual(await extents(page, "#plot .highlighted"), ["0–1000"]);
     await viewer.press("v");
     assert.deepEqual(await viewer.row("g"), ["g 200", "g 600"]);
   });
@@ -221,7 +224,7 @@ t;f<int>;g;@8~2000000000 2000000000
     await page.click("#order-time");
     assert.equal(await ruler(page), "8 s");
     await viewer.press("S");
-    assert.deepEqual(await extents(page, "#plot .lit"), ["800–1000"]);
+    assert.deepEqual(await extents(page, "#plot .highlighted"), ["800–1000"]);
     await page.click("#clear-range");
     await page.mouse.click(900, (await viewer.frame("g")).y + 7);
     await viewer.hover("f");

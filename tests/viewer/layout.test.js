@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { LabelFitter } from "../../render/flamegraph/viewer/labels.js";
-import { Layout } from "../../render/flamegraph/viewer/layout.js";
-import { sideNeighbour, verticalNeighbour } from "../../render/flamegraph/viewer/navigate.js";
+import { LabelFitter } from "../../render/flamegraph/viewer/draw/labels.js";
+import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
+import { sideNeighbour, verticalNeighbour } from "../../render/flamegraph/viewer/draw/navigate.js";
 import { load, manyThinFrames, nodeAt, stackAt } from "./support.js";
 
 /** "stack x+width" for each frame but the root, at 100 pixels. */
@@ -44,7 +44,7 @@ test("bands cover every frame that is too thin, and lead to it in a few zooms", 
   let layout = new Layout(zoom, 1000);
   assert.equal(layout.boxes.length, 3);
   assert.equal(
-    layout.bands.reduce((sum, { span }) => sum + span[1] - span[0], 0),
+    layout.bands.reduce((sum, { band }) => sum + band[1] - band[0], 0),
     30000,
   );
   for (let clicks = 0; clicks < 2; clicks++) {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { viewChoices } from "../../render/flamegraph/viewer/view.js";
+import { viewChoices } from "../../render/flamegraph/viewer/model/view.js";
 import { filtered, foldedText, load, randomStacks, stackAt, stacksOf } from "./support.js";
 
 const FRAMES = {

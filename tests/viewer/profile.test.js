@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cssColor, frameColors } from "../../render/flamegraph/viewer/color.js";
-import { Describer } from "../../render/flamegraph/viewer/describe.js";
-import { Layout } from "../../render/flamegraph/viewer/layout.js";
+import { cssColor, frameColors } from "../../render/flamegraph/viewer/draw/color.js";
+import { Describer } from "../../render/flamegraph/viewer/draw/describe.js";
+import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
 import { draw, foldedText, load, merged, randomStacks, stacksOf, staticFrames } from "./support.js";
 
 test("the embedded tree holds every stack of the input", () => {

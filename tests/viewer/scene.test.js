@@ -2,9 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { describeMatches } from "../../render/flamegraph/viewer/describe.js";
-import { sortRows } from "../../render/flamegraph/viewer/functions.js";
-import { compileSearch } from "../../render/flamegraph/viewer/search.js";
+import { describeMatches } from "../../render/flamegraph/viewer/draw/describe.js";
+import { sortRows } from "../../render/flamegraph/viewer/model/functions.js";
+import { compileSearch } from "../../render/flamegraph/viewer/model/search.js";
 import { foldedText, load, merged, nodeAt, randomStacks, stacksOf, sumOf } from "./support.js";
 
 const stacks = randomStacks(7, 200);

@@ -3,9 +3,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { decodeProfile } from "../../render/flamegraph/viewer/profile.js";
-import { SceneBuilder } from "../../render/flamegraph/viewer/scene.js";
-import { defaultView } from "../../render/flamegraph/viewer/view.js";
+import { decodeProfile } from "../../render/flamegraph/viewer/model/profile.js";
+import { SceneBuilder } from "../../render/flamegraph/viewer/model/scene.js";
+import { defaultView } from "../../render/flamegraph/viewer/model/view.js";
 
 const BIN = process.env.BIN ?? fileURLToPath(new URL("../../build/bin", import.meta.url));
 const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"' };

@@ -2,9 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { WeightFormat, matchedShare } from "../../render/flamegraph/viewer/format.js";
-import { LabelFitter } from "../../render/flamegraph/viewer/labels.js";
-import { defaultView, queryFromView, viewFromQuery } from "../../render/flamegraph/viewer/view.js";
+import { WeightFormat, matchedShare } from "../../render/flamegraph/viewer/draw/format.js";
+import { LabelFitter } from "../../render/flamegraph/viewer/draw/labels.js";
+import {
+  defaultView,
+  queryFromView,
+  viewFromQuery,
+} from "../../render/flamegraph/viewer/model/view.js";
 import { load } from "./support.js";
 
 test("times and sizes are scaled, and other counts are not", () => {

@@ -2,12 +2,14 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { Layout } from "../../render/flamegraph/viewer/layout.js";
-import { Clock } from "../../render/flamegraph/viewer/timeline/clock.js";
+import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
+import { Clock } from "../../render/flamegraph/viewer/model/clock.js";
+import { queryFromView, viewFromQuery } from "../../render/flamegraph/viewer/model/view.js";
 import { barGrid, heatGrid } from "../../render/flamegraph/viewer/timeline/grid.js";
-import { splitIntoLanes } from "../../render/flamegraph/viewer/timeline/lanes.js";
-import { LitStacks } from "../../render/flamegraph/viewer/timeline/lit.js";
-import { queryFromView, viewFromQuery } from "../../render/flamegraph/viewer/view.js";
+import {
+  HighlightedStacks,
+  splitIntoLanes,
+} from "../../render/flamegraph/viewer/timeline/histogram.js";
 import { draw, filter, load, merged, nodeAt, randomStacks } from "./support.js";
 import { stackAt, stacksOf, staticFrames } from "./support.js";
 
@@ -113,28 +115,28 @@ describe("a file with too many times", () => {
 
 describe("what lights up", () => {
   const folded = "a;b;c;@0=1 1\na;c;@1=1 1\nd;b;@2=1 1\nd;b;e;@3=1 1\n";
-  const lit = (query, pane, stack) => {
+  const highlighted = (query, pane, stack) => {
     const { profile, scenes, at } = loadTimed(folded);
     const shown = at(query).panes[pane ?? 0];
     const zoom =
       stack && scenes.zoomIds.encode({ pane: shown, node: nodeAt(profile, shown.tree, stack) });
-    const flags = new LitStacks(profile).flags(at(`${query}&z=${zoom ?? ""}`));
+    const flags = new HighlightedStacks(profile).flags(at(`${query}&z=${zoom ?? ""}`));
     const nodes = profile.moments.series.map(({ node }) => node).filter((node) => flags[node]);
     return nodes.map((node) => stackAt(profile, profile.tree, node));
   };
 
   it("is the zoom, the function or the matches, also outside the range", () => {
-    assert.deepEqual(lit("?until=1", 0, "a"), ["a;b;c", "a;c"]);
-    assert.deepEqual(lit("?until=1&focus=b"), ["a;b;c", "d;b", "d;b;e"]);
-    assert.deepEqual(lit("?until=1&s=c|e"), ["a;b;c", "a;c", "d;b;e"]);
-    assert.deepEqual(lit("?s=b", 0, "a"), ["a;b;c"]);
+    assert.deepEqual(highlighted("?until=1", 0, "a"), ["a;b;c", "a;c"]);
+    assert.deepEqual(highlighted("?until=1&focus=b"), ["a;b;c", "d;b", "d;b;e"]);
+    assert.deepEqual(highlighted("?until=1&s=c|e"), ["a;b;c", "a;c", "d;b;e"]);
+    assert.deepEqual(highlighted("?s=b", 0, "a"), ["a;b;c"]);
   });
 
   it("follows the frames through the other views", () => {
-    assert.deepEqual(lit("?until=1&stack=callers", 0, "c"), ["a;b;c", "a;c"]);
-    assert.deepEqual(lit("?hide=b", 0, "a;c"), ["a;b;c", "a;c"]);
-    assert.deepEqual(lit("?focus=b", 0, "e"), ["d;b;e"]);
-    assert.deepEqual(lit("?focus=b", 1, "d"), ["d;b", "d;b;e"]);
+    assert.deepEqual(highlighted("?until=1&stack=callers", 0, "c"), ["a;b;c", "a;c"]);
+    assert.deepEqual(highlighted("?hide=b", 0, "a;c"), ["a;b;c", "a;c"]);
+    assert.deepEqual(highlighted("?focus=b", 0, "e"), ["d;b;e"]);
+    assert.deepEqual(highlighted("?focus=b", 1, "d"), ["d;b", "d;b;e"]);
   });
 });
 

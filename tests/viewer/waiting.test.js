@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cssColor, frameColors } from "../../render/flamegraph/viewer/color.js";
-import { listThreads } from "../../render/flamegraph/viewer/threads.js";
-import { totalsByState } from "../../render/flamegraph/viewer/waiting.js";
+import { cssColor, frameColors } from "../../render/flamegraph/viewer/draw/color.js";
+import { listThreads, totalsByState } from "../../render/flamegraph/viewer/model/threads.js";
 import { draw, load, nodeAt, stacksOf, staticFrames } from "./support.js";
 
 const WALL = `\

@@ -1,12 +1,12 @@
 // Replaces the static picture with the viewer. This runs as the picture starts to be parsed.
 
-import { App } from "./app.js";
-import { html, setAttributes, svg } from "./dom.js";
-import { decodeProfile } from "./profile.js";
+import { html, setAttributes, svg } from "./draw/dom.js";
+import { decodeProfile } from "./model/profile.js";
+import { App } from "./page/app.js";
 
-/** @import { Settings } from "./profile.js" */
+/** @import { Settings } from "./model/profile.js" */
 
-/** What the picture has above and below its frames. */
+/** The picture has this many lines of text above and below its frames. */
 const PICTURE_MARGIN_LINES = 5;
 /** A higher graph scrolls within its <object>, so that one screen has the frames and controls. */
 const MAX_HEIGHT_IN_HOST = 600;
@@ -15,8 +15,8 @@ const ICICLE_TOP_LINES = 3;
 const PROVISIONAL_WIDTHS = [0, 300];
 
 /**
- * An <object> of another width scales in height too, which leaves no room for the frames or puts
- * the controls out of sight. With no width there is no aspect ratio for it to keep.
+ * An <object> that is narrower or wider than its SVG scales the height too, which leaves the frames
+ * no room or pushes the controls out of sight. A width of 100% gives it no aspect ratio to keep.
  * @param {SVGSVGElement} root
  * @param {number} width  of the picture
  */
@@ -27,7 +27,7 @@ function keepHeightInHost(root, width) {
 }
 
 /**
- * An <object> takes its height from the root's, and the narrower it is, the higher the controls are.
+ * An <object> takes its height from the root. It must hold the controls, which wrap when it is narrow.
  * @param {SVGSVGElement} root
  * @param {number} framesHeight
  */
@@ -79,7 +79,7 @@ function startViewer(root) {
     throw error;
   }
   addEventListener("resize", fitHost);
-  // Only a page of its own may take the keyboard: a frame would scroll its host to itself.
+  // An embedded viewer must not take the focus, since the host page would scroll to it.
   if (window === top) app.graph.element.focus();
   return app;
 }
@@ -93,7 +93,7 @@ if (root instanceof SVGSVGElement && picture) {
   // Without this, a phone lays the page out 980 pixels wide and shrinks it.
   root.append(html("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }));
   const app = startViewer(root);
-  // The parser goes on filling it, but the browser is spared styling thousands of unseen frames.
+  // The parser goes on filling the picture, but the browser need not style its thousands of frames.
   picture.remove();
   document.addEventListener("DOMContentLoaded", () =>
     app.zoomToLinkedCorner(measurePicture(picture, app.profile.settings)),

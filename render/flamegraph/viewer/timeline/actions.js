@@ -1,12 +1,11 @@
-// What can be done with time, whether by key, button or pointer. Each action changes the view.
+// What the keys, the buttons and the pointer can do on the time axis. Each action changes the view.
 
-import { roundStep } from "./clock.js";
+import { roundStep } from "../model/clock.js";
 
-/** @import { App } from "../app.js" */
-/** @import { View } from "../view.js" */
-/** @import { Clock } from "./clock.js" */
-/** @import { Interval, TimeAxis } from "./moments.js" */
-/** @import { TimeView } from "./time_view.js" */
+/** @import { Clock } from "../model/clock.js" */
+/** @import { Interval, TimeAxis } from "../model/moments.js" */
+/** @import { TimeView, View } from "../model/view.js" */
+/** @import { App } from "../page/app.js" */
 
 /** The axis zooms in until it shows this many ticks. */
 const MIN_WINDOW_TICKS = 20;
@@ -53,11 +52,11 @@ export class TimeActions {
     const { view, zoom } = this.app.scene;
     const time = { ...view.time, ...changes };
     if (!time.range) time.versus = null;
-    // A band of narrow frames, and a frame of a chart, belong to the range that they were found in.
+    // A zoom to a band, or to a frame of a flame chart, means nothing in another range.
     const isChart = zoom.pane.order === "time";
     const willBeChart = view.order === "time" && this.app.scenes.hasTimeOrder({ ...view, time });
     const reweighs = "range" in changes || "versus" in changes;
-    const losesZoom = reweighs && (zoom.span || isChart || willBeChart);
+    const losesZoom = reweighs && (zoom.band || isChart || willBeChart);
     const plain = view.time.versus && !time.versus ? withoutComparison(view) : {};
     this.app.change({ time, zoom: losesZoom ? "" : view.zoom, ...plain }, replace);
   }
@@ -97,7 +96,7 @@ export class TimeActions {
   }
 
   /**
-   * Zooms the axis in to the range, if that is still small in it, or else around the range.
+   * Zooms the axis around the range. Zooming in goes at least so far that the range nearly fills it.
    * @param {0.5 | 2} factor
    */
   zoom(factor) {
@@ -109,7 +108,7 @@ export class TimeActions {
   }
 
   /**
-   * @param {number} place  the share of the width at which time stands still
+   * @param {number} place  the share of the width at which the time under the pointer stays
    * @param {number} factor
    * @param {boolean} replace
    */
@@ -130,7 +129,7 @@ export class TimeActions {
 
   /**
    * @private
-   * @param {1 | -1} direction  of travel, which starts from the opposite edge
+   * @param {1 | -1} direction  1 selects at the left edge of the axis, and -1 at the right
    */
   selectAtEdge(direction) {
     const [left, right] = this.shown;
@@ -165,3 +164,28 @@ export class TimeActions {
     return [left, left + length];
   }
 }
+
+/** @type {{ keys: string[], text: string, run: (actions: TimeActions, key: string) => void }[]} */
+export const TIME_COMMANDS = [
+  {
+    keys: ["[", "]"],
+    text: "Earlier, later range",
+    run: (actions, key) => actions.moveRange(key === "]" ? 1 : -1),
+  },
+  {
+    keys: ["{", "}"],
+    text: "Halve, double the range",
+    run: (actions, key) => actions.resizeRange(key === "}" ? 2 : 0.5),
+  },
+  {
+    keys: ["+", "-"],
+    text: "Zoom the axis",
+    run: (actions, key) => actions.zoom(key === "+" ? 0.5 : 2),
+  },
+  { keys: ["a"], text: "Strip, lanes or heat map", run: ({ app }) => app.cycle("axis") },
+  {
+    keys: ["v"],
+    text: "Compare the range with the rest",
+    run: (actions) => actions.toggleCompare(),
+  },
+];

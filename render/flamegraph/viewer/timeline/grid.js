@@ -1,16 +1,17 @@
-// Divides the visible time into cells, and places them: in one row for bars, in many for the heat map.
+// Divides the visible time into cells of equal length, and places them: in one row for bars, and in
+// columns for the heat map.
 
-import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, roundStep } from "./clock.js";
+import { DAY, HOUR, MILLISECOND, MINUTE, SECOND, roundStep } from "../model/clock.js";
 
-/** @import { Clock } from "./clock.js" */
-/** @import { Interval, Moments } from "./moments.js" */
+/** @import { Clock } from "../model/clock.js" */
+/** @import { Interval, Moments } from "../model/moments.js" */
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Area */
 
 const MIN_BAR_WIDTH = 2;
 const MIN_COLUMN_WIDTH = 1.25;
 const MIN_BARS = 100;
-/** With fewer, the bars would show the beat of the sampling and not the load. */
+/** With fewer samples in a bar, the bars would show the rhythm of the sampling and not the load. */
 const SAMPLES_PER_BAR = 3;
 
 /** @type {[column: number, rows: number][]} What a column of the heat map can stand for. */
@@ -120,7 +121,7 @@ export function barGrid({ axis, instantCount }, clock, shown, size) {
 }
 
 /**
- * A column is a second wherever that works, and otherwise the nearest length that does.
+ * A column stands for a second, unless the columns would then be too few or too narrow.
  * @param {Moments} moments
  * @param {Clock} clock
  * @param {Interval} shown

@@ -1,14 +1,16 @@
-// Draws histograms as SVG: bars for the strip and the lanes, and the cells of the heat map.
+// Draws the time axis as SVG: bars for the strip and the lanes, the heat map, and the marks of time.
 
-import { svg } from "../dom.js";
-import { roundStep } from "./clock.js";
-import { STATES } from "../waiting.js";
+import { svg } from "../draw/dom.js";
+import { roundStep } from "../model/clock.js";
+import { STATES } from "../model/threads.js";
+import { Grid } from "./grid.js";
 
-/** @import { Clock } from "./clock.js" */
-/** @import { Area, Grid } from "./grid.js" */
-/** @import { Histogram } from "./lanes.js" */
+/** @import { Clock } from "../model/clock.js" */
+/** @import { App } from "../page/app.js" */
+/** @import { Area } from "./grid.js" */
+/** @import { Histogram } from "./histogram.js" */
 
-/** A cell with any weight stays this visible, in pixels. */
+/** A bar with any weight is at least this high, in pixels. */
 const MIN_BAR_HEIGHT = 1.5;
 const HEAT_LEVELS = 12;
 const MARK_SPACING_EM = 9;
@@ -21,12 +23,12 @@ export function areaPath({ x, y, width, height }) {
 }
 
 /** @param {Float64Array[]} parts */
-export function sumCells([first, ...others]) {
+function sumCells([first, ...others]) {
   return first.map((weight, cell) => others.reduce((sum, part) => sum + part[cell], weight));
 }
 
 /** @param {Float64Array} cells */
-export function largestCell(cells) {
+function largestCell(cells) {
   return cells.reduce((a, b) => Math.max(a, b), 0);
 }
 
@@ -53,9 +55,9 @@ function barPath(grid, cells, base, scale, kind) {
  * since most threads mostly wait, and all lanes share the two.
  * @param {Grid} grid
  * @param {Histogram[]} histograms  one for each lane
- * @param {boolean} hasLit
+ * @param {boolean} hasHighlight
  */
-export function plotBars(grid, histograms, hasLit) {
+export function plotBars(grid, histograms, hasHighlight) {
   const waiting = (/** @type {Float64Array[]} */ states) => sumCells(states.slice(1));
   const mostRunning = Math.max(...histograms.map(({ all }) => largestCell(all[0])));
   const mostWaiting = Math.max(...histograms.map(({ all }) => largestCell(waiting(all))));
@@ -64,18 +66,18 @@ export function plotBars(grid, histograms, hasLit) {
   const below = mostWaiting === 0 ? 0 : mostRunning === 0 ? room : Math.floor(0.4 * room);
   const [up, down] = [(below - room) / mostRunning, below / mostWaiting];
 
-  return histograms.map(({ all, lit }, lane) => {
+  return histograms.map(({ all, highlighted }, lane) => {
     const base = (lane + 1) * pitch - below;
     const paths = [
       svg("path", { class: "rule", d: `M0 ${base + 0.5}H${grid.width}` }),
       barPath(grid, all[0], base, up, STATES[0]),
-      // The second is drawn over the first, so what shows of the first is the preempted part.
+      // Blocked time is drawn over all waiting, so the part that stays visible is the preempted time.
       barPath(grid, waiting(all), base, down, STATES[2]),
       barPath(grid, all[1], base, down, STATES[1]),
     ];
-    if (hasLit) {
-      paths.push(barPath(grid, lit[0], base, up, "lit"));
-      paths.push(barPath(grid, waiting(lit), base, down, "lit"));
+    if (hasHighlight) {
+      paths.push(barPath(grid, highlighted[0], base, up, "highlighted"));
+      paths.push(barPath(grid, waiting(highlighted), base, down, "highlighted"));
     }
     return svg("g", { class: "lane" }, ...paths);
   });
@@ -101,17 +103,17 @@ function heatPaths(grid, cells, kind) {
 }
 
 /**
- * Running and waiting add up to a constant, so where there is both the map is of running alone.
+ * If the profile has both running and waiting, the map shows running alone, as their sum is constant.
  * @param {Grid} grid
  * @param {Histogram} histogram
- * @param {boolean} hasLit
+ * @param {boolean} hasHighlight
  */
-export function plotHeat(grid, { all, lit }, hasLit) {
+export function plotHeat(grid, { all, highlighted }, hasHighlight) {
   const pick = (/** @type {Float64Array[]} */ states) =>
     largestCell(states[0]) > 0 ? states[0] : sumCells(states);
   const kind = largestCell(all[0]) > 0 ? STATES[0] : STATES[1];
   const paths = [heatPaths(grid, pick(all), kind)];
-  if (hasLit) paths.push(heatPaths(grid, pick(lit), "lit"));
+  if (hasHighlight) paths.push(heatPaths(grid, pick(highlighted), "highlighted"));
   return paths;
 }
 
@@ -134,4 +136,28 @@ export function plotMarks(grid, clock, em) {
     if (fits) marks.push(svg("text", { x: x + 3, y: em + 1 }, text));
   }
   return marks;
+}
+
+/** The marks of time under a flame chart. They follow the graph's zoom, not that of the time axis. */
+export class ChartRuler {
+  /**
+   * @param {App} app
+   * @param {Clock} clock
+   */
+  constructor(app, clock) {
+    this.app = app;
+    this.clock = clock;
+    this.element = svg("svg", { id: "ruler" });
+    new ResizeObserver(() => this.show()).observe(app.graph.element);
+  }
+
+  show() {
+    const { scene, graph, profile } = this.app;
+    const interval = scene.zoom.pane.interval(scene.zoom);
+    this.element.style.display = interval ? "" : "none";
+    if (!interval || interval[0] === interval[1]) return this.element.replaceChildren();
+    const size = { width: graph.width, height: 0 };
+    const grid = new Grid(interval, { origin: interval[0], cell: 1, rows: 1 }, size);
+    this.element.replaceChildren(...plotMarks(grid, this.clock, profile.settings.fontSize));
+  }
 }

@@ -1,9 +1,9 @@
 // The mouse, a finger and the wheel on the time axis.
 
-/** @import { Interval } from "./moments.js" */
+/** @import { Interval } from "../model/moments.js" */
 /** @import { Timeline } from "./timeline.js" */
 
-/** A press that moves less than this, in pixels, is a click. So near to a bound, it drags that. */
+/** In pixels. A press that moves less is a click, and one this near to a bound drags that bound. */
 const DRAG_SLACK = 4;
 /** The wheel doubles the zoom over this many pixels. */
 const WHEEL_PIXELS_PER_DOUBLING = 240;
@@ -40,7 +40,7 @@ export class AxisPointer {
     surface.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
   }
 
-  /** Tells whether there was a drag to cancel. */
+  /** Cancels the drag, and returns whether there was one. */
   cancel() {
     if (!this.drag) return false;
     this.drag = null;
@@ -60,7 +60,7 @@ export class AxisPointer {
   }
 
   /**
-   * If x is at one bound of the range, the other one.
+   * If x is at one bound of the range, returns the time of the other bound.
    * @private
    * @param {number} x
    */

@@ -1,28 +1,25 @@
 // The time axis above the graph: a strip, lanes or a heat map, with the selected range on it.
 
-import { cssColor } from "../color.js";
-import { button, html, setAttributes, svg } from "../dom.js";
-import { groupDigits } from "../format.js";
-import { threadsOfNodes } from "../threads.js";
-import { OMITTED_NAME } from "../tree.js";
+import { cssColor } from "../draw/color.js";
+import { button, focusAfterClicks, html, setAttributes, svg } from "../draw/dom.js";
+import { groupDigits } from "../draw/format.js";
+import { Clock } from "../model/clock.js";
+import { STATES, statesOfNodes, threadsOfNodes } from "../model/threads.js";
+import { OMITTED_NAME } from "../model/tree.js";
 import { TimeActions } from "./actions.js";
-import { ChartRuler } from "./chart_ruler.js";
-import { Clock } from "./clock.js";
+import { TimeBar } from "./bar.js";
 import { barGrid, heatGrid } from "./grid.js";
-import { STATES, statesOfNodes } from "../waiting.js";
-import { laneHistograms, splitIntoLanes } from "./lanes.js";
-import { LitStacks } from "./lit.js";
-import { areaPath, plotBars, plotHeat, plotMarks } from "./plot.js";
+import { HighlightedStacks, laneHistograms, splitIntoLanes } from "./histogram.js";
+import { ChartRuler, areaPath, plotBars, plotHeat, plotMarks } from "./plot.js";
 import { AxisPointer } from "./pointer.js";
-import { TimeBar } from "./time_bar.js";
 
-/** @import { App } from "../app.js" */
-/** @import { Scene } from "../scene.js" */
-/** @import { Histogram, Lane } from "./lanes.js" */
-/** @import { Interval, Moments } from "./moments.js" */
-/** @import { TimeView } from "./time_view.js" */
+/** @import { Interval, Moments } from "../model/moments.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { TimeView } from "../model/view.js" */
+/** @import { App } from "../page/app.js" */
+/** @import { Histogram, Lane } from "./histogram.js" */
 
-/** Heights in units of the font's size. Waiting gets half as much room again. */
+/** Heights in units of the font's size. A strip or a lane with waits is half as high again. */
 const STRIP_HEIGHT_EM = 4;
 const LANE_HEIGHT_EM = 1.7;
 const HEAT_HEIGHT_EM = 12.5;
@@ -41,15 +38,15 @@ export class Timeline {
     this.stateNames = STATES.filter((_, i) =>
       moments.series.some((s) => this.states[s.node] === i),
     );
-    this.litStacks = new LitStacks(app.profile, app.scenes.findNames);
+    this.highlightedStacks = new HighlightedStacks(app.profile, app.scenes.findNames);
     this.grid = barGrid(moments, this.clock, this.actions.shown, { width: 1, height: 1 });
     /** @type {Histogram[]} */
     this.histograms = [];
     /** @type {Lane[]} Empty unless lanes are shown. */
     this.lanes = [];
     /** @type {Uint8Array | null} */
-    this.lit = null;
-    this.litFor = this.plottedFor = "";
+    this.highlighted = null;
+    this.highlightedFor = this.plottedFor = "";
 
     this.bar = new TimeBar(app, this.actions);
     this.ruler = new ChartRuler(app, this.clock);
@@ -79,13 +76,14 @@ export class Timeline {
   /** @param {Scene} scene */
   show(scene) {
     const { view, matches } = scene;
-    // Neither what is lit nor the plot depends on the range, so a new range draws neither again.
-    const litFor = JSON.stringify([{ ...view, time: null, axis: null }, matches.length]);
-    if (litFor !== this.litFor) this.lit = this.litStacks.flags(scene);
-    this.litFor = litFor;
-    this.element.className = `${view.axis} ${this.lit ? "has-lit" : ""}`;
+    // The highlight and the plot do not depend on the range, so a new range keeps both.
+    const highlightedFor = JSON.stringify([{ ...view, time: null, axis: null }, matches.length]);
+    if (highlightedFor !== this.highlightedFor)
+      this.highlighted = this.highlightedStacks.flags(scene);
+    this.highlightedFor = highlightedFor;
+    this.element.className = `${view.axis} ${this.highlighted ? "has-highlighted" : ""}`;
     const color = matches.length > 0 ? cssColor(this.app.profile.settings.colors.search) : "";
-    this.element.style.setProperty("--lit", color);
+    this.element.style.setProperty("--highlighted", color);
     this.ruler.show();
     this.bar.show(scene, this.colorKey(scene));
     this.draw();
@@ -126,15 +124,15 @@ export class Timeline {
     const { grid, histograms } = this;
     const { format } = this.app.describer;
     const lane = Math.floor((y / grid.height) * histograms.length);
-    const { all, lit } = histograms[Math.min(Math.max(lane, 0), histograms.length - 1)];
+    const { all, highlighted } = histograms[Math.min(Math.max(lane, 0), histograms.length - 1)];
     const amount = (/** @type {Float64Array[]} */ parts) => {
       const weight = BigInt(Math.round(parts.reduce((sum, cells) => sum + cells[cell], 0)));
       return format.scaled(weight) ?? format.amount(weight);
     };
     const byState = () =>
       this.stateNames.map((name) => `${amount([all[STATES.indexOf(name)]])} ${name}`).join(", ");
-    const weights = this.lit
-      ? `${amount(lit)} of ${amount(all)}`
+    const weights = this.highlighted
+      ? `${amount(highlighted)} of ${amount(all)}`
       : this.hasWaits
         ? byState()
         : amount(all);
@@ -154,13 +152,17 @@ export class Timeline {
    */
   colorKey(scene) {
     const { view, zoom, matches } = scene;
-    if (!this.lit) return this.hasWaits ? this.stateNames.map((name) => [name, name]) : [];
+    if (!this.highlighted) return this.hasWaits ? this.stateNames.map((name) => [name, name]) : [];
     const isChosen = view.zoom !== "" || view.focus !== null;
-    // A range that lacks the zoomed frame shows a caller of it, but it is the frame that is lit.
+    // If the range lacks the zoomed frame, the graph shows a caller, but the axis still marks the frame.
     const frame =
-      isChosen && this.app.describer.label(zoom.span ? zoom : this.litStacks.inAllTime(scene).zoom);
+      isChosen &&
+      this.app.describer.label(zoom.band ? zoom : this.highlightedStacks.inAllTime(scene).zoom);
     return [
-      ["lit", [matches.length > 0 && "matches", frame, view.thread].filter(Boolean).join(" in ")],
+      [
+        "highlighted",
+        [matches.length > 0 && "matches", frame, view.thread].filter(Boolean).join(" in "),
+      ],
     ];
   }
 
@@ -168,13 +170,17 @@ export class Timeline {
   draw() {
     const { profile, scenes, scene } = this.app;
     const { axis, time } = scene.view;
-    const inputs = () => [this.litFor, axis, time.window, this.area.clientWidth].join();
+    const inputs = () => [this.highlightedFor, axis, time.window, this.area.clientWidth].join();
     if (inputs() !== this.plottedFor && this.area.clientWidth > 0) {
       const split =
         axis === "lanes" ? splitIntoLanes(profile, this.moments, scenes.naming(scene.view)) : null;
       this.lanes = split?.lanes ?? [];
       this.grid = this.makeGrid(axis);
-      const nodes = { states: this.states, lit: this.lit, laneOfNode: split?.laneOfNode ?? null };
+      const nodes = {
+        states: this.states,
+        highlighted: this.highlighted,
+        laneOfNode: split?.laneOfNode ?? null,
+      };
       this.histograms = laneHistograms(this.moments, this.grid, nodes, this.lanes.length || 1);
       this.paint(axis === "heat");
       this.plottedFor = inputs();
@@ -195,12 +201,8 @@ export class Timeline {
     // The height comes first, since a scroll bar for the lanes takes from the width.
     this.area.style.height = this.labels.style.height = `${height}px`;
     const size = { width: this.area.clientWidth, height };
-    return (axis === "heat" ? heatGrid : barGrid)(
-      this.moments,
-      this.clock,
-      this.actions.shown,
-      size,
-    );
+    const gridOf = axis === "heat" ? heatGrid : barGrid;
+    return gridOf(this.moments, this.clock, this.actions.shown, size);
   }
 
   /**
@@ -209,10 +211,10 @@ export class Timeline {
    */
   paint(isHeat) {
     const { grid, histograms } = this;
-    const hasLit = this.lit !== null;
+    const hasHighlight = this.highlighted !== null;
     const shapes = isHeat
-      ? plotHeat(grid, histograms[0], hasLit)
-      : plotBars(grid, histograms, hasLit);
+      ? plotHeat(grid, histograms[0], hasHighlight)
+      : plotBars(grid, histograms, hasHighlight);
     this.plot.replaceChildren(...shapes);
     this.marks.replaceChildren(...plotMarks(grid, this.clock, this.app.profile.settings.fontSize));
     setAttributes(this.marks, { width: grid.width });
@@ -231,7 +233,7 @@ export class Timeline {
    */
   laneLabel({ names }) {
     const { app } = this;
-    if (names.length > 1) return html("span", {}, `${groupDigits(String(names.length))} others`);
+    if (names.length > 1) return html("span", {}, `${groupDigits(names.length)} others`);
     const label = app.profile.labels[names[0]];
     if (names[0] === OMITTED_NAME) return html("span", {}, label);
     return button({ title: label }, label, () => this.openLane(names[0]));
@@ -243,11 +245,8 @@ export class Timeline {
    */
   openLane(id) {
     const { app } = this;
-    const {
-      view,
-      panes: [pane],
-      zoom,
-    } = app.scene;
+    const { view, panes, zoom } = app.scene;
+    const [pane] = panes;
     const name = app.profile.names[id];
     if (view.thread !== null && threadsOfNodes(app.profile).includes(id))
       return app.showThread(name);
@@ -262,11 +261,7 @@ export class Timeline {
   listen() {
     const { actions } = this;
     new ResizeObserver(() => this.draw()).observe(this.element);
-    // A button that kept the focus would take the next Enter. A key's click has a detail of 0.
-    this.element.addEventListener("click", ({ target, detail }) => {
-      const isButton = target instanceof Element && target.closest("button");
-      if (isButton && detail > 0) this.surface.focus({ preventScroll: true });
-    });
+    focusAfterClicks(this.element, this.surface);
     this.surface.addEventListener("keydown", (event) => {
       const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (!direction || event.altKey || event.ctrlKey || event.metaKey) return;

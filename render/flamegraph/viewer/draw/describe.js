@@ -1,0 +1,240 @@
+// What the viewer says about a frame, a band of frames or a search.
+
+import { Clock } from "../model/clock.js";
+import { isZoomed } from "../model/pane.js";
+import { COMPARISON_DECIMALS } from "../model/range.js";
+import { matchingFrames } from "../model/search.js";
+import { STATES, hasWaits, totalsByState } from "../model/threads.js";
+import { OMITTED_NAME, ROOT_NAME } from "../model/tree.js";
+import { coloredPart } from "./color.js";
+import { WeightFormat, groupDigits, matchedShare, percent, signed } from "./format.js";
+
+/** @import { Frame, Pane, Zoom } from "../model/pane.js" */
+/** @import { Profile } from "../model/profile.js" */
+/** @import { Scene } from "../model/scene.js" */
+/** @import { Matches } from "../model/search.js" */
+/** @import { Weights } from "../model/tree.js" */
+
+export class Describer {
+  /** @param {Profile} profile */
+  constructor(profile) {
+    this.profile = profile;
+    this.format = new WeightFormat(profile.settings);
+    this.comparisonFormat = new WeightFormat(profile.settings, COMPARISON_DECIMALS);
+    this.hasWaits = hasWaits(profile);
+    this.clock = profile.moments && new Clock(profile.moments.axis);
+  }
+
+  /**
+   * The format for a scene's weights, which have more decimals in a comparison of times.
+   * @param {Scene} scene
+   */
+  formatOf({ view }) {
+    return view.time.versus ? this.comparisonFormat : this.format;
+  }
+
+  /**
+   * @param {Zoom} target  a frame, or a band of its children
+   */
+  label({ pane, node, band }) {
+    if (!band) return this.profile.labels[pane.tree.name[node]];
+    return `${groupDigits(band[1] - band[0])} narrow frames`;
+  }
+
+  /**
+   * "(1,234 samples, 5.67%)", and on a differential "(1,234 samples, 5.67%; +1.20%)", with
+   * the change that gives the frame its colour.
+   * @param {Scene} scene
+   * @param {Zoom} target
+   */
+  numbers(scene, target) {
+    const { pane, node, band } = target;
+    const { after, before, name } = pane.tree;
+    const weight = pane.zoomedWeight(target);
+    const amount = this.formatOf(scene).amount(weight);
+    if (name[node] === ROOT_NAME && !band) return `(${amount}, 100%)`;
+    const part = coloredPart(this.profile, scene, pane);
+    const change =
+      before && !band ? `; ${this.changeShare(scene, after[part][node] - before[part][node])}` : "";
+    return `(${amount}, ${percent(weight, scene.whole)}${change})`;
+  }
+
+  /**
+   * "+1.20%": a change as a share of AFTER's total.
+   * @param {Scene} scene
+   * @param {bigint} change
+   */
+  changeShare(scene, change) {
+    const whole = scene.base.after.total[0];
+    return signed(this.profile.settings.negate ? -change : change, (size) => percent(size, whole));
+  }
+
+  /**
+   * The second line of the details.
+   * @param {Scene} scene
+   * @param {Zoom} target
+   */
+  facts(scene, target) {
+    if (target.band) return ["click, or press Enter, to zoom in on them"];
+    const { pane, node } = target;
+    const hasSelf = !pane.showsCallers && pane.tree.name[node] !== ROOT_NAME;
+    const interval = pane.interval(target);
+    return [
+      interval && this.clock?.intervalText(interval),
+      this.weightFact(scene, target, "total"),
+      this.hasWaits && this.statesFact(scene, target),
+      hasSelf && this.weightFact(scene, target, "self"),
+      this.zoomFact(scene, target),
+      this.omittedFact(scene, target),
+      this.isLowerBound(scene, pane) && "at least: the file leaves frames out",
+    ].filter((fact) => typeof fact === "string");
+  }
+
+  /**
+   * The names from the outermost caller inwards, as a folded line has them.
+   * @param {Frame} frame
+   */
+  stack({ pane, node }) {
+    const ids = pane.tree.path(node).map((each) => pane.tree.name[each]);
+    if (pane.showsCallers) ids.reverse();
+    return ids
+      .filter((id) => id !== ROOT_NAME)
+      .map((id) => this.profile.names[id])
+      .join(";");
+  }
+
+  /**
+   * Says how much of a stack stack() gives. A reversed pane, or a function's, has only a part.
+   * @param {Scene} scene
+   * @param {Frame} frame
+   */
+  stackExtent({ view }, { pane, node }) {
+    if (view.focus === null && !pane.showsCallers) return "the stack";
+    const count = pane.tree.path(node).length - Number(view.focus === null);
+    const frames = count === 1 ? "1 frame" : `${count} frames`;
+    if (view.focus === null) return `a part of the stack: its innermost ${frames}`;
+    const end = pane.showsCallers ? "up to" : "from";
+    return `a part of the stack: ${frames} ${end} the chosen function`;
+  }
+
+  /**
+   * "self 55.8 ms (1.20%)", and on a differential "self 100 → 300 (+200, +40.00% of all after)".
+   * @private
+   * @param {Scene} scene
+   * @param {Frame} frame
+   * @param {keyof Weights} part
+   */
+  weightFact(scene, { pane, node }, part) {
+    const format = this.formatOf(scene);
+    const { after, before, name } = pane.tree;
+    // The root's self weight is only what --total adds.
+    const isRoot = name[node] === ROOT_NAME && pane.order !== "time";
+    const weightIn = (/** @type {Weights} */ side) =>
+      side[part][node] - (isRoot ? side.self[0] : 0n);
+    const weight = weightIn(after);
+    if (!before) {
+      return `${part} ${format.scaled(weight) ?? format.amount(weight)} (${percent(weight, scene.whole)})`;
+    }
+    const weights = [weightIn(before), weight];
+    const [from, to] = this.profile.settings.negate ? [...weights].reverse() : weights;
+    const change = signed(to - from, (size) => format.brief(size));
+    const base = this.profile.settings.negate ? "before" : "after";
+    const share = this.changeShare(scene, weights[1] - weights[0]);
+    return `${part} ${format.brief(from)} → ${format.brief(to)} (${change}, ${share} of all ${base})`;
+  }
+
+  /**
+   * "of which running 1.2 s (25.00%), blocked 3.6 s (75.00%)".
+   * @private
+   * @param {Scene} scene
+   * @param {Frame} frame
+   */
+  statesFact(scene, { pane, node }) {
+    const times = totalsByState(this.profile, pane).map((totals) => totals[node]);
+    const whole = times.reduce((sum, time) => sum + time);
+    // The mark of a wait may be among the frames that the file leaves out.
+    const { omittedNote } = this.profile.settings;
+    const names = omittedNote ? ["running or left out", ...STATES.slice(1)] : STATES;
+    const parts = times.map(
+      (time, state) =>
+        time > 0n &&
+        `${names[state]} ${this.formatOf(scene).brief(time)} (${percent(time, whole)})`,
+    );
+    return whole > 0n ? `of which ${parts.filter(Boolean).join(", ")}` : null;
+  }
+
+  /**
+   * @private
+   * @param {Scene} scene
+   * @param {Frame} frame
+   */
+  zoomFact(scene, { pane, node }) {
+    const zoom = scene.zoom.pane === pane ? scene.zoom : { pane, node: 0 };
+    const zoomed = pane.zoomedWeight(zoom);
+    const weight = pane.weights.total[node];
+    const isPart = isZoomed(zoom) || scene.view.focus !== null;
+    return isPart && weight <= zoomed ? `${percent(weight, zoomed)} of the zoomed frame` : null;
+  }
+
+  /**
+   * Whether weights may be too low. A stack that the file cuts short is missing from a pane that
+   * merges stacks by an inner frame.
+   * @private
+   * @param {Scene} scene
+   * @param {Pane} pane
+   */
+  isLowerBound({ view }, pane) {
+    const { omittedNote, reversed } = this.profile.settings;
+    // A reversed stack that is cut short has lost its thread.
+    const isCutOff = pane.showsCallers !== reversed || (reversed && view.thread !== null);
+    return omittedNote !== "" && (view.focus !== null || isCutOff);
+  }
+
+  /**
+   * @private
+   * @param {Scene} scene
+   * @param {Frame} frame
+   */
+  omittedFact(scene, { pane, node }) {
+    const omitted = pane
+      .children(node)
+      .filter((child) => pane.tree.name[child] === OMITTED_NAME)
+      .reduce((sum, child) => sum + pane.weights.total[child], 0n);
+    return omitted > 0n
+      ? `${this.formatOf(scene).brief(omitted)} in frames left out of this file`
+      : null;
+  }
+}
+
+/**
+ * The two lines on a search: "Matched: 37.5%", and "78 frames" or the matches within the zoom.
+ * @param {Scene} scene
+ */
+export function describeMatches(scene) {
+  const { matches, matchedWeight, zoom, whole, view } = scene;
+  const inZoomedPane = matches.find(({ pane }) => pane === zoom.pane);
+  if (!inZoomedPane) return { share: "", extent: "" };
+  const sharedRoot = Number(matches.length > 1 && inZoomedPane.has(0));
+  const count = matches.reduce((sum, each) => sum + each.count, -sharedRoot);
+  const frames = count === 1 ? "1 frame" : `${groupDigits(count)} frames`;
+  let extent = view.focus === null ? frames : `of all stacks · ${frames} here`;
+  if (isZoomed(zoom)) extent = `of all stacks · ${matchesInZoom(scene, inZoomedPane, frames)}`;
+  return { share: `Matched: ${matchedShare(matchedWeight, whole)}`, extent };
+}
+
+/**
+ * "in the zoom: 25.0%, 3 of 78 frames". A matching ancestor of the zoom counts in neither figure.
+ * @param {Scene} scene
+ * @param {Matches} found  in the zoomed pane
+ * @param {string} frames  the count of all matches, as text
+ */
+function matchesInZoom({ matches, zoom }, found, frames) {
+  const { pane, node, band } = zoom;
+  const count = matchingFrames(matches, zoom).length;
+  const share = matchedShare(found.weightUnder(pane.zoomed(zoom)), pane.zoomedWeight(zoom));
+  const inside = count > 0 ? `${share}, ${groupDigits(count)}` : "none";
+  const leading = pane.tree.path(node).slice(0, band ? undefined : -1);
+  const outer = pane.showsCallers ? "callee" : "caller";
+  const note = leading.some((each) => found.has(each)) ? `; a ${outer} of it matches` : "";
+  return `in the zoom: ${inside} of ${frames}${note}`;
+}

@@ -1,0 +1,355 @@
+// A scene is all that a view shows: panes, a zoom, matches and the table's rows. It is derived from
+// the profile's tree in steps, each of which is cached:
+//
+//     range of time -> thread -> names -> reversal or chosen function -> panes -> zoom and matches
+
+import { functionRows } from "./functions.js";
+import { Naming } from "./naming.js";
+import { Pane } from "./pane.js";
+import { nameId } from "./profile.js";
+import { treeInRange } from "./range.js";
+import { BAD_EXPRESSION, Matches, compileSearch, matchNames } from "./search.js";
+import { stacksOfThread, threadsOfNodes } from "./threads.js";
+import {
+  keepStacks,
+  mergeFrames,
+  renameChart,
+  reverseStacks,
+  splitAtFunction,
+} from "./transform.js";
+import { OMITTED_NAME } from "./tree.js";
+import { ZoomIds } from "./zoom_id.js";
+
+/** @import { FunctionRow } from "./functions.js" */
+/** @import { Zoom } from "./pane.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Tree } from "./tree.js" */
+/** @import { View } from "./view.js" */
+
+/**
+ * @typedef {object} Scene
+ * @property {View} view  the view that was asked for, without names that this profile lacks
+ * @property {Tree} base  the profile's tree within the range of time and the thread
+ * @property {boolean} isDifferential
+ * @property {Pane[]} panes  one, or a function's callees and its callers
+ * @property {Zoom} zoom
+ * @property {bigint} whole  the weight that shares are taken of
+ * @property {Matches[]} matches  for each pane, or empty with no search
+ * @property {bigint} matchedWeight  of all the profile's stacks that have a match
+ * @property {FunctionRow[]} rows  empty unless the table is open
+ * @property {FunctionRow[]} lines  of the chosen function, if the table is open
+ * @property {string} problem  what was wrong with the view that was asked for
+ */
+
+export const LOST_ZOOM = "The frame that was zoomed is not in this graph";
+
+/** @param {string} side */
+export function otherSide(side) {
+  return side === "after" ? "before" : "after";
+}
+
+/**
+ * Whether the pane is blank, and would not be with the other profile of a differential.
+ * @param {Pane} pane
+ */
+export function isOnlyOnOtherSide({ weights, tree: { after, before } }) {
+  return before !== null && weights.total[0] === 0n && after.total[0] + before.total[0] > 0n;
+}
+
+export class SceneBuilder {
+  /**
+   * @param {Profile} profile
+   * @param {(expression: RegExp) => Uint8Array | string} findNames  flags the matching names, or says
+   *   why it cannot
+   */
+  constructor(profile, findNames = (expression) => matchNames(profile.labels, expression)) {
+    this.findNames = findNames;
+    this.profile = profile;
+    this.zoomIds = new ZoomIds(profile.names);
+    /** @type {Map<string, { inputs: unknown[], result: unknown }>} */
+    this.steps = new Map();
+    this.problem = "";
+  }
+
+  /**
+   * @param {View} wanted
+   * @returns {Scene}
+   */
+  build(wanted) {
+    this.problem = "";
+    const view = this.withKnownNames(wanted);
+    const base = this.base(view);
+    const panes = this.panes(view);
+    const zoom = this.zoom(view, panes);
+    if (view.time.range && panes[0].weight(0) === 0) this.problem = emptyRangeProblem(view, base);
+    if (isOnlyOnOtherSide(panes[0])) this.problem = this.blankSideProblem(view);
+    const matches = this.matches(view, panes);
+    return {
+      view: zoom ? view : { ...view, zoom: "" },
+      base,
+      isDifferential: base.before !== null,
+      panes,
+      zoom: zoom ?? { pane: panes[0], node: 0 },
+      whole: base.weights(view.side).total[0],
+      matches,
+      matchedWeight: matches.length > 0 ? this.matchedWeight(view, matches[0]) : 0n,
+      rows: view.table === "off" ? [] : this.rows(view),
+      lines: view.table === "off" ? [] : this.lines(view),
+      problem: this.problem,
+    };
+  }
+
+  /**
+   * Whether the view's frames can stand in the order of the input.
+   * @param {View} view
+   */
+  hasTimeOrder({ focus, stack, thread, time }) {
+    const { order, reversed, timeAxis } = this.profile.settings;
+    // A chart's frame lies in the range or in the baseline, so only merged frames can be compared.
+    if (time.versus) return false;
+    // With no clock, a frame's position is the weight to its left, which includes other threads.
+    if (thread !== null && !timeAxis) return false;
+    return order === "time" && focus === null && (stack === "callers") === reversed;
+  }
+
+  /** @param {View} view */
+  naming(view) {
+    const inputs = [view.group, view.names, view.hidden.join("\n")];
+    return this.cached("naming", inputs, () => new Naming(this.profile, view));
+  }
+
+  /**
+   * The profile's own tree, weighed within the view's range of time.
+   * @param {View} view
+   */
+  allThreads({ time }) {
+    const inputs = [String(time.range), String(time.versus)];
+    return this.cached("range", inputs, () => treeInRange(this.profile, time));
+  }
+
+  /**
+   * Computes a step again only when its inputs have changed, so that zooming rebuilds no tree.
+   * @private
+   * @template T
+   * @param {string} step
+   * @param {unknown[]} inputs
+   * @param {() => T} compute
+   */
+  cached(step, inputs, compute) {
+    let last = this.steps.get(step);
+    if (!last || last.inputs.some((input, i) => input !== inputs[i])) {
+      last = { inputs, result: compute() };
+      this.steps.set(step, last);
+    }
+    return /** @type {T} */ (last.result);
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   * @returns {View}
+   */
+  withKnownNames(view) {
+    const naming = this.naming(view);
+    const inputs = [naming, view.focus, view.thread];
+    const { known, missing } = this.cached("known", inputs, () => knownNames(view, naming));
+    if (missing !== undefined) this.problem = `This graph has no frame named ${missing}`;
+    return { ...view, ...known };
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  blankSideProblem({ focus, side }) {
+    const other = (side === "after") === this.profile.settings.negate ? "After" : "Before";
+    return `${focus ?? "Everything"} is only in ${other}: press b to see it`;
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  base(view) {
+    const { profile } = this;
+    const { thread } = view;
+    const tree = this.allThreads(view);
+    if (thread === null) return tree;
+    return this.cached("thread", [tree, thread], () =>
+      keepStacks(tree, stacksOfThread(profile, nameId(profile, thread))),
+    );
+  }
+
+  /**
+   * The base tree with its shown names, merged, and reversed if the file has it the other way round.
+   * @private
+   * @param {View} view
+   * @param {boolean} showsCallers
+   */
+  tree(view, showsCallers) {
+    const [base, naming] = [this.base(view), this.naming(view)];
+    const merged = this.cached("merge", [base, naming], () => mergeFrames(base, naming));
+    if (showsCallers === this.profile.settings.reversed) return merged;
+    return this.cached("reverse", [merged], () => reverseStacks(merged));
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  chart(view) {
+    const [base, naming] = [this.base(view), this.naming(view)];
+    return this.cached("chart", [base, naming], () => renameChart(base, naming));
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  panes(view) {
+    const { side, order, focus, shape } = view;
+    const showsCallers = focus === null && view.stack === "callers";
+    const isChart = order === "time" && this.hasTimeOrder(view);
+    const tree = isChart ? this.chart(view) : this.tree(view, showsCallers);
+    return this.cached("panes", [tree, side, order, focus, shape], () => {
+      const growsDown = shape === "icicle";
+      if (focus === null) return [makePane(tree, view, showsCallers, growsDown)];
+      const { callees, callers } = splitAtFunction(tree, nameId(this.profile, focus));
+      return [makePane(callees, view, false, growsDown), makePane(callers, view, true, !growsDown)];
+    });
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   * @param {Pane[]} panes
+   * @returns {Zoom | null}
+   */
+  zoom(view, panes) {
+    const zoom = this.cached("zoom", [view.zoom, panes], () =>
+      this.zoomIds.decode(view.zoom, panes),
+    );
+    if (!zoom) this.problem = LOST_ZOOM;
+    if (!zoom || zoom.pane.weight(zoom.node) > 0) return zoom;
+
+    // The frame weighs nothing on this side or in this range, so its nearest caller is shown.
+    const { pane } = zoom;
+    if (view.time.range && view.side === "after") {
+      this.problem = notInRange(this.profile.labels[pane.tree.name[zoom.node]]);
+    }
+    const callers = pane.tree.path(zoom.node).filter((node) => pane.weight(node) > 0);
+    return { pane, node: callers.pop() ?? 0 };
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   * @param {Pane[]} panes
+   */
+  matches(view, panes) {
+    if (view.search === "") return [];
+    try {
+      const names = this.findNames(compileSearch(view.search, view.case === "ignore"));
+      if (typeof names !== "string") {
+        // "all" and "[omitted]" are not functions, and never match.
+        names.fill(0, 0, OMITTED_NAME + 1);
+        return this.cached("matches", [names, panes], () =>
+          panes.map((pane) => new Matches(pane, names)),
+        );
+      }
+      this.problem = names;
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      this.problem = BAD_EXPRESSION + error.message.split(": ").pop();
+    }
+    return [];
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   * @param {Matches} matches
+   */
+  matchedWeight(view, matches) {
+    return this.cached("share", [matches], () => {
+      if (view.focus === null) return matches.weightUnder([0]);
+      // One function's panes hold only a part of the profile.
+      const everything = makePane(this.tree(view, false), view, false, false);
+      return new Matches(everything, matches.names).weightUnder([0]);
+    });
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  rows(view) {
+    const tree = this.tree(view, false);
+    return this.cached("rows", [tree], () => functionRows(tree, this.profile.settings.negate));
+  }
+
+  /**
+   * @private
+   * @param {View} view
+   */
+  lines(view) {
+    const { renamings, settings } = this.profile;
+    const { focus } = view;
+    const lineOf = renamings.line?.to;
+    if (focus === null || !lineOf) return [];
+    const [base, naming] = [this.base(view), this.naming(view)];
+    return this.cached("lines", [base, naming, focus], () => {
+      const parts = new Set(naming.partsOf(focus));
+      // Other functions may have frames on the same lines. They are given a name that gets no row.
+      const shown = naming.shown.map((_, id) => (parts.has(id) ? lineOf[id] : OMITTED_NAME));
+      const tree = mergeFrames(base, { ...naming, shown, joinsCaller: [], changesNothing: false });
+      const rows = functionRows(settings.reversed ? reverseStacks(tree) : tree, settings.negate);
+      return rows.filter(({ name }) => name !== naming.hiddenStack);
+    });
+  }
+}
+
+/** @param {string} name */
+function notInRange(name) {
+  return `This range of time has nothing of ${name}`;
+}
+
+/**
+ * @param {View} view
+ * @param {Tree} base
+ */
+function emptyRangeProblem({ focus, thread }, base) {
+  const name = base.after.total[0] > 0n ? focus : thread;
+  return name === null ? "Nothing fell in this range of time" : notInRange(name);
+}
+
+/**
+ * Splits the names in a view into those that this profile has, and the first one that it lacks.
+ * @param {View} view
+ * @param {Naming} naming
+ */
+function knownNames(view, naming) {
+  const { profile } = naming;
+  const isThread = (/** @type {string} */ name) =>
+    threadsOfNodes(profile).includes(nameId(profile, name));
+  const hidden = view.hidden.filter((name) => naming.canHide(name));
+  const focus = view.focus !== null && naming.shows(view.focus) ? view.focus : null;
+  const thread = view.thread !== null && isThread(view.thread) ? view.thread : null;
+  const missing = [view.focus, view.thread, ...view.hidden].find(
+    (name) => name !== null && ![focus, thread, ...hidden].includes(name),
+  );
+  const isFocusHidden = focus !== null && hidden.includes(focus);
+  return { known: { hidden, focus: isFocusHidden ? null : focus, thread }, missing };
+}
+
+/**
+ * Falls back from time order to name order, if the tree was merged and so has no start times.
+ * @param {Tree} tree
+ * @param {View} view
+ * @param {boolean} showsCallers
+ * @param {boolean} growsDown
+ */
+function makePane(tree, view, showsCallers, growsDown) {
+  const order = view.order === "time" && !tree.start ? "name" : view.order;
+  return new Pane(tree, { side: view.side, order, showsCallers, growsDown });
+}
