@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cssColor, frameColors } from "../../render/flamegraph/viewer/draw/color.js";
 import { Describer } from "../../render/flamegraph/viewer/draw/describe.js";
+import { WeightFormat } from "../../render/flamegraph/viewer/draw/format.js";
 import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
 import { draw, foldedText, load, merged, randomStacks, stacksOf, staticFrames } from "./support.js";
 
@@ -28,7 +29,7 @@ test("names stay as they are, and labels lose only the mark", () => {
 
 test("weights past 2^53 and fractions stay exact", () => {
   const { profile } = load("a 18446744073709551000\nb 0.000000001\nc 614\n");
-  const { format } = new Describer(profile);
+  const format = new WeightFormat(profile.settings);
   assert.deepEqual(
     profile.tree.after.total.map((weight) => format.count(weight)),
     ["18,446,744,073,709,551,614.000000001", "18,446,744,073,709,551,000", "0.000000001", "614"],
@@ -62,13 +63,13 @@ test("a stack 100,000 frames deep is read and laid out", () => {
 });
 
 function liveFrames(folded, flags) {
-  const { profile, look } = load(folded, ...flags);
+  const { look } = load(folded, ...flags);
   const scene = look();
   const { pane } = scene.zoom;
-  const describer = new Describer(profile);
-  const colorOf = frameColors(profile, scene, pane);
+  const describer = new Describer(scene);
+  const colorOf = frameColors(scene, pane);
   return new Layout(scene.zoom, 1180).boxes.map(({ node, x, width }) => ({
-    title: `${describer.label({ pane, node })} ${describer.numbers(scene, { pane, node })}`,
+    title: `${describer.label({ pane, node })} ${describer.numbers({ pane, node })}`,
     x: x + 10,
     width,
     fill: cssColor(colorOf(node)),

@@ -48,7 +48,7 @@ for (const flags of [[], ["--reverse"]]) {
 test("--colors=wall gives the picture's colours", () => {
   const { profile, look } = load(WALL, "--colors=wall");
   const scene = look();
-  const colorOf = frameColors(profile, scene, scene.panes[0]);
+  const colorOf = frameColors(scene, scene.panes[0]);
   assert.deepEqual(
     profile.tree.name.map((_, node) => cssColor(colorOf(node))),
     staticFrames(draw(WALL, "--colors=wall")).map(({ fill }) => fill),

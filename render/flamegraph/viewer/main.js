@@ -27,7 +27,8 @@ function keepHeightInHost(root, width) {
 }
 
 /**
- * An <object> takes its height from the root. It must hold the controls, which wrap when it is narrow.
+ * An <object> takes its height from the root. It must hold the controls, which wrap when it is
+ * narrow.
  * @param {SVGSVGElement} root
  * @param {number} framesHeight
  */

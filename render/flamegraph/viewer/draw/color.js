@@ -1,4 +1,5 @@
-// The colour of each frame. Colours by name come from the file. The scales must match the picture's.
+// The colour of each frame. Colours by name come from the file. The scales must match the
+// picture's.
 
 import { totalsByState } from "../model/threads.js";
 import { ROOT_NAME } from "../model/tree.js";
@@ -69,38 +70,35 @@ function largestChange(tree, part) {
 
 /**
  * In stacks that the viewer has reversed, self weight lies on the outermost caller, where it means
- * nothing. A graph drawn with --reverse still offers it, so that it can open with the picture's colours.
- * @param {Profile} profile
+ * nothing. A graph drawn with --reverse still offers it, so that it can open with the picture's
+ * colours.
  * @param {Scene} scene
  * @param {Pane} pane
  */
-export function isColoredByTotalOnly({ settings }, { view }, pane) {
-  return pane.showsCallers && (!settings.reversed || view.focus !== null);
+export function isColoredByTotalOnly({ profile, view }, pane) {
+  return pane.showsCallers && (!profile.settings.reversed || view.focus !== null);
 }
 
 /**
  * Whether a pane of a differential is coloured by self or by total change.
- * @param {Profile} profile
  * @param {Scene} scene
  * @param {Pane} pane
  */
-export function coloredPart(profile, scene, pane) {
-  return scene.view.color === "total" || isColoredByTotalOnly(profile, scene, pane)
-    ? "total"
-    : "self";
+export function coloredPart(scene, pane) {
+  return scene.view.color === "total" || isColoredByTotalOnly(scene, pane) ? "total" : "self";
 }
 
 /**
- * @param {Profile} profile
  * @param {Scene} scene
  * @param {Pane} pane
  * @returns {(node: number) => number}
  */
-export function frameColors(profile, scene, pane) {
+export function frameColors(scene, pane) {
+  const { profile } = scene;
   const { colors, colorByWidth, colorByWaiting } = profile.settings;
   const { tree } = pane;
   if (tree.before) {
-    const part = coloredPart(profile, scene, pane);
+    const part = coloredPart(scene, pane);
     const largest = largestChange(tree, part);
     return (node) => {
       const change = changeOf(tree, part, node);
@@ -135,16 +133,15 @@ export function hairlineChangeColor({ settings: { colors } }, change) {
 
 /**
  * As frameColors, for frames that are too thin to point at.
- * @param {Profile} profile
  * @param {Scene} scene
  * @param {Pane} pane
  * @returns {(node: number) => number}
  */
-export function hairlineColors(profile, scene, pane) {
+export function hairlineColors(scene, pane) {
   if (pane.tree.before) {
-    const part = coloredPart(profile, scene, pane);
-    return (node) => hairlineChangeColor(profile, changeOf(pane.tree, part, node));
+    const part = coloredPart(scene, pane);
+    return (node) => hairlineChangeColor(scene.profile, changeOf(pane.tree, part, node));
   }
-  const colorOf = frameColors(profile, scene, pane);
+  const colorOf = frameColors(scene, pane);
   return (node) => (colorOf(node) & HAIRLINE_COLOR_BITS) | HAIRLINE_COLOR_ROUNDING;
 }

@@ -10,32 +10,22 @@ import { coloredPart } from "./color.js";
 import { WeightFormat, groupDigits, matchedShare, percent, signed } from "./format.js";
 
 /** @import { Frame, Pane, Zoom } from "../model/pane.js" */
-/** @import { Profile } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
 /** @import { Matches } from "../model/search.js" */
 /** @import { Weights } from "../model/tree.js" */
 
 export class Describer {
-  /** @param {Profile} profile */
-  constructor(profile) {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    const { profile, view } = scene;
+    this.scene = scene;
     this.profile = profile;
-    this.format = new WeightFormat(profile.settings);
-    this.comparisonFormat = new WeightFormat(profile.settings, COMPARISON_DECIMALS);
+    this.format = new WeightFormat(profile.settings, view.time.versus ? COMPARISON_DECIMALS : 0);
     this.hasWaits = hasWaits(profile);
     this.clock = profile.moments && new Clock(profile.moments.axis);
   }
 
-  /**
-   * The format for a scene's weights, which have more decimals in a comparison of times.
-   * @param {Scene} scene
-   */
-  formatOf({ view }) {
-    return view.time.versus ? this.comparisonFormat : this.format;
-  }
-
-  /**
-   * @param {Zoom} target  a frame, or a band of its children
-   */
+  /** @param {Zoom} target  a frame, or a band of its children */
   label({ pane, node, band }) {
     if (!band) return this.profile.labels[pane.tree.name[node]];
     return `${groupDigits(band[1] - band[0])} narrow frames`;
@@ -44,49 +34,46 @@ export class Describer {
   /**
    * "(1,234 samples, 5.67%)", and on a differential "(1,234 samples, 5.67%; +1.20%)", with
    * the change that gives the frame its colour.
-   * @param {Scene} scene
    * @param {Zoom} target
    */
-  numbers(scene, target) {
+  numbers(target) {
     const { pane, node, band } = target;
     const { after, before, name } = pane.tree;
     const weight = pane.zoomedWeight(target);
-    const amount = this.formatOf(scene).amount(weight);
+    const amount = this.format.amount(weight);
     if (name[node] === ROOT_NAME && !band) return `(${amount}, 100%)`;
-    const part = coloredPart(this.profile, scene, pane);
+    const part = coloredPart(this.scene, pane);
     const change =
-      before && !band ? `; ${this.changeShare(scene, after[part][node] - before[part][node])}` : "";
-    return `(${amount}, ${percent(weight, scene.whole)}${change})`;
+      before && !band ? `; ${this.changeShare(after[part][node] - before[part][node])}` : "";
+    return `(${amount}, ${percent(weight, this.scene.whole)}${change})`;
   }
 
   /**
    * "+1.20%": a change as a share of AFTER's total.
-   * @param {Scene} scene
    * @param {bigint} change
    */
-  changeShare(scene, change) {
-    const whole = scene.base.after.total[0];
+  changeShare(change) {
+    const whole = this.scene.base.after.total[0];
     return signed(this.profile.settings.negate ? -change : change, (size) => percent(size, whole));
   }
 
   /**
    * The second line of the details.
-   * @param {Scene} scene
    * @param {Zoom} target
    */
-  facts(scene, target) {
+  facts(target) {
     if (target.band) return ["click, or press Enter, to zoom in on them"];
     const { pane, node } = target;
     const hasSelf = !pane.showsCallers && pane.tree.name[node] !== ROOT_NAME;
     const interval = pane.interval(target);
     return [
       interval && this.clock?.intervalText(interval),
-      this.weightFact(scene, target, "total"),
-      this.hasWaits && this.statesFact(scene, target),
-      hasSelf && this.weightFact(scene, target, "self"),
-      this.zoomFact(scene, target),
-      this.omittedFact(scene, target),
-      this.isLowerBound(scene, pane) && "at least: the file leaves frames out",
+      this.#weightFact(target, "total"),
+      this.hasWaits && this.#statesFact(target),
+      hasSelf && this.#weightFact(target, "self"),
+      this.#zoomFact(target),
+      this.#omittedFact(target),
+      this.#isLowerBound(pane) && "at least: the file leaves frames out",
     ].filter((fact) => typeof fact === "string");
   }
 
@@ -105,10 +92,10 @@ export class Describer {
 
   /**
    * Says how much of a stack stack() gives. A reversed pane, or a function's, has only a part.
-   * @param {Scene} scene
    * @param {Frame} frame
    */
-  stackExtent({ view }, { pane, node }) {
+  stackExtent({ pane, node }) {
+    const { view } = this.scene;
     if (view.focus === null && !pane.showsCallers) return "the stack";
     const count = pane.tree.path(node).length - Number(view.focus === null);
     const frames = count === 1 ? "1 frame" : `${count} frames`;
@@ -119,13 +106,11 @@ export class Describer {
 
   /**
    * "self 55.8 ms (1.20%)", and on a differential "self 100 → 300 (+200, +40.00% of all after)".
-   * @private
-   * @param {Scene} scene
    * @param {Frame} frame
    * @param {keyof Weights} part
    */
-  weightFact(scene, { pane, node }, part) {
-    const format = this.formatOf(scene);
+  #weightFact({ pane, node }, part) {
+    const { format } = this;
     const { after, before, name } = pane.tree;
     // The root's self weight is only what --total adds.
     const isRoot = name[node] === ROOT_NAME && pane.order !== "time";
@@ -133,23 +118,21 @@ export class Describer {
       side[part][node] - (isRoot ? side.self[0] : 0n);
     const weight = weightIn(after);
     if (!before) {
-      return `${part} ${format.scaled(weight) ?? format.amount(weight)} (${percent(weight, scene.whole)})`;
+      return `${part} ${format.scaled(weight) ?? format.amount(weight)} (${percent(weight, this.scene.whole)})`;
     }
     const weights = [weightIn(before), weight];
     const [from, to] = this.profile.settings.negate ? [...weights].reverse() : weights;
     const change = signed(to - from, (size) => format.brief(size));
     const base = this.profile.settings.negate ? "before" : "after";
-    const share = this.changeShare(scene, weights[1] - weights[0]);
+    const share = this.changeShare(weights[1] - weights[0]);
     return `${part} ${format.brief(from)} → ${format.brief(to)} (${change}, ${share} of all ${base})`;
   }
 
   /**
    * "of which running 1.2 s (25.00%), blocked 3.6 s (75.00%)".
-   * @private
-   * @param {Scene} scene
    * @param {Frame} frame
    */
-  statesFact(scene, { pane, node }) {
+  #statesFact({ pane, node }) {
     const times = totalsByState(this.profile, pane).map((totals) => totals[node]);
     const whole = times.reduce((sum, time) => sum + time);
     // The mark of a wait may be among the frames that the file leaves out.
@@ -157,52 +140,40 @@ export class Describer {
     const names = omittedNote ? ["running or left out", ...STATES.slice(1)] : STATES;
     const parts = times.map(
       (time, state) =>
-        time > 0n &&
-        `${names[state]} ${this.formatOf(scene).brief(time)} (${percent(time, whole)})`,
+        time > 0n && `${names[state]} ${this.format.brief(time)} (${percent(time, whole)})`,
     );
     return whole > 0n ? `of which ${parts.filter(Boolean).join(", ")}` : null;
   }
 
-  /**
-   * @private
-   * @param {Scene} scene
-   * @param {Frame} frame
-   */
-  zoomFact(scene, { pane, node }) {
-    const zoom = scene.zoom.pane === pane ? scene.zoom : { pane, node: 0 };
+  /** @param {Frame} frame */
+  #zoomFact({ pane, node }) {
+    const zoom = this.scene.zoom.pane === pane ? this.scene.zoom : { pane, node: 0 };
     const zoomed = pane.zoomedWeight(zoom);
     const weight = pane.weights.total[node];
-    const isPart = isZoomed(zoom) || scene.view.focus !== null;
+    const isPart = isZoomed(zoom) || this.scene.view.focus !== null;
     return isPart && weight <= zoomed ? `${percent(weight, zoomed)} of the zoomed frame` : null;
   }
 
   /**
    * Whether weights may be too low. A stack that the file cuts short is missing from a pane that
    * merges stacks by an inner frame.
-   * @private
-   * @param {Scene} scene
    * @param {Pane} pane
    */
-  isLowerBound({ view }, pane) {
+  #isLowerBound(pane) {
+    const { view } = this.scene;
     const { omittedNote, reversed } = this.profile.settings;
     // A reversed stack that is cut short has lost its thread.
     const isCutOff = pane.showsCallers !== reversed || (reversed && view.thread !== null);
     return omittedNote !== "" && (view.focus !== null || isCutOff);
   }
 
-  /**
-   * @private
-   * @param {Scene} scene
-   * @param {Frame} frame
-   */
-  omittedFact(scene, { pane, node }) {
+  /** @param {Frame} frame */
+  #omittedFact({ pane, node }) {
     const omitted = pane
       .children(node)
       .filter((child) => pane.tree.name[child] === OMITTED_NAME)
       .reduce((sum, child) => sum + pane.weights.total[child], 0n);
-    return omitted > 0n
-      ? `${this.formatOf(scene).brief(omitted)} in frames left out of this file`
-      : null;
+    return omitted > 0n ? `${this.format.brief(omitted)} in frames left out of this file` : null;
   }
 }
 

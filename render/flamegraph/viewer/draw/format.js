@@ -92,10 +92,10 @@ export class WeightFormat {
    * @param {bigint} weight
    */
   count(weight) {
-    if (this.factor === 1) return groupDigits(this.decimal(weight));
+    if (this.factor === 1) return groupDigits(this.#decimal(weight));
     // These are the steps that the picture's C code takes, since each of them rounds.
     const billionths =
-      (this.digits(weight) * 10n ** BigInt(WEIGHT_DECIMALS)) / 10n ** BigInt(this.decimals);
+      (this.#digits(weight) * 10n ** BigInt(WEIGHT_DECIMALS)) / 10n ** BigInt(this.decimals);
     const value = (Number(billionths) / 10 ** WEIGHT_DECIMALS) * this.factor;
     // A double holds 15 digits; decimals beyond those would be noise.
     const decimals = 14 - Math.floor(Math.log10(Math.max(value, 1)));
@@ -117,7 +117,7 @@ export class WeightFormat {
   scaled(weight) {
     if (!this.scale) return null;
     const { units } = this.scale;
-    const value = Number(this.decimal(weight)) * this.factor * this.scale.size;
+    const value = Number(this.#decimal(weight)) * this.factor * this.scale.size;
     // What would be rounded up to "1,000.0 µs" is given as "1.0 ms".
     const reached = units.filter(([each], i) => i === 0 || value >= each - 0.05 * units[i - 1][0]);
     const [size, name] = reached[reached.length - 1];
@@ -136,21 +136,17 @@ export class WeightFormat {
 
   /**
    * The count's digits, without a decimal point. A large count has its extra decimals rounded off.
-   * @private
    * @param {bigint} weight
    */
-  digits(weight) {
+  #digits(weight) {
     const { parts } = this;
     const exact = weight * this.divisorDigits;
     return exact < LARGE_COUNT * parts ? exact : ((exact + parts / 2n) / parts) * parts;
   }
 
-  /**
-   * @private
-   * @param {bigint} weight
-   */
-  decimal(weight) {
-    const digits = String(this.digits(weight)).padStart(this.decimals + 1, "0");
+  /** @param {bigint} weight */
+  #decimal(weight) {
+    const digits = String(this.#digits(weight)).padStart(this.decimals + 1, "0");
     const point = digits.length - this.decimals;
     return `${digits.slice(0, point)}.${digits.slice(point)}`;
   }

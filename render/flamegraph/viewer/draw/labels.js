@@ -12,7 +12,7 @@ import { html } from "./dom.js";
 
 /** An operator's name comes first, so that its signs are not taken for brackets. */
 const NAME_TOKEN = /operator ?(?:\(\)|[-<>=]+)|->|::|\w+|[^]/g;
-/** Dots separate the scopes of "java.util.Map.get" and "net/http.(*conn).serve", not of "f.isra.0". */
+/** Dots separate scopes in "java.util.Map.get" and "net/http.(*conn).serve", not in "f.isra.0". */
 const DOTTED_SCOPES = /[./][A-Z(][\w$*)]*\./;
 
 /**
@@ -80,7 +80,8 @@ function addPiece(pieces, text, kind) {
 const ELLIPSIS = "..";
 
 /**
- * Shorter and shorter forms of a name: without arguments, from its class on, and its function alone.
+ * Shorter and shorter forms of a name: without arguments, from its class on, and its function
+ * alone.
  * @param {string} name
  */
 function abbreviations(name) {
@@ -118,25 +119,25 @@ export class LabelFitter {
    * @param {number} room  in pixels
    */
   fit(name, room) {
-    const beginning = this.cut(name, room);
+    const beginning = this.#cut(name, room);
     if (beginning === name || beginning === "") return beginning;
     const { forms, bare } = this.abbreviated.get(name) ?? abbreviations(name);
     this.abbreviated.set(name, { forms, bare });
-    return forms.find((form) => this.cut(form, room) === form) ?? this.cut(bare, room);
+    return forms.find((form) => this.#cut(form, room) === form) ?? this.#cut(bare, room);
   }
 
   /**
-   * The whole name if it fits, or else its beginning and "..", or "" if not even two characters fit.
-   * @private
+   * The whole name if it fits, or else its beginning and "..", or "" if not even two characters
+   * fit.
    * @param {string} name
    * @param {number} room
    */
-  cut(name, room) {
+  #cut(name, room) {
     let width = 0;
     let end = 0;
     let cut = 0;
     for (const character of name) {
-      width += this.widthOf(character);
+      width += this.#widthOf(character);
       if (width > room) return cut < 2 ? "" : name.slice(0, cut) + ELLIPSIS;
       end += character.length;
       if (width + this.ellipsisWidth <= room) cut = end;
@@ -144,11 +145,8 @@ export class LabelFitter {
     return name;
   }
 
-  /**
-   * @private
-   * @param {string} character
-   */
-  widthOf(character) {
+  /** @param {string} character */
+  #widthOf(character) {
     let width = this.widths.get(character);
     if (width === undefined) this.widths.set(character, (width = this.measure(character)));
     return width;
@@ -172,7 +170,8 @@ export function nameElement(label, others = []) {
 }
 
 /**
- * An element for each name. Names that differ only in their arguments keep the first word that differs.
+ * An element for each name. Names that differ only in their arguments keep the first word that
+ * differs.
  * @param {string[]} labels
  */
 export function nameElements(labels) {

@@ -36,7 +36,7 @@ export class Layout {
     this.boxes[this.zoomDepth].isAncestor = zoom.band !== undefined;
 
     // The list grows while it is read, so this goes through the tree level by level.
-    for (let i = this.zoomDepth; i < this.boxes.length; i++) this.placeChildren(this.boxes[i]);
+    for (let i = this.zoomDepth; i < this.boxes.length; i++) this.#placeChildren(this.boxes[i]);
     if (this.pane.clocked) {
       for (const places of [this.boxes, this.subpixelRuns])
         places.sort((a, b) => a.depth - b.depth);
@@ -88,11 +88,8 @@ export class Layout {
     return runs;
   }
 
-  /**
-   * @private
-   * @param {Box} parent
-   */
-  placeChildren(parent) {
+  /** @param {Box} parent */
+  #placeChildren(parent) {
     const { pane, scale } = this;
     const children = pane.children(parent.node);
     const band = parent.isAncestor ? this.zoom.band : undefined;
@@ -105,18 +102,17 @@ export class Layout {
       if (pane.start) x = parent.x + Number(pane.start[node] - pane.start[origin]) * scale;
       const lift = pane.clocked && parent.node === 0 && !band ? pane.clocked.lift[node] : 0;
       const box = { node, depth: parent.depth + 1 + lift, x, width, isAncestor: false };
-      if (!pane.isPlaceholder(node)) this.place(box, parent, position);
+      if (!pane.isPlaceholder(node)) this.#place(box, parent, position);
       x += width;
     }
   }
 
   /**
-   * @private
    * @param {Box} box
    * @param {Box} parent
    * @param {number} position  among the parent's children
    */
-  place(box, parent, position) {
+  #place(box, parent, position) {
     if (box.width >= VISIBLE_WIDTH) this.boxes.push(box);
     else extendRuns(this.subpixelRuns, box, parent.node, position);
     if (box.width < POINTABLE_WIDTH && parent.width >= POINTABLE_WIDTH) {
@@ -174,7 +170,8 @@ function extendRuns(runs, { x, width, depth }, parent, position) {
 const CORNER_TOLERANCE = 0.1;
 
 /**
- * The frame whose top left corner is at this point of the picture, as flamegraph.pl's links name it.
+ * The frame whose top left corner is at this point of the picture, as flamegraph.pl's links name
+ * it.
  * @param {Pane} pane  as the picture shows it
  * @param {PictureGeometry} picture
  * @param {{ x: number, y: number }} corner

@@ -2,6 +2,7 @@
 // point at gets elements of its own. The far more numerous thin ones, the hairlines, share paths.
 
 import { changeOf, cssColor, frameColors, hairlineChangeColor, hairlineColors } from "./color.js";
+import { Describer } from "./describe.js";
 import { html, svg } from "./dom.js";
 import { LabelFitter } from "./labels.js";
 import { POINTABLE_WIDTH } from "./layout.js";
@@ -9,7 +10,6 @@ import { POINTABLE_WIDTH } from "./layout.js";
 /** @import { Pane, Zoom } from "../model/pane.js" */
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
-/** @import { Describer } from "./describe.js" */
 /** @import { Box, Layout, Place } from "./layout.js" */
 
 /** @typedef {(pane: Pane, depth: number) => boolean} RowFilter */
@@ -39,13 +39,9 @@ function textMeasurer(font) {
 }
 
 export class Painter {
-  /**
-   * @param {Profile} profile
-   * @param {Describer} describer
-   */
-  constructor(profile, describer) {
+  /** @param {Profile} profile */
+  constructor(profile) {
     this.profile = profile;
-    this.describer = describer;
     const { fontFamily } = getComputedStyle(document.documentElement);
     this.fitter = new LabelFitter(textMeasurer(`${profile.settings.fontSize}px ${fontFamily}`));
     /** @type {WeakMap<Element, Zoom>} */
@@ -96,9 +92,9 @@ export class Painter {
     this.painted = [];
     for (const layout of layouts) {
       const wanted = (/** @type {Place} */ { depth }) => isWanted(layout.pane, depth);
-      this.paintFrames(scene, layout, wanted);
-      this.paintSubpixelChanges(layout, wanted);
-      this.paintBands(layout, wanted);
+      this.#paintFrames(scene, layout, wanted);
+      this.#paintSubpixelChanges(layout, wanted);
+      this.#paintBands(layout, wanted);
     }
     this.highlight(scene, layouts);
   }
@@ -121,24 +117,24 @@ export class Painter {
       if (!found) continue;
       const thin = layout.boxes.filter((box) => box.width < POINTABLE_WIDTH && found.has(box.node));
       const runs = layout.flaggedSubpixelRuns((node) => found.leadsToMatch[node] === 1);
-      this.thinMatches.append(this.path(layout.pane, [...thin, ...runs].map(widened), color));
+      this.thinMatches.append(this.#path(layout.pane, [...thin, ...runs].map(widened), color));
     }
   }
 
   /**
-   * @private
    * @param {Scene} scene
    * @param {Layout} layout
    * @param {(place: Place) => boolean} wanted
    */
-  paintFrames(scene, { pane, boxes, subpixelRuns }, wanted) {
-    const colorOf = frameColors(this.profile, scene, pane);
-    const thinColorOf = hairlineColors(this.profile, scene, pane);
+  #paintFrames(scene, { pane, boxes, subpixelRuns }, wanted) {
+    const colorOf = frameColors(scene, pane);
+    const thinColorOf = hairlineColors(scene, pane);
+    const describer = new Describer(scene);
     /** @type {Map<number, Place[]>} */
     const thin = new Map();
     for (const box of boxes.filter(wanted)) {
       if (box.width >= POINTABLE_WIDTH) {
-        this.frames.append(this.frame(scene, pane, box, cssColor(colorOf(box.node))));
+        this.frames.append(this.#frame(describer, pane, box, cssColor(colorOf(box.node))));
       } else {
         const color = thinColorOf(box.node);
         const place = pane.tree.before ? widened(box) : box;
@@ -146,36 +142,35 @@ export class Painter {
       }
     }
     const visibleRuns = subpixelRuns.filter((run) => run.width >= RUN_MIN_WIDTH && wanted(run));
-    this.hairlines.append(this.path(pane, visibleRuns, "currentColor"));
+    this.hairlines.append(this.#path(pane, visibleRuns, "currentColor"));
     for (const [color, places] of thin)
-      this.hairlines.append(this.path(pane, places, cssColor(color)));
+      this.hairlines.append(this.#path(pane, places, cssColor(color)));
   }
 
   /**
-   * Frames that are too thin to draw are coloured by total change, since their callees are not shown.
-   * @private
+   * Frames that are too thin to draw are coloured by total change, since their callees are not
+   * shown.
    * @param {Layout} layout
    * @param {(place: Place) => boolean} wanted
    */
-  paintSubpixelChanges(layout, wanted) {
+  #paintSubpixelChanges(layout, wanted) {
     const { pane } = layout;
     for (const sign of pane.tree.before ? [1, -1] : []) {
       const hasSign = (/** @type {number} */ node) => changeOf(pane.tree, "total", node) * sign > 0;
       const runs = layout.flaggedSubpixelRuns(hasSign).filter(wanted);
       this.hairlines.append(
-        this.path(pane, runs, cssColor(hairlineChangeColor(this.profile, sign))),
+        this.#path(pane, runs, cssColor(hairlineChangeColor(this.profile, sign))),
       );
     }
   }
 
   /**
    * One path that covers these places. Places that touch become one rectangle.
-   * @private
    * @param {Pane} pane
    * @param {Place[]} places  row by row, from left to right
    * @param {string} fill
    */
-  path(pane, places, fill) {
+  #path(pane, places, fill) {
     let d = "";
     for (let i = 0; i < places.length;) {
       const { x: left, depth } = places[i];
@@ -194,11 +189,10 @@ export class Painter {
   /**
    * A band is a transparent click target over thin frames. The bands of the zoomed frame's children
    * are widened if need be, so that repeated clicks can reach any frame.
-   * @private
    * @param {Layout} layout
    * @param {(place: Place) => boolean} wanted
    */
-  paintBands(layout, wanted) {
+  #paintBands(layout, wanted) {
     const { pane, bands, zoomDepth } = layout;
     for (const band of bands.filter(wanted)) {
       const { depth } = band;
@@ -213,19 +207,18 @@ export class Painter {
 
   /**
    * The same elements as in the picture that is shown with scripts off.
-   * @private
-   * @param {Scene} scene
+   * @param {Describer} describer
    * @param {Pane} pane
    * @param {Box} box
    * @param {string} fill
    */
-  frame(scene, pane, box, fill) {
+  #frame(describer, pane, box, fill) {
     const { attributes, fontSize } = this.profile.settings;
     const frame = { pane, node: box.node };
     const custom = attributes[pane.tree.name[box.node]];
-    const name = this.describer.label(frame);
+    const name = describer.label(frame);
     const area = this.rectangle(pane, box);
-    const title = custom?.title ?? `${name} ${this.describer.numbers(scene, frame)}`;
+    const title = custom?.title ?? `${name} ${describer.numbers(frame)}`;
     const shape = svg("rect", { ...area, fill, rx: 2 });
     const group = svg("g", custom?.group, svg("title", {}, title), shape);
     const label = this.fitter.fit(name, box.width - LABEL_INDENT - 1);
@@ -234,7 +227,7 @@ export class Painter {
       group.append(svg("text", { x: rounded(area.x + LABEL_INDENT), y }, label));
     }
     if (box.isAncestor) group.classList.add("parent");
-    if (box.node === 0 && scene.view.focus !== null) group.classList.add("focus");
+    if (box.node === 0 && describer.scene.view.focus !== null) group.classList.add("focus");
     this.targets.set(group, frame);
     this.painted.push({ frame, shape, fill, isMatch: false });
     return custom?.link["xlink:href"] ? svg("a", custom.link, group) : group;

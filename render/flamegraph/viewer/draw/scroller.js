@@ -33,7 +33,7 @@ export class Scroller {
 
   /** How far below the top of the window the root's row is. */
   get rootInWindow() {
-    return END_MARGIN + Math.round(this.rootPlace * this.freeHeight) - this.scrolled;
+    return END_MARGIN + Math.round(this.rootPlace * this.#freeHeight) - this.scrolled;
   }
 
   /** A page that is hidden has no size, and nothing can be placed in it. */
@@ -47,8 +47,7 @@ export class Scroller {
     return { scrolled, row: Math.abs(scrolled) < rowHeight ? undefined : row };
   }
 
-  /** @private */
-  get freeHeight() {
+  get #freeHeight() {
     return Math.max(this.height - this.rowHeight - 2 * END_MARGIN, 1);
   }
 
@@ -72,12 +71,13 @@ export class Scroller {
   }
 
   /**
-   * Places the root between two panes: in the middle, unless one pane needs room that the other spares.
+   * Places the root between two panes: in the middle, unless one pane needs room that the other
+   * spares.
    * @param {number} above  how far the frames reach, in pixels
    * @param {number} below
    */
   shareWindow(above, below) {
-    const [up, down] = [above / this.freeHeight, below / this.freeHeight];
+    const [up, down] = [above / this.#freeHeight, below / this.#freeHeight];
     this.rootPlace = up + down <= 1 ? (1 + up - down) / 2 : Math.min(up, Math.max(0.5, 1 - down));
   }
 
@@ -86,7 +86,7 @@ export class Scroller {
    * @param {number} y
    */
   centre(y) {
-    this.moveRowTo(y, Math.round(this.height / 2));
+    this.#moveRowTo(y, Math.round(this.height / 2));
   }
 
   /**
@@ -100,7 +100,7 @@ export class Scroller {
     const behind = growsDown ? this.rootInWindow + y : lowest - (this.rootInWindow + y);
     if (behind >= 0 && behind <= this.height / 2) return;
     const margin = Math.min(CALLER_ROWS * this.rowHeight, Math.floor(this.height / 4));
-    this.moveRowTo(y, growsDown ? margin : lowest - margin);
+    this.#moveRowTo(y, growsDown ? margin : lowest - margin);
   }
 
   /**
@@ -110,16 +110,15 @@ export class Scroller {
    */
   holds(above, below) {
     return (
-      above <= this.rootPlace * this.freeHeight && below <= (1 - this.rootPlace) * this.freeHeight
+      above <= this.rootPlace * this.#freeHeight && below <= (1 - this.rootPlace) * this.#freeHeight
     );
   }
 
   /**
-   * @private
    * @param {number} y
    * @param {number} top  in the window
    */
-  moveRowTo(y, top) {
+  #moveRowTo(y, top) {
     this.scrolled += this.rootInWindow + y - top;
   }
 

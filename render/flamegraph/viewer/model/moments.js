@@ -37,7 +37,7 @@ export class Moments {
     /** @type {Series[]} */
     this.series = [];
     this.instantCount = 0;
-    while (!reader.done) this.readSeries(reader);
+    while (!reader.done) this.#readSeries(reader);
   }
 
   /**
@@ -49,7 +49,7 @@ export class Moments {
     const { times, weights, divisor } = this;
     const { isSpan, end } = series;
     let sum = 0;
-    for (let i = this.firstToReach(series, from); i < end && times[i] < to; i++) {
+    for (let i = this.#firstToReach(series, from); i < end && times[i] < to; i++) {
       if (isSpan) {
         const inside = Math.min(times[i] + weights[i] * divisor, to) - Math.max(times[i], from);
         if (inside > 0) sum += inside / divisor;
@@ -70,7 +70,7 @@ export class Moments {
     const { times, weights, divisor } = this;
     const { isSpan, end } = series;
     const limit = cells.length * cell;
-    for (let i = this.firstToReach(series, origin); i < end && times[i] - origin < limit; i++) {
+    for (let i = this.#firstToReach(series, origin); i < end && times[i] - origin < limit; i++) {
       const time = times[i] - origin;
       if (isSpan) {
         const stop = Math.min(time + weights[i] * divisor, limit);
@@ -86,11 +86,10 @@ export class Moments {
   /**
    * Where a scan for moments at `time` or later can start. Spans must all be scanned, since even
    * the first one may last that long.
-   * @private
    * @param {Series} series
    * @param {number} time
    */
-  firstToReach({ isSpan, first, end }, time) {
+  #firstToReach({ isSpan, first, end }, time) {
     let low = first;
     for (let high = isSpan ? first : end; low < high;) {
       const middle = (low + high) >>> 1;
@@ -100,11 +99,8 @@ export class Moments {
     return low;
   }
 
-  /**
-   * @private
-   * @param {NumberReader} reader
-   */
-  readSeries(reader) {
+  /** @param {NumberReader} reader */
+  #readSeries(reader) {
     const previous = this.series.at(-1) ?? { node: 0, end: 0 };
     const node = previous.node + reader.number();
     const size = reader.number();

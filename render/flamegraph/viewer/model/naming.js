@@ -19,7 +19,7 @@ export class Naming {
     this.group = group;
     this.shortening = names === "short" ? profile.renamings.short : undefined;
     /** For each name id, the id of the name that is shown. */
-    this.shown = profile.names.map((_, id) => this.shortened(grouping?.to[id] ?? id));
+    this.shown = profile.names.map((_, id) => this.#shortened(grouping?.to[id] ?? id));
     this.joinsCaller = grouping?.joinsCaller ?? [];
     const ids = new Set(hidden.map((name) => nameId(profile, name)));
     /** By name id. `hidden` may list a frame by the input's name or by the shown one. */
@@ -74,16 +74,13 @@ export class Naming {
     const sources = this.sourcesOf(name);
     const functions = this.profile.renamings.function?.to;
     if (!functions || (this.group !== "none" && this.group !== "line")) return sources;
-    const functionOf = (/** @type {number} */ id) => this.shortened(functions[id]);
+    const functionOf = (/** @type {number} */ id) => this.#shortened(functions[id]);
     const wanted = new Set(sources.map(functionOf));
     return [...new Set(this.profile.tree.name.filter((id) => wanted.has(functionOf(id))))];
   }
 
-  /**
-   * @private
-   * @param {number} id
-   */
-  shortened(id) {
+  /** @param {number} id */
+  #shortened(id) {
     return this.shortening?.to[id] ?? id;
   }
 }

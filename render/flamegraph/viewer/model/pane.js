@@ -62,7 +62,8 @@ export class Pane {
     let children = this.sorted.get(node);
     if (!children) {
       children = this.tree.children(node).filter((child) => this.weights.total[child] > 0n);
-      if (this.order !== "time" && children.length > 1) children.sort((a, b) => this.compare(a, b));
+      if (this.order !== "time" && children.length > 1)
+        children.sort((a, b) => this.#compare(a, b));
       this.sorted.set(node, children);
     }
     return children;
@@ -127,11 +128,10 @@ export class Pane {
   }
 
   /**
-   * @private
    * @param {number} a
    * @param {number} b
    */
-  compare(a, b) {
+  #compare(a, b) {
     const byName = this.tree.name[a] - this.tree.name[b];
     if (this.order === "name") return byName;
     const placeholdersLast = Number(this.isPlaceholder(a)) - Number(this.isPlaceholder(b));

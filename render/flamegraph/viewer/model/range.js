@@ -76,8 +76,9 @@ function weightsWithin(moments, intervals, size) {
 }
 
 /**
- * Rounds the scaled weights, and carries each rounding error to the next node. A frame's descendants
- * follow it in the tree, so its total is off by less than 1, however many light stacks it has.
+ * Rounds the scaled weights, and carries each rounding error to the next node. A frame's
+ * descendants follow it in the tree, so its total is off by less than 1, however many light stacks
+ * it has.
  * @param {Float64Array} weights
  * @param {number} scale
  */

@@ -28,6 +28,7 @@ import { ZoomIds } from "./zoom_id.js";
 
 /**
  * @typedef {object} Scene
+ * @property {Profile} profile
  * @property {View} view  the view that was asked for, without names that this profile lacks
  * @property {Tree} base  the profile's tree within the range of time and the thread
  * @property {boolean} isDifferential
@@ -59,8 +60,8 @@ export function isOnlyOnOtherSide({ weights, tree: { after, before } }) {
 export class SceneBuilder {
   /**
    * @param {Profile} profile
-   * @param {(expression: RegExp) => Uint8Array | string} findNames  flags the matching names, or says
-   *   why it cannot
+   * @param {(expression: RegExp) => Uint8Array | string} findNames  flags the names that match,
+   *   or says why it cannot
    */
   constructor(profile, findNames = (expression) => matchNames(profile.labels, expression)) {
     this.findNames = findNames;
@@ -77,14 +78,15 @@ export class SceneBuilder {
    */
   build(wanted) {
     this.problem = "";
-    const view = this.withKnownNames(wanted);
-    const base = this.base(view);
-    const panes = this.panes(view);
-    const zoom = this.zoom(view, panes);
+    const view = this.#withKnownNames(wanted);
+    const base = this.#base(view);
+    const panes = this.#panes(view);
+    const zoom = this.#zoom(view, panes);
     if (view.time.range && panes[0].weight(0) === 0) this.problem = emptyRangeProblem(view, base);
-    if (isOnlyOnOtherSide(panes[0])) this.problem = this.blankSideProblem(view);
-    const matches = this.matches(view, panes);
+    if (isOnlyOnOtherSide(panes[0])) this.problem = this.#blankSideProblem(view);
+    const matches = this.#matches(view, panes);
     return {
+      profile: this.profile,
       view: zoom ? view : { ...view, zoom: "" },
       base,
       isDifferential: base.before !== null,
@@ -92,9 +94,9 @@ export class SceneBuilder {
       zoom: zoom ?? { pane: panes[0], node: 0 },
       whole: base.weights(view.side).total[0],
       matches,
-      matchedWeight: matches.length > 0 ? this.matchedWeight(view, matches[0]) : 0n,
-      rows: view.table === "off" ? [] : this.rows(view),
-      lines: view.table === "off" ? [] : this.lines(view),
+      matchedWeight: matches.length > 0 ? this.#matchedWeight(view, matches[0]) : 0n,
+      rows: view.table === "off" ? [] : this.#rows(view),
+      lines: view.table === "off" ? [] : this.#lines(view),
       problem: this.problem,
     };
   }
@@ -115,7 +117,7 @@ export class SceneBuilder {
   /** @param {View} view */
   naming(view) {
     const inputs = [view.group, view.names, view.hidden.join("\n")];
-    return this.cached("naming", inputs, () => new Naming(this.profile, view));
+    return this.#cached("naming", inputs, () => new Naming(this.profile, view));
   }
 
   /**
@@ -124,18 +126,17 @@ export class SceneBuilder {
    */
   allThreads({ time }) {
     const inputs = [String(time.range), String(time.versus)];
-    return this.cached("range", inputs, () => treeInRange(this.profile, time));
+    return this.#cached("range", inputs, () => treeInRange(this.profile, time));
   }
 
   /**
    * Computes a step again only when its inputs have changed, so that zooming rebuilds no tree.
-   * @private
    * @template T
    * @param {string} step
    * @param {unknown[]} inputs
    * @param {() => T} compute
    */
-  cached(step, inputs, compute) {
+  #cached(step, inputs, compute) {
     let last = this.steps.get(step);
     if (!last || last.inputs.some((input, i) => input !== inputs[i])) {
       last = { inputs, result: compute() };
@@ -145,73 +146,60 @@ export class SceneBuilder {
   }
 
   /**
-   * @private
    * @param {View} view
    * @returns {View}
    */
-  withKnownNames(view) {
+  #withKnownNames(view) {
     const naming = this.naming(view);
     const inputs = [naming, view.focus, view.thread];
-    const { known, missing } = this.cached("known", inputs, () => knownNames(view, naming));
+    const { known, missing } = this.#cached("known", inputs, () => knownNames(view, naming));
     if (missing !== undefined) this.problem = `This graph has no frame named ${missing}`;
     return { ...view, ...known };
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  blankSideProblem({ focus, side }) {
+  /** @param {View} view */
+  #blankSideProblem({ focus, side }) {
     const other = (side === "after") === this.profile.settings.negate ? "After" : "Before";
     return `${focus ?? "Everything"} is only in ${other}: press b to see it`;
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  base(view) {
+  /** @param {View} view */
+  #base(view) {
     const { profile } = this;
     const { thread } = view;
     const tree = this.allThreads(view);
     if (thread === null) return tree;
-    return this.cached("thread", [tree, thread], () =>
+    return this.#cached("thread", [tree, thread], () =>
       keepStacks(tree, stacksOfThread(profile, nameId(profile, thread))),
     );
   }
 
   /**
-   * The base tree with its shown names, merged, and reversed if the file has it the other way round.
-   * @private
+   * The base tree with its shown names, merged, and reversed if the file has it the other way
+   * round.
    * @param {View} view
    * @param {boolean} showsCallers
    */
-  tree(view, showsCallers) {
-    const [base, naming] = [this.base(view), this.naming(view)];
-    const merged = this.cached("merge", [base, naming], () => mergeFrames(base, naming));
+  #tree(view, showsCallers) {
+    const [base, naming] = [this.#base(view), this.naming(view)];
+    const merged = this.#cached("merge", [base, naming], () => mergeFrames(base, naming));
     if (showsCallers === this.profile.settings.reversed) return merged;
-    return this.cached("reverse", [merged], () => reverseStacks(merged));
+    return this.#cached("reverse", [merged], () => reverseStacks(merged));
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  chart(view) {
-    const [base, naming] = [this.base(view), this.naming(view)];
-    return this.cached("chart", [base, naming], () => renameChart(base, naming));
+  /** @param {View} view */
+  #chart(view) {
+    const [base, naming] = [this.#base(view), this.naming(view)];
+    return this.#cached("chart", [base, naming], () => renameChart(base, naming));
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  panes(view) {
+  /** @param {View} view */
+  #panes(view) {
     const { side, order, focus, shape } = view;
     const showsCallers = focus === null && view.stack === "callers";
     const isChart = order === "time" && this.hasTimeOrder(view);
-    const tree = isChart ? this.chart(view) : this.tree(view, showsCallers);
-    return this.cached("panes", [tree, side, order, focus, shape], () => {
+    const tree = isChart ? this.#chart(view) : this.#tree(view, showsCallers);
+    return this.#cached("panes", [tree, side, order, focus, shape], () => {
       const growsDown = shape === "icicle";
       if (focus === null) return [makePane(tree, view, showsCallers, growsDown)];
       const { callees, callers } = splitAtFunction(tree, nameId(this.profile, focus));
@@ -220,13 +208,12 @@ export class SceneBuilder {
   }
 
   /**
-   * @private
    * @param {View} view
    * @param {Pane[]} panes
    * @returns {Zoom | null}
    */
-  zoom(view, panes) {
-    const zoom = this.cached("zoom", [view.zoom, panes], () =>
+  #zoom(view, panes) {
+    const zoom = this.#cached("zoom", [view.zoom, panes], () =>
       this.zoomIds.decode(view.zoom, panes),
     );
     if (!zoom) this.problem = LOST_ZOOM;
@@ -242,18 +229,17 @@ export class SceneBuilder {
   }
 
   /**
-   * @private
    * @param {View} view
    * @param {Pane[]} panes
    */
-  matches(view, panes) {
+  #matches(view, panes) {
     if (view.search === "") return [];
     try {
       const names = this.findNames(compileSearch(view.search, view.case === "ignore"));
       if (typeof names !== "string") {
         // "all" and "[omitted]" are not functions, and never match.
         names.fill(0, 0, OMITTED_NAME + 1);
-        return this.cached("matches", [names, panes], () =>
+        return this.#cached("matches", [names, panes], () =>
           panes.map((pane) => new Matches(pane, names)),
         );
       }
@@ -266,39 +252,32 @@ export class SceneBuilder {
   }
 
   /**
-   * @private
    * @param {View} view
    * @param {Matches} matches
    */
-  matchedWeight(view, matches) {
-    return this.cached("share", [matches], () => {
+  #matchedWeight(view, matches) {
+    return this.#cached("share", [matches], () => {
       if (view.focus === null) return matches.weightUnder([0]);
       // One function's panes hold only a part of the profile.
-      const everything = makePane(this.tree(view, false), view, false, false);
+      const everything = makePane(this.#tree(view, false), view, false, false);
       return new Matches(everything, matches.names).weightUnder([0]);
     });
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  rows(view) {
-    const tree = this.tree(view, false);
-    return this.cached("rows", [tree], () => functionRows(tree, this.profile.settings.negate));
+  /** @param {View} view */
+  #rows(view) {
+    const tree = this.#tree(view, false);
+    return this.#cached("rows", [tree], () => functionRows(tree, this.profile.settings.negate));
   }
 
-  /**
-   * @private
-   * @param {View} view
-   */
-  lines(view) {
+  /** @param {View} view */
+  #lines(view) {
     const { renamings, settings } = this.profile;
     const { focus } = view;
     const lineOf = renamings.line?.to;
     if (focus === null || !lineOf) return [];
-    const [base, naming] = [this.base(view), this.naming(view)];
-    return this.cached("lines", [base, naming, focus], () => {
+    const [base, naming] = [this.#base(view), this.naming(view)];
+    return this.#cached("lines", [base, naming, focus], () => {
       const parts = new Set(naming.partsOf(focus));
       // Other functions may have frames on the same lines. They are given a name that gets no row.
       const shown = naming.shown.map((_, id) => (parts.has(id) ? lineOf[id] : OMITTED_NAME));

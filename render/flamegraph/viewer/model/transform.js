@@ -130,7 +130,8 @@ export function reverseStacks(tree) {
 }
 
 /**
- * Adds the stack from the node `first` to the root, in that order, with the node `weighed`'s weight.
+ * Adds the stack from the node `first` to the root, in that order, with the node `weighed`'s
+ * weight.
  * @param {TreeBuilder} builder
  * @param {number} first
  * @param {number} weighed

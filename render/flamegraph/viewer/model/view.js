@@ -206,7 +206,8 @@ export const ALL_TIME = { range: null, versus: null, window: null };
 const TIME_PARAMETERS = ["since", "until", "versus", "window"];
 
 /**
- * If the file has rounded its times, the bounds are widened to whole ticks, where weights are exact.
+ * If the file has rounded its times, the bounds are widened to whole ticks, where weights are
+ * exact.
  * @param {(string | null)[]} bounds  in seconds; a missing one is that end of the profile
  * @param {TimeAxis} axis
  * @returns {Interval | null}

@@ -45,10 +45,10 @@ export class ZoomIds {
    */
   encode({ pane, node, band }, without) {
     if (node === 0 && !band) return "";
-    const hash = this.stackHash(pane, node, without);
+    const hash = this.#stackHash(pane, node, without);
     const key = (hash >>> 0).toString(36);
     if (without !== undefined) return hash === rootHash(pane) ? "" : key;
-    const earlier = this.framesWithHash(pane, hash).indexOf(node);
+    const earlier = this.#framesWithHash(pane, hash).indexOf(node);
     return (earlier || band ? [key, earlier, ...(band ?? [])] : [key]).join(".");
   }
 
@@ -64,7 +64,7 @@ export class ZoomIds {
     if (!parts) return null;
     const [earlier, from, to] = parts.slice(2).map((part) => Number(part ?? 0));
     for (const pane of panes) {
-      const node = this.framesWithHash(pane, parseInt(parts[1], 36) | 0).at(earlier);
+      const node = this.#framesWithHash(pane, parseInt(parts[1], 36) | 0).at(earlier);
       if (node === undefined) continue;
       const hasBand = from < to && to <= pane.children(node).length;
       return hasBand ? { pane, node, band: [from, to] } : { pane, node };
@@ -81,41 +81,36 @@ export class ZoomIds {
   encodeIn({ pane: old, node }, panes, name) {
     const pane = panes.find(({ showsCallers }) => showsCallers === old.showsCallers);
     if (!pane || node === 0) return "";
-    const [heaviest] = this.framesWithHash(pane, this.stackHash(old, node), name).sort(
+    const [heaviest] = this.#framesWithHash(pane, this.#stackHash(old, node), name).sort(
       (a, b) => pane.weight(b) - pane.weight(a),
     );
     return heaviest ? this.encode({ pane, node: heaviest }) : "";
   }
 
-  /**
-   * @private
-   * @param {number} name
-   */
-  nameHash(name) {
+  /** @param {number} name */
+  #nameHash(name) {
     return (this.nameHashes[name] ??= hashText(this.names[name]));
   }
 
   /**
-   * @private
    * @param {Pane} pane
    * @param {number} node
    * @param {number} [without]
    */
-  stackHash(pane, node, without) {
+  #stackHash(pane, node, without) {
     const names = pane.tree.path(node).map((frame) => pane.tree.name[frame]);
     return names
       .slice(1)
       .filter((name) => name !== without)
-      .reduce((hash, name) => extendHash(hash, this.nameHash(name)), rootHash(pane));
+      .reduce((hash, name) => extendHash(hash, this.#nameHash(name)), rootHash(pane));
   }
 
   /**
-   * @private
    * @param {Pane} pane
    * @param {number} hash
    * @param {number} [without]  a name that is left out of the hashes
    */
-  framesWithHash(pane, hash, without) {
+  #framesWithHash(pane, hash, without) {
     const { parent, name, size } = pane.tree;
     const hashes = new Int32Array(size);
     hashes[0] = rootHash(pane);
@@ -123,7 +118,7 @@ export class ZoomIds {
     for (let node = 1; node < size; node++) {
       hashes[node] = hashes[parent[node]];
       if (name[node] === without) continue;
-      hashes[node] = extendHash(hashes[node], this.nameHash(name[node]));
+      hashes[node] = extendHash(hashes[node], this.#nameHash(name[node]));
       if (hashes[node] === hash) found.push(node);
     }
     return found;

@@ -34,7 +34,7 @@ export class App {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
-    const worker = new SearchWorker(profile.labels, () => this.show(this.scene.view));
+    const worker = new SearchWorker(profile.labels, () => this.#show(this.scene.view));
     this.scenes = new SceneBuilder(profile, (expression) => worker.matchNames(expression));
     this.scene = this.scenes.build(viewFromQuery(location.search, profile.settings));
     /** @type {Zoom | null} */
@@ -44,13 +44,13 @@ export class App {
     /** @type {MatchWalk | null} */
     this.walk = null;
     this.isTyping = false;
-    this.history = new ViewHistory(() => this.position());
+    this.history = new ViewHistory(() => this.#position());
 
-    this.describer = new Describer(profile);
+    this.describer = new Describer(this.scene);
     this.graph = new Graph(this);
     this.toolbar = new Toolbar(this);
     this.table = new FunctionTable(this);
-    this.status = new StatusBar(profile.settings, this.describer);
+    this.status = new StatusBar(profile.settings);
     this.popups = new Popups(this);
     this.timeline = profile.moments && new Timeline(this, profile.moments);
     // The chips are above the graph only, so that the table stays put when a click in it adds one.
@@ -65,7 +65,7 @@ export class App {
   start() {
     const showUrl = () => {
       this.isTyping = false;
-      this.show(
+      this.#show(
         viewFromQuery(location.search, this.profile.settings),
         this.history.savedPosition(),
       );
@@ -85,7 +85,7 @@ export class App {
     const oldQuery = query();
     if (!replace) this.history.savePosition();
     this.isTyping = false;
-    this.show({ ...this.scene.view, ...changes });
+    this.#show({ ...this.scene.view, ...changes });
     this.history.write(replace || query() === oldQuery ? "replaceState" : "pushState", query());
   }
 
@@ -95,7 +95,7 @@ export class App {
    */
   choose(choice, value) {
     const { view, zoom, panes } = this.scene;
-    if (choice === "color" && isColoredByTotalOnly(this.profile, this.scene, panes[0])) {
+    if (choice === "color" && isColoredByTotalOnly(this.scene, panes[0])) {
       return this.status.showBriefly("Reversed stacks are coloured by total change");
     }
     if (choice === "order" && value === "time" && !this.scenes.hasTimeOrder(view)) {
@@ -160,7 +160,7 @@ export class App {
   hide(name) {
     const { view, zoom } = this.scene;
     const hidden = [...view.hidden, name];
-    if (zoom.pane.order === "time") return this.changeInChart({ hidden });
+    if (zoom.pane.order === "time") return this.#changeInChart({ hidden });
     const kept =
       name === view.focus ? "" : this.scenes.zoomIds.encode(zoom, nameId(this.profile, name));
     this.change({ hidden, zoom: kept });
@@ -170,7 +170,7 @@ export class App {
   unhide(name) {
     const { view, zoom } = this.scene;
     const hidden = view.hidden.filter((each) => each !== name);
-    if (zoom.pane.order === "time") return this.changeInChart({ hidden });
+    if (zoom.pane.order === "time") return this.#changeInChart({ hidden });
     const { panes } = this.scenes.build({ ...view, hidden, zoom: "" });
     const shown = this.scenes.naming({ ...view, hidden }).shown[nameId(this.profile, name)];
     this.change({ hidden, zoom: this.scenes.zoomIds.encodeIn(zoom, panes, shown) });
@@ -178,10 +178,9 @@ export class App {
 
   /**
    * A flame chart has many frames with one stack, so its zoom is kept by place and not by name.
-   * @private
    * @param {Partial<View>} changes
    */
-  changeInChart(changes) {
+  #changeInChart(changes) {
     const { view, zoom } = this.scene;
     const { panes } = this.scenes.build({ ...view, ...changes, zoom: "" });
     const frame = zoom.node > 0 && counterpart(zoom, panes[0]);
@@ -265,7 +264,7 @@ export class App {
   /** @param {Zoom | null} target */
   hover(target) {
     this.hovered = target;
-    this.status.showDetails(this.scene, target ?? this.selected);
+    this.status.showDetails(this.describer, target ?? this.selected);
   }
 
   /** @param {Frame | null} frame */
@@ -285,11 +284,8 @@ export class App {
     return this.hovered ?? this.selected;
   }
 
-  /**
-   * @private
-   * @returns {Position}
-   */
-  position() {
+  /** @returns {Position} */
+  #position() {
     const selected = this.selected ? this.scenes.zoomIds.encode(this.selected) : "";
     return { selected, ...this.graph.scroller.position };
   }
@@ -305,14 +301,14 @@ export class App {
   }
 
   /**
-   * @private
    * @param {View} view
    * @param {Position} [position]  to restore
    */
-  show(view, position) {
+  #show(view, position) {
     const previous = this.scene;
     const hadFocus = this.element.contains(document.activeElement);
     this.scene = this.scenes.build(view);
+    this.describer = new Describer(this.scene);
     this.walk = null;
     if (position) {
       const { selected } = position;

@@ -91,8 +91,7 @@ export const FRAME_COMMANDS = [
   {
     keys: ["C"],
     text: "Copy the stack",
-    run: (app, frame) =>
-      app.copy(app.describer.stack(frame), app.describer.stackExtent(app.scene, frame)),
+    run: (app, frame) => app.copy(app.describer.stack(frame), app.describer.stackExtent(frame)),
   },
 ];
 

@@ -27,7 +27,7 @@ export class Graph {
   constructor(app) {
     this.app = app;
     this.rowHeight = app.profile.settings.frameHeight;
-    this.painter = new Painter(app.profile, app.describer);
+    this.painter = new Painter(app.profile);
     this.outline = svg("rect", { id: "selection", rx: 2 });
     const canvas = svg("svg", {}, ...this.painter.layers, this.outline);
     this.scroller = new Scroller(canvas, this.rowHeight);
@@ -37,8 +37,8 @@ export class Graph {
     this.paintedAt = 0;
     /** @type {Partial<Position> | null} Where to scroll at the next draw. The zoom, by default. */
     this.destination = null;
-    this.followWindow();
-    this.followMouse();
+    this.#followWindow();
+    this.#followMouse();
   }
 
   /** The width that the frames fill, in pixels. */
@@ -58,13 +58,13 @@ export class Graph {
       this.destination = position ?? {};
     }
     const isSame = scene.panes === previous.panes && scene.view.color === previous.view.color;
-    if (this.destination || !isSame) this.draw();
+    if (this.destination || !isSame) this.#draw();
     else this.painter.highlight(scene, this.layouts);
   }
 
   /** @param {Frame} frame */
   isPointable(frame) {
-    return (this.boxOf(frame)?.width ?? 0) >= POINTABLE_WIDTH;
+    return (this.#boxOf(frame)?.width ?? 0) >= POINTABLE_WIDTH;
   }
 
   /**
@@ -72,31 +72,24 @@ export class Graph {
    * @param {Frame | null} frame
    */
   showSelection(frame) {
-    const box = frame && this.boxOf(frame);
-    this.placeOutline(frame);
+    const box = frame && this.#boxOf(frame);
+    this.#placeOutline(frame);
     if (frame && box) this.scroller.reveal(this.painter.rowTop(frame.pane, box.depth));
   }
 
-  /**
-   * @private
-   * @param {Frame} frame
-   */
-  boxOf({ pane, node }) {
+  /** @param {Frame} frame */
+  #boxOf({ pane, node }) {
     return this.layouts.find((each) => each.pane === pane)?.boxes.find((box) => box.node === node);
   }
 
-  /**
-   * @private
-   * @param {Frame | null} frame
-   */
-  placeOutline(frame) {
-    const box = frame && this.boxOf(frame);
+  /** @param {Frame | null} frame */
+  #placeOutline(frame) {
+    const box = frame && this.#boxOf(frame);
     if (frame && box) setAttributes(this.outline, this.painter.rectangle(frame.pane, box));
     this.outline.style.display = box ? "" : "none";
   }
 
-  /** @private */
-  draw() {
+  #draw() {
     const { scroller, destination } = this;
     const { scene, selected } = this.app;
     const { panes, zoom } = scene;
@@ -115,20 +108,19 @@ export class Graph {
     if (panes.length === 1) scroller.rootPlace = panes[0].growsDown ? 0 : 1;
     else if (zooms.length > 1) scroller.shareWindow(above, below);
     this.destination = null;
-    if (destination) this.scrollTo(destination, scroller.holds(above, below));
+    if (destination) this.#scrollTo(destination, scroller.holds(above, below));
     scroller.fit(above, below);
-    this.placeOutline(selected);
+    this.#placeOutline(selected);
     // A link may come from a taller window, in which the selected frame was in sight.
     if (destination?.selected && destination.scrolled === undefined) this.showSelection(selected);
-    this.paint();
+    this.#paint();
   }
 
   /**
-   * @private
    * @param {Partial<Position>} destination
    * @param {boolean} showsAll  the window is high enough for every row
    */
-  scrollTo({ scrolled, row }, showsAll) {
+  #scrollTo({ scrolled, row }, showsAll) {
     const { scroller } = this;
     const { zoom } = this.app.scene;
     const { pane, node } = zoom;
@@ -144,8 +136,7 @@ export class Graph {
     }
   }
 
-  /** @private */
-  paint() {
+  #paint() {
     const { height, rootInWindow, scrolled } = this.scroller;
     const spare = SPARE_ROWS * this.rowHeight;
     this.paintedAt = scrolled;
@@ -156,25 +147,23 @@ export class Graph {
     });
   }
 
-  /** @private */
-  followWindow() {
+  #followWindow() {
     const { scroller } = this;
-    new ResizeObserver(() => scroller.isResized && this.draw()).observe(this.element);
+    new ResizeObserver(() => scroller.isResized && this.#draw()).observe(this.element);
     this.element.addEventListener("scroll", () => {
       // A resize also fires this event, and must not change the scroll position.
       if (scroller.isResized || scroller.isHidden) return;
       scroller.follow();
       const moved = Math.abs(scroller.scrolled - this.paintedAt);
-      if (moved > (SPARE_ROWS * this.rowHeight) / 2) this.paint();
+      if (moved > (SPARE_ROWS * this.rowHeight) / 2) this.#paint();
     });
   }
 
   /**
    * Thin frames have no elements of their own, and are found by their place.
-   * @private
    * @param {MouseEvent} event
    */
-  targetOf(event) {
+  #targetOf(event) {
     const target = this.painter.targetOf(event.target);
     if (target) return target;
     const { x, y } = this.scroller.pointOf(event);
@@ -183,20 +172,20 @@ export class Graph {
     return layout?.thinTargetAt(x, Math.abs(row)) ?? null;
   }
 
-  /** @private */
-  followMouse() {
+  #followMouse() {
     const { app, element } = this;
     const hover = (/** @type {MouseEvent} */ event) => {
-      const target = this.targetOf(event);
+      const target = this.#targetOf(event);
       element.classList.toggle("pointing", target !== null);
       if (target !== app.hovered) app.hover(target);
     };
     element.addEventListener("mousemove", hover);
-    // Frames that the keyboard moves under a resting pointer must not replace the selection's details.
+    // Frames that the keyboard moves under a resting pointer must not replace the selection's
+    // details.
     element.addEventListener("mouseover", (event) => app.selected || hover(event));
     element.addEventListener("mouseleave", () => app.hover(null));
     element.addEventListener("click", (event) => {
-      const target = this.targetOf(event);
+      const target = this.#targetOf(event);
       // A link from --nameattr is followed, but a Ctrl-click on it zooms.
       const isLink = event.target instanceof Element && event.target.closest("a");
       if (isLink && !event.ctrlKey && !event.metaKey) return;
@@ -208,7 +197,7 @@ export class Graph {
       if (target) app.zoomTo(target);
     });
     element.addEventListener("contextmenu", (event) => {
-      const target = this.targetOf(event);
+      const target = this.#targetOf(event);
       if (!target || target.band || event.shiftKey) return;
       event.preventDefault();
       app.popups.showMenu(target, event.clientX, event.clientY);

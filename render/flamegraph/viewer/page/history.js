@@ -42,7 +42,8 @@ export class ViewHistory {
     try {
       history[method]({ scrolled: position.scrolled }, "", url);
     } catch {
-      // A sandboxed frame, a data: URL and Firefox's <object> have no history. The viewer needs none.
+      // A sandboxed frame, a data: URL and Firefox's <object> have no history. The viewer needs
+      // none.
     }
   }
 }

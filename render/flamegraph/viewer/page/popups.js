@@ -1,4 +1,5 @@
-// The popups over the graph: help, a frame's menu, the threads and text to copy. One is open at most.
+// The popups over the graph: help, a frame's menu, the threads and text to copy. One is open at
+// most.
 
 import { button, html } from "../draw/dom.js";
 import { groupDigits } from "../draw/format.js";
@@ -33,7 +34,7 @@ export class Popups {
   }
 
   close() {
-    this.setOpen(false);
+    this.#setOpen(false);
     this.element.replaceChildren();
     (this.opener ?? this.app.graph.element).focus();
   }
@@ -49,7 +50,7 @@ export class Popups {
     );
     const frameKeys = html("div", {}, keyList("The frame pointed at", FRAME_COMMANDS), advice);
     if (this.app.timeline) advice.before(keyList("Time", TIME_COMMANDS));
-    this.open(
+    this.#open(
       html("div", { id: "help", role: "dialog" }, keyList("The graph", commands), frameKeys),
     );
   }
@@ -74,14 +75,14 @@ export class Popups {
     });
     const menu = html("div", { id: "menu", role: "menu" }, ...items);
     this.app.select(frame);
-    this.open(menu);
+    this.#open(menu);
     const { left, top, width, height } = this.element.getBoundingClientRect();
     menu.style.left = `${Math.min(x - left, width - menu.offsetWidth - WINDOW_MARGIN)}px`;
     menu.style.top = `${Math.min(y - top, height - menu.offsetHeight - WINDOW_MARGIN)}px`;
   }
 
   showThreads() {
-    this.open(
+    this.#open(
       threadList(this.app, (name) => {
         this.close();
         this.app.showThread(name);
@@ -114,28 +115,22 @@ export class Popups {
    */
   showTextToCopy(text, what) {
     const area = html("textarea", { readonly: "", rows: 6 }, text);
-    this.open(html("div", { id: "copy", role: "dialog" }, `Press Ctrl-C to copy ${what}`, area));
+    this.#open(html("div", { id: "copy", role: "dialog" }, `Press Ctrl-C to copy ${what}`, area));
     area.focus();
     area.select();
   }
 
-  /**
-   * @private
-   * @param {HTMLElement} popup
-   */
-  open(popup) {
+  /** @param {HTMLElement} popup */
+  #open(popup) {
     this.opener = this.app.element.querySelector("button:focus-visible");
     this.element.replaceChildren(popup);
-    this.setOpen(true);
+    this.#setOpen(true);
     popup.tabIndex = -1;
     popup.focus();
   }
 
-  /**
-   * @private
-   * @param {boolean} isOpen
-   */
-  setOpen(isOpen) {
+  /** @param {boolean} isOpen */
+  #setOpen(isOpen) {
     this.element.hidden = !isOpen;
     for (const part of this.app.element.children) {
       part.toggleAttribute("inert", isOpen && part !== this.element);
@@ -167,7 +162,7 @@ function threadList({ profile, scenes, scene, describer }, choose) {
   const threads = listThreads(profile, scenes.allThreads(view).weights(view.side));
   const item = (/** @type {string | null} */ name, /** @type {bigint[]} */ times) => {
     const attributes = { role: "menuitem", "aria-pressed": String(name === view.thread) };
-    const texts = times.map((time) => (time ? describer.formatOf(scene).brief(time) : "–"));
+    const texts = times.map((time) => (time ? describer.format.brief(time) : "–"));
     const element = html("button", attributes, ...cells([name ?? "All threads", ...texts]));
     element.addEventListener("click", () => choose(name));
     return element;

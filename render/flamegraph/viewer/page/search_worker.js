@@ -42,26 +42,20 @@ export class SearchWorker {
     if (String(expression) === this.asked) return this.result;
     this.stop();
     this.asked = String(expression);
-    if (this.isQuick(expression)) this.result = matchNames(this.labels, expression);
-    else this.start(expression);
+    if (this.#isQuick(expression)) this.result = matchNames(this.labels, expression);
+    else this.#start(expression);
     return this.result;
   }
 
-  /**
-   * @private
-   * @param {RegExp} expression
-   */
-  isQuick(expression) {
+  /** @param {RegExp} expression */
+  #isQuick(expression) {
     const places = this.labels.reduce((sum, { length }) => sum + length, 0);
     const longest = this.labels.reduce((most, { length }) => Math.max(most, length), 0);
     return places * worstSteps(expression, longest) <= MAX_STEPS_ON_PAGE;
   }
 
-  /**
-   * @private
-   * @param {RegExp} expression
-   */
-  start(expression) {
+  /** @param {RegExp} expression */
+  #start(expression) {
     this.result = "Searching…";
     const finish = (/** @type {Uint8Array | string} */ result) => {
       this.stop();

@@ -16,13 +16,9 @@ import { isZoomed } from "../model/pane.js";
 const MESSAGE_MS = 3000;
 
 export class StatusBar {
-  /**
-   * @param {Settings} settings
-   * @param {Describer} describer
-   */
-  constructor(settings, describer) {
+  /** @param {Settings} settings */
+  constructor(settings) {
     this.settings = settings;
-    this.describer = describer;
     this.problem = "";
     this.messageTimer = 0;
     this.details = html("div", { id: "details" });
@@ -64,17 +60,17 @@ export class StatusBar {
   }
 
   /**
-   * @param {Scene} scene
+   * @param {Describer} describer
    * @param {Zoom | null} target
    */
-  showDetails(scene, target) {
-    const { describer, details } = this;
+  showDetails(describer, target) {
+    const { details } = this;
     if (!target) return details.replaceChildren();
     const kind = target.band ? "" : `${this.settings.nameType} `;
     const name = [html("span", { class: "kind" }, kind), nameElement(describer.label(target))];
     details.replaceChildren(
-      html("div", { class: "frame" }, ...name, ` ${describer.numbers(scene, target)} `),
-      html("div", { class: "quiet" }, describer.facts(scene, target).join(" · ")),
+      html("div", { class: "frame" }, ...name, ` ${describer.numbers(target)} `),
+      html("div", { class: "quiet" }, describer.facts(target).join(" · ")),
     );
   }
 

@@ -1,5 +1,5 @@
-// The table of functions beside the graph, which a search narrows to the matching ones. The lines of
-// the chosen function are listed under it.
+// The table of functions beside the graph, which a search narrows to the matching ones. The lines
+// of the chosen function are listed under it.
 
 import { button, html } from "../draw/dom.js";
 import { groupDigits, percent, relativeChange, signed } from "../draw/format.js";
@@ -47,7 +47,7 @@ export class FunctionTable {
     this.limit = PAGE_ROWS;
     /** A key for the rows and their order. When it changes, the table scrolls back to its top. */
     this.selection = "";
-    this.element.addEventListener("keydown", (event) => this.moveFocus(event));
+    this.element.addEventListener("keydown", (event) => this.#moveFocus(event));
   }
 
   /** @param {Scene} scene */
@@ -64,46 +64,39 @@ export class FunctionTable {
 
     const focused = element.querySelector(":focus")?.getAttribute("name");
     this.lineList.hidden = scene.lines.length === 0;
-    this.lineList.replaceChildren(...this.lines(scene));
-    functionList.replaceChildren(...(view.table === "off" ? [] : this.functions(scene)));
+    this.lineList.replaceChildren(...this.#lines(scene));
+    functionList.replaceChildren(...(view.table === "off" ? [] : this.#functions(scene)));
     functionList.scrollTop = scrollTop;
-    this.buttons()
+    this.#buttons()
       .find(({ name }) => name === focused)
       ?.focus({ preventScroll: true });
   }
 
-  /** @private */
-  buttons() {
+  #buttons() {
     return [...this.element.querySelectorAll("button")];
   }
 
-  /**
-   * @private
-   * @param {KeyboardEvent} event
-   */
-  moveFocus(event) {
+  /** @param {KeyboardEvent} event */
+  #moveFocus(event) {
     const step = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
     if (step === 0) return;
-    const buttons = this.buttons();
+    const buttons = this.#buttons();
     buttons[buttons.findIndex((each) => each === event.target) + step]?.focus();
     event.preventDefault();
     event.stopPropagation();
   }
 
-  /**
-   * @private
-   * @param {Scene} scene
-   */
-  functions(scene) {
+  /** @param {Scene} scene */
+  #functions(scene) {
     const { view, matches } = scene;
     const { omittedNote } = this.app.profile.settings;
     const wanted = scene.rows.filter((row) => matches.length === 0 || matches[0].names[row.name]);
     const column = /** @type {Column} */ (view.table);
     const rows = sortRows(wanted, column, view.sort).slice(0, this.limit);
-    const head = this.head(scene, NAME_HEADINGS[view.group] ?? "Function", (key, text) =>
-      this.sortButton(scene, key, text),
+    const head = this.#head(scene, NAME_HEADINGS[view.group] ?? "Function", (key, text) =>
+      this.#sortButton(scene, key, text),
     );
-    const body = this.body(scene, rows, (name) =>
+    const body = this.#body(scene, rows, (name) =>
       this.app.focusOn(name === view.focus ? null : name),
     );
     return [
@@ -112,16 +105,15 @@ export class FunctionTable {
       wanted.length === 0 &&
         matches.length > 0 &&
         html("p", { class: "quiet" }, "No name matches."),
-      wanted.length > rows.length && this.moreButton(wanted.length - rows.length),
+      wanted.length > rows.length && this.#moreButton(wanted.length - rows.length),
     ].filter((part) => part instanceof Element);
   }
 
   /**
    * The heaviest lines, in the order of the source.
-   * @private
    * @param {Scene} scene
    */
-  lines(scene) {
+  #lines(scene) {
     const { app } = this;
     const { labels } = app.profile;
     if (scene.lines.length === 0) return [];
@@ -130,18 +122,17 @@ export class FunctionTable {
     rows.sort((a, b) => compare(labels[a.name], labels[b.name]));
     const heading =
       rows.length < scene.lines.length ? `Its ${PAGE_ROWS} heaviest lines` : "Its lines";
-    const head = this.head(scene, heading, (_, text) => html("span", {}, text));
-    const body = this.body(scene, rows, (name) => app.focusOn(name, { group: "line" }));
+    const head = this.#head(scene, heading, (_, text) => html("span", {}, text));
+    const body = this.#body(scene, rows, (name) => app.focusOn(name, { group: "line" }));
     return [html("table", {}, head, body)];
   }
 
   /**
-   * @private
    * @param {Scene} scene
    * @param {string} nameHeading
    * @param {(column: Column, text: string) => Node | string} content  of a heading
    */
-  head({ isDifferential }, nameHeading, content) {
+  #head({ isDifferential }, nameHeading, content) {
     const heading = (/** @type {Column} */ column, /** @type {string} */ text, attributes = {}) =>
       html("th", attributes, content(column, text));
     const name = heading("name", nameHeading);
@@ -166,12 +157,11 @@ export class FunctionTable {
   }
 
   /**
-   * @private
    * @param {Scene} scene
    * @param {Column} column
    * @param {string} text
    */
-  sortButton({ view }, column, text) {
+  #sortButton({ view }, column, text) {
     const directions = directionsOf(column);
     const sorts = Object.keys(directions);
     const isOn = column === view.table;
@@ -186,21 +176,20 @@ export class FunctionTable {
   }
 
   /**
-   * @private
    * @param {Scene} scene
    * @param {FunctionRow[]} rows
    * @param {(name: string) => void} open
    */
-  body(scene, rows, open) {
+  #body(scene, rows, open) {
     const { names, labels } = this.app.profile;
     const texts = nameElements(rows.map((row) => labels[row.name]));
     const elements = rows.map((row, i) => {
       const name = names[row.name];
       const isChosen = String(name === scene.view.focus);
       const link = html("button", { name: row.name, "aria-pressed": isChosen }, texts[i]);
-      const mark = this.tellingMark(row.name);
+      const mark = this.#tellingMark(row.name);
       if (mark) link.append(html("span", { class: "quiet" }, ` ${mark}`));
-      const numbers = WEIGHT_PARTS.flatMap((part) => this.numbers(scene, row, part));
+      const numbers = WEIGHT_PARTS.flatMap((part) => this.#numbers(scene, row, part));
       const element = html("tr", {}, ...numbers, html("td", { title: name }, link));
       // The second click of a double-click would close the function again.
       element.addEventListener("click", ({ detail }) => detail > 1 || open(name));
@@ -211,10 +200,9 @@ export class FunctionTable {
 
   /**
    * The meaning of a mark such as "_[k]", if only the mark tells this name apart from another.
-   * @private
    * @param {number} id
    */
-  tellingMark(id) {
+  #tellingMark(id) {
     const { names, labels } = this.app.profile;
     const meaning = MARK_MEANINGS[names[id].slice(labels[id].length)];
     return meaning && labels.indexOf(labels[id]) !== labels.lastIndexOf(labels[id]) ? meaning : "";
@@ -222,14 +210,13 @@ export class FunctionTable {
 
   /**
    * Frames that were left out of the file may have any name, so every row is then a lower bound.
-   * @private
    * @param {Scene} scene
    * @param {FunctionRow} row
    * @param {"self" | "total"} part
    */
-  numbers(scene, row, part) {
+  #numbers(scene, row, part) {
     const { describer, profile } = this.app;
-    const brief = (/** @type {bigint} */ weight) => describer.formatOf(scene).brief(weight);
+    const brief = (/** @type {bigint} */ weight) => describer.format.brief(weight);
     const [atLeast, about] = profile.settings.omittedNote ? ["≥", "≈"] : ["", ""];
     const weight = html("td", { class: "detail" }, atLeast + brief(row[part]));
     if (!scene.isDifferential) {
@@ -244,16 +231,13 @@ export class FunctionTable {
     ];
   }
 
-  /**
-   * @private
-   * @param {number} remaining
-   */
-  moreButton(remaining) {
+  /** @param {number} remaining */
+  #moreButton(remaining) {
     return button({ class: "more" }, `${groupDigits(remaining)} more…`, () => {
       const firstNew = this.functionList.querySelectorAll("button").length - 1;
       this.limit *= 2;
       this.show(this.app.scene);
-      this.buttons()[firstNew].focus();
+      this.#buttons()[firstNew].focus();
     });
   }
 }

@@ -54,8 +54,8 @@ export class Toolbar {
     this.app = app;
     /** @type {{ element: HTMLElement, isOn: (scene: Scene) => boolean }[]} */
     this.toggles = [];
-    this.input = this.searchInput();
-    this.switches = this.makeSwitches();
+    this.input = this.#searchInput();
+    this.switches = this.#makeSwitches();
     this.unzoom = button({ id: "unzoom" }, "Reset Zoom", () => app.change({ zoom: "" }));
     this.filters = html("div", { id: "filters" });
     const { title, subtitle } = app.profile.settings;
@@ -63,9 +63,9 @@ export class Toolbar {
     this.element = html(
       "header",
       {},
-      html("div", { class: "top" }, this.unzoom, heading, this.searchBox()),
+      html("div", { class: "top" }, this.unzoom, heading, this.#searchBox()),
       html("div", { id: "subtitle" }, subtitle),
-      html("nav", {}, ...this.switches.values(), this.extras()),
+      html("nav", {}, ...this.switches.values(), this.#extras()),
     );
     focusAfterClicks(this.element, app.graph.element);
   }
@@ -82,7 +82,7 @@ export class Toolbar {
     this.input.setAttribute("aria-invalid", String(scene.problem.startsWith(BAD_EXPRESSION)));
     this.element.classList.toggle("searching", matches.length > 0);
     this.unzoom.classList.toggle("hide", view.zoom === "");
-    this.filters.replaceChildren(...this.filterChips(scene));
+    this.filters.replaceChildren(...this.#filterChips(scene));
   }
 
   startSearch() {
@@ -90,8 +90,7 @@ export class Toolbar {
     this.input.select();
   }
 
-  /** @private */
-  searchInput() {
+  #searchInput() {
     const input = html("input", {
       id: "search",
       placeholder: "Search",
@@ -104,8 +103,7 @@ export class Toolbar {
     return input;
   }
 
-  /** @private */
-  searchBox() {
+  #searchBox() {
     const { app } = this;
     const step = (/** @type {string} */ id, /** @type {string} */ title) => ({
       id,
@@ -118,30 +116,28 @@ export class Toolbar {
       button(step("previous", "Previous match (N)"), "‹", () => app.stepMatch(-1)),
       button(step("next", "Next match (n)"), "›", () => app.stepMatch(1)),
       this.input,
-      this.toggle(
+      this.#toggle(
         button({ id: "ignorecase", title: "Ignore case (Ctrl-I)" }, "ic", () => app.cycle("case")),
         ({ view }) => view.case === "ignore",
       ),
     );
   }
 
-  /** @private */
-  makeSwitches() {
+  #makeSwitches() {
     const choices = viewChoices(this.app.profile.settings, true);
     return new Map(
       /** @type {Choice[]} */ (Object.keys(SWITCHES)).map((choice) => [
         choice,
-        html("div", {}, ...choices[choice].map((value) => this.option(choice, value))),
+        html("div", {}, ...choices[choice].map((value) => this.#option(choice, value))),
       ]),
     );
   }
 
   /**
-   * @private
    * @param {Choice} choice
    * @param {string} value
    */
-  option(choice, value) {
+  #option(choice, value) {
     // --negate is for profiles that were given in the opposite order.
     const isSwapped = choice === "side" && this.app.profile.settings.negate;
     const meant = isSwapped ? otherSide(value) : value;
@@ -149,16 +145,15 @@ export class Toolbar {
     const element = button({ id: `${choice}-${value}`, title }, text, () =>
       this.app.choose(choice, meant),
     );
-    return this.toggle(element, (scene) => {
+    return this.#toggle(element, (scene) => {
       const { view, panes } = scene;
-      if (choice === "color") return coloredPart(this.app.profile, scene, panes[0]) === value;
+      if (choice === "color") return coloredPart(scene, panes[0]) === value;
       if (choice === "stack" && view.focus !== null) return true;
       return (choice === "order" ? panes[0].order : view[choice]) === meant;
     });
   }
 
-  /** @private */
-  extras() {
+  #extras() {
     const { app } = this;
     const hint = "Functions by self and total weight (t)";
     const table = button({ id: "show-table", title: hint }, "Table", () => app.toggleTable());
@@ -170,28 +165,27 @@ export class Toolbar {
     return html(
       "div",
       {},
-      this.toggle(threads, ({ view }) => view.thread !== null),
-      this.toggle(table, ({ view }) => view.table !== "off"),
+      this.#toggle(threads, ({ view }) => view.thread !== null),
+      this.#toggle(table, ({ view }) => view.table !== "off"),
       help,
     );
   }
 
   /**
-   * @private
    * @param {HTMLElement} element
    * @param {(scene: Scene) => boolean} isOn
    */
-  toggle(element, isOn) {
+  #toggle(element, isOn) {
     this.toggles.push({ element, isOn });
     return element;
   }
 
   /**
-   * A chip for the chosen function, the thread and each hidden name. A click on it undoes that choice.
-   * @private
+   * A chip for the chosen function, the thread and each hidden name. A click on it undoes that
+   * choice.
    * @param {Scene} scene
    */
-  filterChips({ view }) {
+  #filterChips({ view }) {
     const { app } = this;
     const chips = view.hidden.map((name) => chip("Hidden:", name, () => app.unhide(name)));
     if (view.thread !== null)

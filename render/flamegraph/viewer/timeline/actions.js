@@ -78,10 +78,10 @@ export class TimeActions {
    */
   moveRange(direction) {
     const { range } = this.time;
-    if (!range) return this.selectAtEdge(direction);
+    if (!range) return this.#selectAtEdge(direction);
     const length = range[1] - range[0];
     const from = Math.max(range[0] + direction * length, 0);
-    if (from < this.axis.duration) this.selectAndReveal([from, from + length]);
+    if (from < this.axis.duration) this.#selectAndReveal([from, from + length]);
   }
 
   /**
@@ -92,11 +92,12 @@ export class TimeActions {
     const { tick, duration } = this.axis;
     const [from, to] = this.time.range ?? [0, duration];
     const length = Math.ceil(((to - from) * factor) / tick) * tick;
-    if (factor < 1 || to < duration) this.selectAndReveal([from, from + length]);
+    if (factor < 1 || to < duration) this.#selectAndReveal([from, from + length]);
   }
 
   /**
-   * Zooms the axis around the range. Zooming in goes at least so far that the range nearly fills it.
+   * Zooms the axis around the range. Zooming in goes at least so far that the range nearly fills
+   * it.
    * @param {0.5 | 2} factor
    */
   zoom(factor) {
@@ -104,7 +105,7 @@ export class TimeActions {
     const [from, to] = this.time.range ?? this.shown;
     const aroundRange = (to - from) * (1 + 2 * RANGE_MARGIN);
     const length = Math.min((right - left) * factor, factor < 1 ? aroundRange : Infinity);
-    this.set({ window: this.windowOf((from + to - length) / 2, length) });
+    this.set({ window: this.#windowOf((from + to - length) / 2, length) });
   }
 
   /**
@@ -115,7 +116,7 @@ export class TimeActions {
   zoomAt(place, factor, replace) {
     const [left, right] = this.shown;
     const length = Math.max((right - left) * factor, MIN_WINDOW_TICKS * this.axis.tick);
-    this.set({ window: this.windowOf(left + place * (right - left - length), length) }, replace);
+    this.set({ window: this.#windowOf(left + place * (right - left - length), length) }, replace);
   }
 
   /**
@@ -124,39 +125,32 @@ export class TimeActions {
    */
   pan(share, replace) {
     const [left, right] = this.shown;
-    this.set({ window: this.windowOf(left + share * (right - left), right - left) }, replace);
+    this.set({ window: this.#windowOf(left + share * (right - left), right - left) }, replace);
   }
 
-  /**
-   * @private
-   * @param {1 | -1} direction  1 selects at the left edge of the axis, and -1 at the right
-   */
-  selectAtEdge(direction) {
+  /** @param {1 | -1} direction  1 selects at the left edge of the axis, and -1 at the right */
+  #selectAtEdge(direction) {
     const [left, right] = this.shown;
     const step = roundStep((right - left) * FIRST_RANGE_SHARE, this.axis.tick);
     const from = this.clock.floor(direction > 0 ? left : right - 1, step);
     this.set({ range: [Math.max(from, 0), from + step] });
   }
 
-  /**
-   * @private
-   * @param {Interval} range
-   */
-  selectAndReveal(range) {
+  /** @param {Interval} range */
+  #selectAndReveal(range) {
     const [left, right] = this.shown;
     const length = Math.max(right - left, range[1] - range[0]);
     const from = Math.min(Math.max(left, range[1] - length), range[0]);
-    this.set({ range, window: this.windowOf(from, length) });
+    this.set({ range, window: this.#windowOf(from, length) });
   }
 
   /**
    * The nearest window that lies within the profile, or null if that is all of it.
-   * @private
    * @param {number} from
    * @param {number} wantedLength
    * @returns {Interval | null}
    */
-  windowOf(from, wantedLength) {
+  #windowOf(from, wantedLength) {
     const { tick, duration } = this.axis;
     const length = Math.max(Math.round(wantedLength / tick), MIN_WINDOW_TICKS) * tick;
     if (Math.max(length, wantedLength) >= duration) return null;

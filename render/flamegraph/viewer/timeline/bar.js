@@ -72,17 +72,16 @@ export class TimeBar {
    * @param {boolean} isSettled  false during a drag, when the scene still has the old range
    */
   showRange(time, isSettled) {
-    const text = this.rangeText(time, isSettled);
+    const text = this.#rangeText(time, isSettled);
     this.range.textContent = this.range.title = text;
     this.range.classList.toggle("quiet", time.range === null);
   }
 
   /**
-   * @private
    * @param {TimeView} time
    * @param {boolean} isSettled
    */
-  rangeText(time, isSettled) {
+  #rangeText(time, isSettled) {
     const { clock, axis } = this.actions;
     const { range, versus } = time;
     if (!range) return "Drag to select a range";

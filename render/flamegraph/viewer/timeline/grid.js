@@ -80,26 +80,25 @@ export class Grid {
    */
   areas([from, to]) {
     const { origin, column } = this;
-    if (this.rows === 1) return [this.area(from, to, 0, 1)];
+    if (this.rows === 1) return [this.#area(from, to, 0, 1)];
     const first = origin + Math.floor((from - origin) / column) * column;
     const last = origin + Math.ceil((to - origin) / column - 1) * column;
     const [bottom, top] = [(from - first) / column, (to - last) / column];
-    if (first === last) return [this.area(first, first + column, bottom, top)];
+    if (first === last) return [this.#area(first, first + column, bottom, top)];
     return [
-      this.area(first, first + column, bottom, 1),
-      this.area(first + column, last, 0, 1),
-      this.area(last, last + column, 0, top),
+      this.#area(first, first + column, bottom, 1),
+      this.#area(first + column, last, 0, 1),
+      this.#area(last, last + column, 0, top),
     ];
   }
 
   /**
-   * @private
    * @param {number} left  a time
    * @param {number} right
    * @param {number} bottom  a share of the height
    * @param {number} top
    */
-  area(left, right, bottom, top) {
+  #area(left, right, bottom, top) {
     const x = this.x(left);
     const { height } = this;
     return { x, y: (1 - top) * height, width: this.x(right) - x, height: (top - bottom) * height };

@@ -125,7 +125,7 @@ export class HighlightedStacks {
   flags(scene) {
     const { profile } = this.scenes;
     const { thread } = scene.view;
-    const flags = this.flagsInPanes(scene);
+    const flags = this.#flagsInPanes(scene);
     if (thread === null) return flags;
     return stacksOfThread(profile, nameId(profile, thread)).map(
       (flag, node) => flag & (flags?.[node] ?? 1),
@@ -133,7 +133,8 @@ export class HighlightedStacks {
   }
 
   /**
-   * The scene without its range. A flame chart's scene is kept, since its frames have their own times.
+   * The scene without its range. A flame chart's scene is kept, since its frames have their own
+   * times.
    * @param {Scene} scene
    */
   inAllTime(scene) {
@@ -143,15 +144,12 @@ export class HighlightedStacks {
     return this.scenes.build({ ...view, time: ALL_TIME, order, table: "off" });
   }
 
-  /**
-   * @private
-   * @param {Scene} scene
-   */
-  flagsInPanes(scene) {
+  /** @param {Scene} scene */
+  #flagsInPanes(scene) {
     const { view } = scene;
     if (view.zoom === "" && view.focus === null && scene.matches.length === 0) return null;
     const { zoom, matches } = this.inAllTime(scene);
-    const zoomed = scene.zoom.band ? this.bandIn(zoom.pane, zoom.node, scene) : [zoom.node];
+    const zoomed = scene.zoom.band ? this.#bandIn(zoom.pane, zoom.node, scene) : [zoom.node];
     const chosen = new Set(zoomed);
     const flags = stacksThrough(zoom.pane, (node) => chosen.has(node));
     if (matches.length === 0) return flags;
@@ -160,13 +158,13 @@ export class HighlightedStacks {
   }
 
   /**
-   * Finds the frames of a zoomed band by name, since they have other positions in a pane of all time.
-   * @private
+   * Finds the frames of a zoomed band by name, since they have other positions in a pane of all
+   * time.
    * @param {Pane} pane
    * @param {number} parent
    * @param {Scene} scene
    */
-  bandIn(pane, parent, { zoom }) {
+  #bandIn(pane, parent, { zoom }) {
     const names = new Set(zoom.pane.zoomed(zoom).map((node) => zoom.pane.tree.name[node]));
     return pane.children(parent).filter((node) => names.has(pane.tree.name[node]));
   }

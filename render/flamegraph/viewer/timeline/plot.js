@@ -1,4 +1,5 @@
-// Draws the time axis as SVG: bars for the strip and the lanes, the heat map, and the marks of time.
+// Draws the time axis as SVG: bars for the strip and the lanes, the heat map, and the marks of
+// time.
 
 import { svg } from "../draw/dom.js";
 import { roundStep } from "../model/clock.js";
@@ -71,7 +72,8 @@ export function plotBars(grid, histograms, hasHighlight) {
     const paths = [
       svg("path", { class: "rule", d: `M0 ${base + 0.5}H${grid.width}` }),
       barPath(grid, all[0], base, up, STATES[0]),
-      // Blocked time is drawn over all waiting, so the part that stays visible is the preempted time.
+      // Blocked time is drawn over all waiting, so the part that stays visible is the preempted
+      // time.
       barPath(grid, waiting(all), base, down, STATES[2]),
       barPath(grid, all[1], base, down, STATES[1]),
     ];
@@ -103,7 +105,8 @@ function heatPaths(grid, cells, kind) {
 }
 
 /**
- * If the profile has both running and waiting, the map shows running alone, as their sum is constant.
+ * If the profile has both running and waiting, the map shows running alone, as their sum is
+ * constant.
  * @param {Grid} grid
  * @param {Histogram} histogram
  * @param {boolean} hasHighlight
@@ -138,7 +141,7 @@ export function plotMarks(grid, clock, em) {
   return marks;
 }
 
-/** The marks of time under a flame chart. They follow the graph's zoom, not that of the time axis. */
+/** The marks of time under a flame chart. They follow the graph's zoom, not the time axis. */
 export class ChartRuler {
   /**
    * @param {App} app

@@ -29,15 +29,15 @@ export class AxisPointer {
     /** @type {Drag | null} */
     this.drag = null;
     this.wheeledAt = -Infinity;
-    surface.addEventListener("pointerdown", (event) => this.press(event));
+    surface.addEventListener("pointerdown", (event) => this.#press(event));
     // In Chromium and Safari, a drag with Shift would move the whole SVG.
     surface.addEventListener("mousedown", (event) => event.shiftKey && event.preventDefault());
-    surface.addEventListener("pointermove", (event) => this.move(event));
-    surface.addEventListener("pointerup", (event) => this.release(event));
+    surface.addEventListener("pointermove", (event) => this.#move(event));
+    surface.addEventListener("pointerup", (event) => this.#release(event));
     surface.addEventListener("pointercancel", () => this.cancel());
     surface.addEventListener("pointerleave", () => timeline.showPointer(null));
     surface.addEventListener("dblclick", () => timeline.actions.zoom(0.5));
-    surface.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    surface.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
   /** Cancels the drag, and returns whether there was one. */
@@ -48,11 +48,8 @@ export class AxisPointer {
     return true;
   }
 
-  /**
-   * @private
-   * @param {MouseEvent} event
-   */
-  locate({ clientX, clientY }) {
+  /** @param {MouseEvent} event */
+  #locate({ clientX, clientY }) {
     const { left, top } = this.surface.getBoundingClientRect();
     const [x, y] = [clientX - left, clientY - top];
     const cell = this.timeline.grid.cellAt(x, y);
@@ -61,10 +58,9 @@ export class AxisPointer {
 
   /**
    * If x is at one bound of the range, returns the time of the other bound.
-   * @private
    * @param {number} x
    */
-  oppositeBound(x) {
+  #oppositeBound(x) {
     const { grid, time } = this.timeline;
     if (!time.range || grid.rows > 1) return undefined;
     const [from, to] = time.range;
@@ -74,30 +70,24 @@ export class AxisPointer {
     return isAt(from) ? to : undefined;
   }
 
-  /**
-   * @private
-   * @param {PointerEvent} press
-   */
-  press(press) {
+  /** @param {PointerEvent} press */
+  #press(press) {
     if (press.button !== 0) return;
-    const { x, interval } = this.locate(press);
+    const { x, interval } = this.#locate(press);
     const isBaseline = press.shiftKey && this.timeline.time.range !== null;
-    const bound = isBaseline ? undefined : this.oppositeBound(x);
+    const bound = isBaseline ? undefined : this.#oppositeBound(x);
     /** @type {Interval} */
     const anchor = bound === undefined ? interval : [bound, bound];
     this.drag = { press, anchor, isBaseline, interval: null };
     this.surface.setPointerCapture(press.pointerId);
   }
 
-  /**
-   * @private
-   * @param {PointerEvent} event
-   */
-  move(event) {
+  /** @param {PointerEvent} event */
+  #move(event) {
     const { drag, timeline } = this;
-    const { x, y, cell, interval } = this.locate(event);
+    const { x, y, cell, interval } = this.#locate(event);
     timeline.showPointer({ cell, y });
-    this.surface.classList.toggle("resizing", this.oppositeBound(x) !== undefined);
+    this.surface.classList.toggle("resizing", this.#oppositeBound(x) !== undefined);
     if (!drag) return;
     const { press, anchor } = drag;
     const moved = Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY);
@@ -111,27 +101,25 @@ export class AxisPointer {
 
   /**
    * A click outside the range clears it.
-   * @private
    * @param {PointerEvent} event
    */
-  release(event) {
+  #release(event) {
     const { drag } = this;
     const { actions, time } = this.timeline;
     this.drag = null;
     if (drag?.interval) {
       actions.set({ [drag.isBaseline ? "versus" : "range"]: drag.interval });
     } else if (drag && time.range) {
-      const [from, to] = this.locate(event).interval;
+      const [from, to] = this.#locate(event).interval;
       if (to <= time.range[0] || from >= time.range[1]) actions.set({ range: null });
     }
   }
 
   /**
    * The wheel is left to scroll where there is something to scroll: a host page, or the lanes.
-   * @private
    * @param {WheelEvent} event
    */
-  wheel(event) {
+  #wheel(event) {
     const { actions, grid } = this.timeline;
     const sideways = event.deltaX || (event.shiftKey ? event.deltaY : 0);
     const isPan = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
@@ -141,6 +129,6 @@ export class AxisPointer {
     this.wheeledAt = event.timeStamp;
     if (isPan) return actions.pan(sideways / grid.width, replace);
     const factor = 2 ** (event.deltaY / WHEEL_PIXELS_PER_DOUBLING);
-    actions.zoomAt(this.locate(event).x / grid.width, factor, replace);
+    actions.zoomAt(this.#locate(event).x / grid.width, factor, replace);
   }
 }

@@ -2,7 +2,7 @@
 
 import { cssColor } from "../draw/color.js";
 import { button, focusAfterClicks, html, setAttributes, svg } from "../draw/dom.js";
-import { groupDigits } from "../draw/format.js";
+import { WeightFormat, groupDigits } from "../draw/format.js";
 import { Clock } from "../model/clock.js";
 import { STATES, statesOfNodes, threadsOfNodes } from "../model/threads.js";
 import { OMITTED_NAME } from "../model/tree.js";
@@ -62,7 +62,7 @@ export class Timeline {
     this.scroller = html("div", { class: "lanes" }, this.labels, this.area);
     this.element = html("section", { id: "timeline" }, this.bar.element, this.scroller, this.marks);
     this.pointer = new AxisPointer(this, this.surface);
-    this.listen();
+    this.#listen();
   }
 
   get time() {
@@ -85,8 +85,8 @@ export class Timeline {
     const color = matches.length > 0 ? cssColor(this.app.profile.settings.colors.search) : "";
     this.element.style.setProperty("--highlighted", color);
     this.ruler.show();
-    this.bar.show(scene, this.colorKey(scene));
-    this.draw();
+    this.bar.show(scene, this.#colorKey(scene));
+    this.#draw();
   }
 
   /** @param {Partial<TimeView>} [dragged]  what a drag would change */
@@ -112,17 +112,16 @@ export class Timeline {
     const { grid } = this;
     const areas = point ? grid.areas(grid.interval(point.cell)) : [];
     this.cursor.setAttribute("d", areas.map(areaPath).join(""));
-    this.bar.pointed.textContent = point ? this.pointerText(point) : "";
+    this.bar.pointed.textContent = point ? this.#pointerText(point) : "";
   }
 
   /**
    * "+2.34 s · monotonic 728.51 · 12 samples in 10 ms".
-   * @private
    * @param {{ cell: number, y: number }} point
    */
-  pointerText({ cell, y }) {
+  #pointerText({ cell, y }) {
     const { grid, histograms } = this;
-    const { format } = this.app.describer;
+    const format = new WeightFormat(this.app.profile.settings);
     const lane = Math.floor((y / grid.height) * histograms.length);
     const { all, highlighted } = histograms[Math.min(Math.max(lane, 0), histograms.length - 1)];
     const amount = (/** @type {Float64Array[]} */ parts) => {
@@ -133,28 +132,27 @@ export class Timeline {
       this.stateNames.map((name) => `${amount([all[STATES.indexOf(name)]])} ${name}`).join(", ");
     const weights = this.highlighted
       ? `${amount(highlighted)} of ${amount(all)}`
-      : this.hasWaits
+      : this.#hasWaits
         ? byState()
         : amount(all);
     const time = this.clock.pointText(Math.max(grid.interval(cell)[0], 0));
     return `${time} · ${weights} in ${this.clock.lengthText(grid.cell)}`;
   }
 
-  /** @private */
-  get hasWaits() {
+  get #hasWaits() {
     return this.stateNames.some((name) => name !== STATES[0]);
   }
 
   /**
-   * @private
    * @param {Scene} scene
    * @returns {[kind: string, meaning: string][]}
    */
-  colorKey(scene) {
+  #colorKey(scene) {
     const { view, zoom, matches } = scene;
-    if (!this.highlighted) return this.hasWaits ? this.stateNames.map((name) => [name, name]) : [];
+    if (!this.highlighted) return this.#hasWaits ? this.stateNames.map((name) => [name, name]) : [];
     const isChosen = view.zoom !== "" || view.focus !== null;
-    // If the range lacks the zoomed frame, the graph shows a caller, but the axis still marks the frame.
+    // If the range lacks the zoomed frame, the graph shows a caller, but the axis still marks the
+    // frame.
     const frame =
       isChosen &&
       this.app.describer.label(zoom.band ? zoom : this.highlightedStacks.inAllTime(scene).zoom);
@@ -166,8 +164,7 @@ export class Timeline {
     ];
   }
 
-  /** @private */
-  draw() {
+  #draw() {
     const { profile, scenes, scene } = this.app;
     const { axis, time } = scene.view;
     const inputs = () => [this.highlightedFor, axis, time.window, this.area.clientWidth].join();
@@ -175,27 +172,24 @@ export class Timeline {
       const split =
         axis === "lanes" ? splitIntoLanes(profile, this.moments, scenes.naming(scene.view)) : null;
       this.lanes = split?.lanes ?? [];
-      this.grid = this.makeGrid(axis);
+      this.grid = this.#makeGrid(axis);
       const nodes = {
         states: this.states,
         highlighted: this.highlighted,
         laneOfNode: split?.laneOfNode ?? null,
       };
       this.histograms = laneHistograms(this.moments, this.grid, nodes, this.lanes.length || 1);
-      this.paint(axis === "heat");
+      this.#paint(axis === "heat");
       this.plottedFor = inputs();
     }
     this.showSelection();
   }
 
-  /**
-   * @private
-   * @param {string} axis
-   */
-  makeGrid(axis) {
+  /** @param {string} axis */
+  #makeGrid(axis) {
     const em = this.app.profile.settings.fontSize;
     const laneEm =
-      (axis === "lanes" ? LANE_HEIGHT_EM : STRIP_HEIGHT_EM) * (this.hasWaits ? 1.5 : 1);
+      (axis === "lanes" ? LANE_HEIGHT_EM : STRIP_HEIGHT_EM) * (this.#hasWaits ? 1.5 : 1);
     const height =
       Math.round(em * (axis === "heat" ? HEAT_HEIGHT_EM : laneEm)) * (this.lanes.length || 1);
     // The height comes first, since a scroll bar for the lanes takes from the width.
@@ -205,11 +199,8 @@ export class Timeline {
     return gridOf(this.moments, this.clock, this.actions.shown, size);
   }
 
-  /**
-   * @private
-   * @param {boolean} isHeat
-   */
-  paint(isHeat) {
+  /** @param {boolean} isHeat */
+  #paint(isHeat) {
     const { grid, histograms } = this;
     const hasHighlight = this.highlighted !== null;
     const shapes = isHeat
@@ -222,28 +213,22 @@ export class Timeline {
     const offsets = [grid.column, grid.column / 2].map((ns) => this.clock.lengthText(ns));
     const labels = isHeat
       ? [...offsets, "0"].map((text) => html("span", {}, text))
-      : this.lanes.map((lane) => this.laneLabel(lane));
+      : this.lanes.map((lane) => this.#laneLabel(lane));
     this.labels.replaceChildren(...labels);
     this.showPointer(null);
   }
 
-  /**
-   * @private
-   * @param {Lane} lane
-   */
-  laneLabel({ names }) {
+  /** @param {Lane} lane */
+  #laneLabel({ names }) {
     const { app } = this;
     if (names.length > 1) return html("span", {}, `${groupDigits(names.length)} others`);
     const label = app.profile.labels[names[0]];
     if (names[0] === OMITTED_NAME) return html("span", {}, label);
-    return button({ title: label }, label, () => this.openLane(names[0]));
+    return button({ title: label }, label, () => this.#openLane(names[0]));
   }
 
-  /**
-   * @private
-   * @param {number} id  the name of its root frame
-   */
-  openLane(id) {
+  /** @param {number} id  the name of its root frame */
+  #openLane(id) {
     const { app } = this;
     const { view, panes, zoom } = app.scene;
     const [pane] = panes;
@@ -257,10 +242,9 @@ export class Timeline {
     else app.focusOn(name === view.focus ? null : name);
   }
 
-  /** @private */
-  listen() {
+  #listen() {
     const { actions } = this;
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    new ResizeObserver(() => this.#draw()).observe(this.element);
     focusAfterClicks(this.element, this.surface);
     this.surface.addEventListener("keydown", (event) => {
       const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
