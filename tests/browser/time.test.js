@@ -171,7 +171,7 @@ inBrowser("time", () => {
     await viewer.open(folded, { query: "?since=4&until=5&versus=rest&table=name&side=before" });
     const befores = (await viewer.table()).map((row) => row.split(" ")[0]);
     assert.deepEqual(befores, ["0.2", "0.1", "0.1", "123"]);
-    assert.match((await viewer.frame("d")).title, /^d \(123 samples, 99.68%/);
+    assert.match((await viewer.frame("d")).title, /^d \(123, 99.68%/);
   });
 
   check("the headings over a compared function's lines stand apart", async (viewer, page) => {

@@ -139,10 +139,7 @@ inBrowser("views", () => {
 
   check("a differential shows After, then Before with what vanished", async (viewer, page) => {
     await viewer.open(DIFFERENTIAL);
-    assert.equal(
-      await viewer.text("notes"),
-      "100 samples (25.00% of before) on paths that vanished",
-    );
+    assert.equal(await viewer.text("notes"), "100 (25.00% of before) on paths that vanished");
     assert.deepEqual(await viewer.row("scan"), ["fresh 100", "scan 600", "sort 300"]);
     await page.click("#side-before");
     assert.deepEqual(await viewer.row("scan"), ["gone 250", "scan 250", "sort 500"]);
@@ -194,7 +191,7 @@ inBrowser("views", () => {
     const slivers = Array.from({ length: 20 }, (_, n) => `app;gone${n} 1 0\n`).join("");
     await viewer.open(`app;big 50000 100000\napp;a 25 0\n${slivers}`, { query: "?side=before" });
     const fills = await page.$$eval("#hairlines path", (paths) =>
-      paths.map((path) => path.parentNode.getAttribute("fill")),
+      paths.map((path) => path.getAttribute("fill")),
     );
     // Three quarters of the way from white to rgb(100,100,255).
     assert.equal(fills.filter((fill) => fill === "rgb(139,139,255)").length, 2, `${fills}`);

@@ -40,10 +40,7 @@ test("a differential keeps the paths that vanished", () => {
   const { profile } = load("a;gone 6 0\na;kept 2 4\n");
   assert.deepEqual(stacksOf(profile, profile.tree, "before"), { "a;gone": 6, "a;kept": 2 });
   assert.deepEqual(stacksOf(profile, profile.tree, "after"), { "a;kept": 4 });
-  assert.equal(
-    profile.settings.vanishedNote,
-    "6 samples (75.00% of before) on paths that vanished",
-  );
+  assert.equal(profile.settings.vanishedNote, "6 (75.00% of before) on paths that vanished");
 });
 
 test("--minwidth cuts frames, and their weight does not pass for the caller's own", () => {
