@@ -24,7 +24,7 @@ static void mask_hex(void *hex, struct str text, struct buffer *out)
 void diff_strip_hex(struct tree *tree)
 {
     struct pattern *hex = pattern_builtin("0x[0-9a-fA-F]+");
-    tree_rename(tree, mask_hex, hex);
+    transform_rename(tree, tree, mask_hex, hex);
     pattern_destroy(hex);
 }
 

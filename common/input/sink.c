@@ -210,7 +210,7 @@ void sink_keep_roots(struct sink *sink, const name_list *roots)
     bool *is_root = memory_new(names_count(&sink->tree.names), sizeof *is_root);
     array_for_each(root, roots)
         is_root[*root] = true;
-    tree_remove_roots(&sink->tree, is_root);
+    transform_remove_roots(&sink->tree, &sink->tree, is_root);
     free(is_root);
 }
 

@@ -190,9 +190,9 @@ void transform_select_root(struct tree *into, const struct tree *from, struct st
     end(&rebuild);
 }
 
-void tree_remove_roots(struct tree *tree, const bool *matches)
+void transform_remove_roots(struct tree *into, const struct tree *from, const bool *matches)
 {
-    struct rebuild rebuild = begin(tree, tree);
+    struct rebuild rebuild = begin(into, from);
     for_each_node(node, &rebuild) {
         if (parent_of(&rebuild, node) == TREE_ROOT)
             rebuild.images[node] = matches[name_of(&rebuild, node)] ? TREE_ROOT : NO_NODE;

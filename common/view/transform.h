@@ -39,6 +39,9 @@ void transform_select_interval(struct tree *into, const struct tree *from, struc
 /* Keeps the stacks whose outermost frame has this name. */
 void transform_select_root(struct tree *into, const struct tree *from, struct str name);
 
+/* Keeps the stacks whose outermost frame matches, and takes that frame off them. */
+void transform_remove_roots(struct tree *into, const struct tree *from, const bool *matches);
+
 enum focus_root {
     FOCUS_OUTERMOST,
     FOCUS_INNERMOST,
@@ -79,8 +82,3 @@ void transform_group(struct tree *into, const struct tree *from, enum frame_part
 
 /* Gives each frame after a "--" the mark _[w]. */
 void transform_mark_wakers(struct tree *into, const struct tree *from);
-
-/* Going: use the transforms above. */
-#define tree_rename(tree, rename, context) transform_rename(tree, tree, rename, context)
-#define tree_add_root(tree, name) transform_add_root(tree, tree, name)
-void tree_remove_roots(struct tree *tree, const bool *matches);

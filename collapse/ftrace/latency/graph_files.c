@@ -76,19 +76,6 @@ void graph_files_deinit(struct graph_files *files)
     array_deinit(&files->stems);
 }
 
-/* Fills `branch` with the stacks that start with this frame. */
-static void copy_branch(struct tree *branch, const struct tree *whole, struct str root)
-{
-    tree_init_like(branch, whole);
-    tree_merge(branch, whole);
-    name_id name = tree_intern(branch, root);
-    bool *is_root = memory_new(names_count(&branch->names), sizeof *is_root);
-    is_root[name] = true;
-    tree_remove_roots(branch, is_root);
-    tree_add_root(branch, root);
-    free(is_root);
-}
-
 static void save(const struct tree *tree, const char *stem, struct notes *notes)
 {
     struct buffer path = {0};
@@ -105,7 +92,7 @@ void graph_files_save(const struct graph_files *files, struct sink *sink)
     }
     array_for_each(stem, &files->stems) {
         struct tree branch;
-        copy_branch(&branch, &sink->tree, str_from(*stem));
+        transform_select_root(&branch, &sink->tree, str_from(*stem));
         save(&branch, *stem, &sink->notes);
         tree_deinit(&branch);
     }
