@@ -6,7 +6,7 @@ set -eu
 build='gcc libc6-dev pkg-config libpcre2-dev zlib1g-dev'
 perfdata='libelf-dev libdw-dev libzstd-dev libiberty-dev liblzma-dev'
 pprof='libprotobuf-c-dev protobuf-c-compiler'
-tests='libcmocka-dev libexpat1-dev bats binutils lld g++ git libxml2-utils xz-utils zstd parallel valgrind
+tests='libcmocka-dev libexpat1-dev bats binutils lld mold g++ git libxml2-utils xz-utils zstd parallel valgrind
     groff-base zsh locales dpkg-dev liblzma-dev libbz2-dev fonts-dejavu-core musl-tools dwz debuginfod
     redis-server postgresql iproute2 procps'
 linters='clang clang-format clang-tidy shellcheck libcmocka-dev libexpat1-dev'

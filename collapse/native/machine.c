@@ -161,7 +161,7 @@ struct code_place machine_locate(struct machine *machine, const struct maps *map
     struct code_place at = {.place = address};
     const struct mapping *mapping = maps_find(maps, address);
     if (mapping)
-        at = (struct code_place){mapping->module, mapping_place(mapping, address)};
+        at.module = modules_at(modules, mapping, address, &at.place);
     else if (maps == &machine->kernel && modules->core &&
              module_symbol(modules, modules->core, address))
         at.module = modules->core; /* which has code beyond the range that perf records */

@@ -9,10 +9,12 @@ setup() {
     unset XDG_CACHE_HOME DEBUGINFOD_CACHE_PATH DEBUGINFOD_URLS
     require_perf
     SERVER=
+    MAP=
 }
 
 teardown() {
     [ -z "$SERVER" ] || kill -KILL "$SERVER"
+    [ -z "$MAP" ] || rm -f "$MAP"
 }
 
 record() {
@@ -141,7 +143,88 @@ C
     assert_contains "$(fold_stubs)" ";labs@plt "
     assert_contains "$(fold_stubs -fcf-protection -Wl,-z,ibtplt)" ";labs@plt "
     assert_contains "$(fold_stubs -fuse-ld=lld)" ";labs@plt "
+    assert_contains "$(fold_stubs -fuse-ld=mold -s -rdynamic)" ";labs@plt "
     assert_lacks "$(fold_stubs -DIN_PLT_GOT)" ";_init "
+}
+
+@test "debug sections that zstd has packed give lines and inlined functions" {
+    build one
+    objcopy --compress-debug-sections=zstd app/one || skip "objcopy knows no zstd"
+    record app/one
+    assert_contains "$(collapse-perfdata --inline --srcline)" ";hot:one.c:3;middle:shared.h:2;inner:shared.h:1 "
+}
+
+@test "split DWARF is read from .dwo files, and a note says when it cannot be" {
+    build one
+    cc -O1 -g -gsplit-dwarf -fno-omit-frame-pointer -o app/one one.c
+    record app/one
+    run -0 collapse-perfdata --inline
+    assert_contains "$output" "$INLINED"
+    assert_lacks "$output" "split debug"
+
+    find . -name '*.dwo' -delete
+    run -0 collapse-perfdata --inline
+    assert_contains "$output" ";hot "
+    assert_contains "$output" "/app/one has split debug information"
+}
+
+@test "a .dwp and -gsplit-dwarf=single give inlined functions, or a note that names them" {
+    build one
+    cc -O1 -gdwarf-4 -gsplit-dwarf -fno-omit-frame-pointer -o app/one one.c
+    dwp -e app/one && find . -name '*.dwo' -delete
+    record app/one
+    run -0 collapse-perfdata --inline
+    [[ $output = *"$INLINED"* ]] || assert_contains "$output" "a .dwp"
+
+    command -v clang >/dev/null || skip "there is no clang"
+    clang -O1 -g -gsplit-dwarf=single -fno-omit-frame-pointer -c one.c
+    clang -o app/single one.o
+    record app/single
+    run -0 collapse-perfdata --inline
+    [[ $output = *"$INLINED"* ]] || assert_contains "$output" "-gsplit-dwarf=single"
+}
+
+@test "with no build id, a binary that was written over gives no names, also after cp -p" {
+    build one && build three
+    record --no-buildid app/one
+    assert_contains "$(collapse-perfdata)" ";hot "
+    sleep 0.1
+    cp -p app/three app/one
+    run -0 collapse-perfdata
+    assert_lacks "$output" ";hot "
+    assert_contains "$output" "/app/one has changed since the recording"
+
+    run --separate-stderr -0 collapse-perfdata --symfs=/
+    assert_contains "$output" ";hot "
+    assert_equal "$stderr" ""
+}
+
+@test "a later perf record, which links libc into its cache, costs an earlier one no names" {
+    build one
+    record --no-buildid -o first.data app/one
+    perf record -q --buildid-all -e cpu-clock -o second.data true
+    run --separate-stderr -0 collapse-perfdata first.data
+    assert_equal "$stderr" ""
+}
+
+@test "another host's files have names by their build ids, or under --symfs" {
+    unshare --uts true || skip "namespaces are not allowed here"
+    build one
+    for flag in --buildid-mmap --no-buildid; do
+        unshare --uts sh -c 'hostname elsewhere && exec "$@"' - \
+            perf record -q -N -g -e cpu-clock:u "$flag" -o "${flag#--}.data" app/one
+    done
+    assert_contains "$(collapse-perfdata buildid-mmap.data)" ";hot "
+    run -0 collapse-perfdata no-buildid.data
+    assert_lacks "$output" ";hot "
+    assert_equal "$(grep -c 'on another host' <<<"$output")" 1
+
+    mkdir root
+    run -0 collapse-perfdata --symfs=root no-buildid.data
+    assert_contains "$output" "copy the recorded file to its whole path under root"
+    assert_lacks "$output" "give --symfs"
+    cp --parents "$PWD/app/one" root
+    assert_contains "$(collapse-perfdata --symfs=root no-buildid.data)" ";hot "
 }
 
 @test "MiniDebugInfo names what .dynsym lacks" {
@@ -265,6 +348,94 @@ jit_calls() {
     done
 }
 
+@test "jitdump: LLVM's unwind header comes first, and has the table's address" {
+    build_jit -DFRAMELESS -DLIKE_LLVM
+    record -k mono --call-graph dwarf,2048 -F 499 ./jit
+    assert_equal "$(collapse-perfdata | jit_calls)" \
+        ";main;first;under_first ;main;second;after_move ;main;second;under_second "
+}
+
+@test "jitdump: the code may lie in a memfd, or in a deleted file" {
+    for place in -DIN_MEMFD '-DIN_FILE="code"'; do
+        build_jit "$place"
+        record -k mono ./jit
+        run --separate-stderr -0 collapse-perfdata
+        assert_equal "$(jit_calls <<<"$output")" \
+            ";main;first;under_first ;main;second;after_move ;main;second;under_second "
+        assert_equal "$stderr" ""
+    done
+}
+
+@test "jitdump: a file with another inode is believed only under --symfs" {
+    build_jit
+    record -k mono ./jit
+    dump=$(echo jit-*.dump)
+    cp -p "$dump" copy && mv copy "$dump"
+    run -0 collapse-perfdata
+    assert_lacks "$output" ";first;"
+    assert_contains "$output" "$dump may be another process's"
+    assert_contains "$(collapse-perfdata --symfs=/)" ";first;under_first "
+}
+
+@test "a perf map is believed only if it was written while its process ran" {
+    build_jit -DWITH_MAP
+    MAP=$(record -o perf.data ./jit)
+    assert_contains "$(collapse-perfdata)" ";from_map;under_first "
+    sleep 1.5
+    cp perf.data copy.data
+    assert_contains "$(collapse-perfdata copy.data)" ";from_map;under_first "
+    assert_contains "$(collapse-perfdata - < <(cat perf.data))" ";from_map;under_first "
+
+    touch "$MAP"
+    assert_lacks "$(collapse-perfdata)" from_map
+    touch -d '1 minute ago' "$MAP"
+    touch perf.data
+    run -0 collapse-perfdata
+    assert_lacks "$output" from_map
+    assert_contains "$output" "$MAP may be another process's"
+    assert_contains "$(collapse-perfdata --symfs=/)" ";from_map;under_first "
+}
+
+@test "a running process's map must be its user's, and no older than the process" {
+    command -v node >/dev/null || skip "there is no node"
+    [ "$(id -u)" = 0 ] || skip "only root may give a file away"
+    node --perf-basic-prof -e 'function spin() { for (let i = 0; i < 1e7; i++); }
+        for (let i = 0; i < 50; i++) spin(); fs.writeFileSync("started", ""); for (;;) spin()' 3>&- &
+    SERVER=$!
+    disown
+    MAP=/tmp/perf-$SERVER.map
+    wait_for test -e started
+    record -p "$SERVER" -- sleep 0.2
+    kill -STOP "$SERVER"
+    touch "$MAP"
+    assert_contains "$(collapse-perfdata)" "spin [eval]"
+    chown nobody "$MAP"
+    assert_lacks "$(collapse-perfdata)" "spin [eval]"
+    chown root "$MAP"
+    touch -d '1 minute ago' "$MAP"
+    assert_lacks "$(collapse-perfdata)" "spin [eval]"
+}
+
+@test "the advice on a missing map fits the runtime, and works" {
+    build_jit -DWITH_MAP
+    rm "$(record -o perf.data ./jit)"
+    run -0 collapse-perfdata
+    assert_contains "$output" "stands for code in memory that no file backs"
+    assert_lacks "$output" java
+
+    command -v javac >/dev/null || skip "there is no JDK"
+    echo 'class Spin { public static void main(String[] a) {
+        for (long end = System.nanoTime() + 300000000; System.nanoTime() < end;); } }' >Spin.java
+    javac Spin.java
+    record -F 499 java Spin
+    run -0 collapse-perfdata -o stacks
+    assert_lacks "$output" node
+    mapfile -t flags < <(grep -o -- '-XX:+[A-Za-z]*' <<<"$output")
+    record -F 499 java "${flags[@]}" Spin
+    MAP=/tmp/perf-$(collapse-perfdata --pid -q | sed -n '1s/^[^;]*-\([0-9]*\);.*/\1/p').map
+    assert_contains "$(collapse-perfdata -q)" "Spin.main"
+}
+
 @test "a DWARF stack ends in code that only a perf map names" {
     build_jit
     record --call-graph dwarf,2048 -F 499 ./jit
@@ -292,14 +463,20 @@ jit_calls() {
     record ./jit
     dump=$(echo jit-*.dump)
     run -0 collapse-perfdata
-    assert_contains "$output" "so old code may have the new names; record with -k mono"
+    assert_contains "$output" "so that code has no names; use perf record -k mono"
+    assert_contains "$output" ";main;second;after_move "
+    assert_lacks "$output" ";second;under_first "
 
-    truncate -s -70 "$dump"
+    # A dump that is newer than its recording would not be believed.
+    rm "$dump"
+    record -k mono ./jit
+    dump=$(echo jit-*.dump)
+    truncate -s -70 "$dump" && touch perf.data
     run -0 collapse-perfdata
     assert_contains "$output" ";main;first;under_first "
     assert_contains "$output" "$dump is not written to its end"
 
-    printf junk | dd of="$dump" conv=notrunc status=none
+    printf junk | dd of="$dump" conv=notrunc status=none && touch perf.data
     run -0 collapse-perfdata
     assert_contains "$output" "$dump is damaged"
 

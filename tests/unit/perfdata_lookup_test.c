@@ -1,5 +1,6 @@
 /* The structures that turn an address into a name, against plain models. */
 #include "collapse/native/process/maps.h"
+#include "collapse/native/symbols/elf_symbols.h"
 #include "collapse/native/symbols/jit_map.h"
 #include "collapse/native/symbols/kallsyms.h"
 #include "collapse/native/symbols/modules.h"
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #define SPACE 300
+#define PLT 0x104b0
 
 static void assert_name_at(const struct symbol_table *table, uint64_t address, const char *expected)
 {
@@ -146,6 +148,53 @@ TEST(jit_maps_read_as_v8_and_the_jvm_write_them)
     buffer_deinit(&text);
 }
 
+static void add_load(struct buffer *bytes, uint64_t time, uint64_t start, uint64_t size)
+{
+    buffer_add(bytes, WORDS(UINT64_C(64) << 32, time, 0, start, start, size, time, 'f'));
+}
+
+TEST(a_jitdump_gives_the_last_code_that_was_loaded_by_then)
+{
+    static uint32_t model[100][SPACE];
+    struct buffer bytes = {0};
+    buffer_add(&bytes, WORDS(0x4a695444, 40, 0, 0, 0));
+    uint64_t seed = 5;
+    for (uint32_t time = 1; time < COUNT_OF(model); time++) {
+        uint64_t start = random_below(&seed, SPACE - 60);
+        uint64_t size = random_below(&seed, 60);
+        add_load(&bytes, time, start, size);
+        for (uint64_t address = 0; address < SPACE; address++)
+            model[time][address] = address - start < size ? time : model[time - 1][address];
+    }
+    struct jit_dump dump = {0};
+    struct symbol_table table = {0};
+    jit_dump_parse(&dump, buffer_str(&bytes), true, &table);
+    for (uint32_t time = 1; time < COUNT_OF(model); time++) {
+        for (uint64_t address = 0; address < SPACE; address++)
+            assert_int_equal(jit_dump_find(&dump, &table, address, time), model[time][address]);
+    }
+    jit_dump_deinit(&dump);
+    symbol_table_deinit(&table);
+    buffer_deinit(&bytes);
+}
+
+/* With BTI, lld's entries have 24 bytes. The addresses are those that llvm-objdump shows. */
+TEST(arm64_plt_entries_have_the_names_of_their_slots)
+{
+    struct lookup lookup = {0};
+    lookup_try_path(&lookup, "tests/cases/perfdata/symfs/tmp/demo/bti.so");
+    struct binary binary = {.image = lookup.found};
+    struct symbol_table table = {0};
+    elf_symbols_load(&binary, &table);
+    assert_name_at(&table, PLT + 0x08, "");
+    assert_name_at(&table, PLT + 0x20, "f1@plt");
+    assert_name_at(&table, PLT + 0x38, "f2@plt");
+    assert_name_at(&table, PLT + 0x50, "f3@plt");
+    assert_name_at(&table, PLT + 0x5c, "f3@plt");
+    symbol_table_deinit(&table);
+    binary_close(&binary);
+}
+
 TEST(a_kallsyms_with_hidden_addresses_names_nothing)
 {
     struct kallsyms kallsyms = {0};
@@ -164,6 +213,8 @@ int main(void)
         cmocka_unit_test(of_overlapping_symbols_the_last_in_the_table_wins),
         cmocka_unit_test(aliases_rank_by_size_binding_underscores_and_length),
         cmocka_unit_test(jit_maps_read_as_v8_and_the_jvm_write_them),
+        cmocka_unit_test(a_jitdump_gives_the_last_code_that_was_loaded_by_then),
+        cmocka_unit_test(arm64_plt_entries_have_the_names_of_their_slots),
         cmocka_unit_test(a_kallsyms_with_hidden_addresses_names_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

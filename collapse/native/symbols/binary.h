@@ -1,6 +1,8 @@
 /* The ELF files that stand for one recorded program or library. */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "collapse/native/symbols/lookup.h"
 
 /* Zeroed, it is a binary that was not found. */
@@ -16,7 +18,9 @@ struct binary {
     Elf *debug; /* its separate debug file, its MiniDebugInfo, or NULL */
     struct buffer debug_path;
     struct buffer debug_copy; /* the MiniDebugInfo, unpacked */
+    struct arena sections;    /* that were packed with zstd */
     bool lacks_shared_debug_file;
+    bool lacks_split_unit;
 };
 
 /* Finishes the lookup, takes what it found as the image, and looks for its debug file. */
@@ -27,6 +31,9 @@ void binary_open_vdso(struct binary *binary, struct finder *finder, struct str b
                       bool is_same_kernel);
 
 void binary_close(struct binary *binary);
+
+/* The DWARF in one of the binary's files, or NULL. The caller ends it. */
+Dwarf *binary_open_dwarf(struct binary *binary, Elf *elf);
 
 /* The address that the linker gave the byte at this offset in the file. */
 bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);

@@ -1,21 +1,26 @@
 #include "collapse/native/symbols/containers.h"
 
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/io/procfs.h"
 
 void containers_deinit(struct containers *containers)
 {
-    names_deinit(&containers->pids);
+    memo_deinit(&containers->processes);
     names_deinit(&containers->identities);
     array_deinit(&containers->list);
     arena_deinit(&containers->arena);
 }
 
-void containers_add(struct containers *containers, uint32_t pid)
+struct recorded_process *containers_add(struct containers *containers, uint32_t pid, uint64_t time)
 {
-    names_intern(&containers->pids, KEY_OF(pid));
+    bool is_new;
+    struct recorded_process *process = memo_get(&containers->processes, KEY_OF(pid), &is_new);
+    if (is_new)
+        *process = (struct recorded_process){pid, time};
+    return process;
 }
 
 static bool is_new(struct containers *containers, struct str identity)
@@ -52,12 +57,10 @@ const container_list *containers_list(struct containers *containers,
     struct root_identity own;
     if (!containers->pids_examined && procfs_identify_root((uint32_t)getpid(), &own))
         names_intern(&containers->identities, KEY_OF(own));
-    while (!search->root && containers->pids_examined < names_count(&containers->pids)) {
-        uint32_t pid;
-        memcpy(&pid, names_text(&containers->pids, (name_id)containers->pids_examined++).data,
-               sizeof pid);
-        examine_process(containers, pid);
-    }
+    while (!search_is_elsewhere(search) &&
+           containers->pids_examined < containers->processes.values.count)
+        examine_process(containers,
+                        containers->processes.values.items[containers->pids_examined++].pid);
     return &containers->list;
 }
 
@@ -77,18 +80,27 @@ static bool has_mapped(uint32_t pid, uint64_t address)
     return is_mapped;
 }
 
-uint32_t containers_find_process(const struct symbol_search *search, uint32_t pid, uint64_t address,
-                                 struct buffer *folder)
+/* "23861 (node) S 1 ...". The 20th field after the name counts clock ticks since the boot. */
+static uint64_t read_start_time(uint32_t pid)
 {
-    array_for_each(root, &search->process_roots) {
-        if (root->pid == pid) {
-            buffer_set(folder, str_from(root->folder));
-            return root->inner_pid;
-        }
-    }
+    struct buffer text = {0};
+    search_read(procfs_path(pid, "stat").text, &text);
+    struct str fields = str_skip(buffer_str(&text), str_find_last_byte(buffer_str(&text), ')'));
+    for (int i = 0; i < 20; i++)
+        str_take_word(&fields);
+    uint64_t ticks = 0;
+    str_to_u64(str_take_word(&fields), &ticks);
+    buffer_deinit(&text);
+    return ticks * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+}
+
+bool containers_find_process(uint32_t pid, uint64_t address, struct live_process *process)
+{
     struct process_status status;
-    if (!has_mapped(pid, address) || !procfs_read_status(pid, &status))
-        return 0;
-    buffer_set(folder, str_from(procfs_path(pid, "root").text));
-    return status.inner_pid;
+    struct stat folder;
+    if (!has_mapped(pid, address) || !procfs_read_status(pid, &status) ||
+        stat(procfs_path(pid, "").text, &folder) != 0)
+        return false;
+    *process = (struct live_process){status.inner_pid, folder.st_uid, read_start_time(pid)};
+    return true;
 }

@@ -26,6 +26,7 @@ struct scope {
 };
 
 struct debug_info {
+    struct binary *binary;
     Dwarf *dwarf;
     bool wants_lines;
     Elf *shared_file; /* into which dwz has moved what several binaries have in common */
@@ -132,7 +133,7 @@ static void hide_section(Elf *elf, const char *name)
         gelf_update_shdr(section, &header);
 }
 
-static Dwarf *open_dwarf(Elf *elf, bool wants_lines)
+static Dwarf *open_dwarf(struct binary *binary, Elf *elf, bool wants_lines)
 {
     static const char *const unused[] = {".debug_aranges", ".debug_loc",   ".debug_loclists",
                                          ".debug_macinfo", ".debug_macro", ".debug_pubnames"};
@@ -140,11 +141,11 @@ static Dwarf *open_dwarf(Elf *elf, bool wants_lines)
         hide_section(elf, unused[i]);
     if (!wants_lines)
         hide_section(elf, ".debug_line");
-    return elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    return binary_open_dwarf(binary, elf);
 }
 
 /* Left to itself, libdw takes whatever file it finds at the path, of any build. */
-static bool open_shared(struct debug_info *info, const struct binary *binary)
+static bool open_shared(struct debug_info *info, struct binary *binary)
 {
     const char *link;
     const void *id;
@@ -153,18 +154,19 @@ static bool open_shared(struct debug_info *info, const struct binary *binary)
         return true;
     info->shared_file = debug_file_find_shared(binary->finder, link, (struct str){id, (size_t)size},
                                                binary->path, buffer_str(&binary->debug_path));
-    info->shared = open_dwarf(info->shared_file, info->wants_lines);
+    info->shared = open_dwarf(binary, info->shared_file, info->wants_lines);
     dwarf_setalt(info->dwarf, info->shared);
     return info->shared;
 }
 
 struct debug_info *debug_info_open(struct binary *binary, bool wants_lines)
 {
-    Dwarf *dwarf = open_dwarf(binary->debug, wants_lines);
-    if (!dwarf && !(dwarf = open_dwarf(binary->image, wants_lines)))
+    Dwarf *dwarf = open_dwarf(binary, binary->debug, wants_lines);
+    if (!dwarf && !(dwarf = open_dwarf(binary, binary->image, wants_lines)))
         return NULL;
 
     struct debug_info *info = memory_new(1, sizeof *info);
+    info->binary = binary;
     info->dwarf = dwarf;
     info->wants_lines = wants_lines;
     if (!open_shared(info, binary)) {
@@ -247,13 +249,17 @@ static void locate_address(struct source_frame *frame, Dwarf_Die *unit, uint64_t
 }
 
 /* With -gsplit-dwarf, the binary's unit has the lines, and one in a .dwo file the functions. */
-static void follow_split(struct scope *unit)
+static void follow_split(struct debug_info *info, struct scope *unit)
 {
     uint8_t type;
     Dwarf_Die split;
-    if (dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.cu)
+    if (dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton)
+        return;
+    if (split.cu)
         unit->die = split;
+    else
+        info->binary->lacks_split_unit = true;
 }
 
 void debug_info_find(struct debug_info *info, uint64_t address, source_frame_list *frames)
@@ -263,7 +269,7 @@ void debug_info_find(struct debug_info *info, uint64_t address, source_frame_lis
     if (!unit)
         return;
     if (!unit->is_indexed)
-        follow_split(unit);
+        follow_split(info, unit);
 
     struct scope *scope = descend(info, unit, DW_TAG_subprogram, address);
     array_push(frames, {scope ? function_name(scope, has_plain_names(&unit->die)) : NULL});

@@ -1,5 +1,10 @@
 #include "collapse/native/symbols/elf_symbols.h"
 
+#include "common/base/cursor.h"
+
+#define ARM64_BTI_C 0xd503245f
+#define ARM64_BR_X17 0xd61f0220
+
 struct symbol_section {
     Elf *elf;
     GElf_Half machine;
@@ -112,30 +117,6 @@ static void add_symbols(struct symbol_table *table, struct symbol_section sectio
         symbol_table_merge_aliases(table);
 }
 
-/* Of a PLT. Linkers do not agree on what its sh_entsize means. */
-struct stub_layout {
-    uint64_t header_size;
-    uint64_t entry_size; /* 0 where it is not known */
-};
-
-static struct stub_layout layout_of_stubs(GElf_Half machine)
-{
-    switch (machine) {
-    case EM_386:
-    case EM_X86_64:
-        return (struct stub_layout){16, 16};
-    case EM_ARM:
-        return (struct stub_layout){20, 12};
-    case EM_AARCH64:
-    case EM_RISCV:
-        return (struct stub_layout){32, 16};
-    case EM_S390:
-        return (struct stub_layout){32, 32};
-    default:
-        return (struct stub_layout){0};
-    }
-}
-
 static bool read_relocation(Elf_Data *relocations, int index, GElf_Rel *relocation)
 {
     GElf_Rela with_addend;
@@ -161,41 +142,103 @@ static symbol_array read_slots(const struct symbol_section *dynamic)
         const char *name = NULL;
         if (gelf_getsym(dynamic->entries, (int)GELF_R_SYM(relocation.r_info), &target))
             name = name_of(dynamic, &target);
-        array_push(&slots, {relocation.r_offset, .name = name ? name : "", .may_be_mangled = true,
-                            .is_stub = true});
+        array_push(&slots, {relocation.r_offset, .name = name ? name : ""});
     }
     array_sort(&slots, by_start);
     return slots;
 }
 
-static void add_section_of_stubs(struct symbol_table *table, const symbol_array *slots,
-                                 const GElf_Shdr *section, struct stub_layout layout)
+/* One section of a PLT, whose entries are to be added to a table. */
+struct stubs {
+    struct symbol_table *table;
+    const symbol_array *slots;
+    uint64_t address;
+    struct str code;
+};
+
+/* Adds an entry that jumps through the slot at that address, if there is such a slot. */
+static void add_stub(const struct stubs *stubs, size_t offset, size_t size, uint64_t slot)
 {
-    array_reserve_exactly(&table->symbols, table->symbols.count + slots->count);
-    uint64_t offset = layout.header_size;
-    for (size_t i = 0; i < slots->count && offset + layout.entry_size <= section->sh_size; i++) {
-        struct symbol stub = slots->items[i];
-        stub.start = section->sh_addr + offset;
-        stub.end = stub.start + layout.entry_size;
-        array_push(&table->symbols, stub);
-        offset += layout.entry_size;
+    const struct symbol *target = bsearch(&(struct symbol){slot}, stubs->slots->items,
+                                          stubs->slots->count, sizeof *target, by_start);
+    if (target)
+        array_push(&stubs->table->symbols, {stubs->address + offset, stubs->address + offset + size,
+                                            target->name, .may_be_mangled = true, .is_stub = true});
+}
+
+static uint32_t code_at(const struct stubs *stubs, size_t offset)
+{
+    return cursor_u32(&(struct cursor){str_skip(stubs->code, offset)});
+}
+
+/* Each entry has 16 bytes, and among them "jmp *SLOT(%rip)": ff 25 and a distance of 4 bytes. */
+static void decode_x86_64(const struct stubs *stubs)
+{
+    for (size_t at = 0; at + 6 <= stubs->code.len; at++) {
+        if (str_starts_with(str_skip(stubs->code, at), STR("\xff\x25")))
+            add_stub(stubs, at / 16 * 16, 16,
+                     stubs->address + at + 6 + (uint64_t)(int32_t)code_at(stubs, at + 2));
     }
 }
 
+/* "[bti c;] adrp x16, PAGE; ldr x17, [x16, OFFSET]; add x16, x16, OFFSET; [autia1716;] br x17" */
+static void decode_arm64(const struct stubs *stubs)
+{
+    for (size_t at = 0; at < stubs->code.len; at += 4) {
+        uint32_t adrp = code_at(stubs, at);
+        uint32_t ldr = code_at(stubs, at + 4);
+        if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+            continue;
+        int64_t pages = (int32_t)(adrp >> 5 << 13 | (adrp >> 29 & 3) << 11) >> 11;
+        uint64_t page = ((stubs->address + at) / 4096 + (uint64_t)pages) * 4096;
+        size_t start = code_at(stubs, at - 4) == ARM64_BTI_C ? at - 4 : at;
+        size_t end = code_at(stubs, at + 12) == ARM64_BR_X17 ? at + 16 : at + 20;
+        add_stub(stubs, start, end - start, page + (uint64_t)(ldr >> 10 & 0xfff) * 8);
+    }
+}
+
+/* Takes the entries to be in the order of their slots, if the section's size bears that out. */
+static void count_off(const struct stubs *stubs, size_t header_size, size_t entry_size)
+{
+    if (stubs->code.len != header_size + stubs->slots->count * entry_size)
+        return;
+    for (size_t i = 0; i < stubs->slots->count; i++)
+        add_stub(stubs, header_size + i * entry_size, entry_size, stubs->slots->items[i].start);
+}
+
+static void add_section_of_stubs(struct stubs stubs, const struct symbol_section *dynamic,
+                                 const char *name, bool has_header)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_rawdata(elf_section(dynamic->elf, name, &header), NULL);
+    if (!data || !stubs.slots->count)
+        return;
+    stubs.address = header.sh_addr;
+    stubs.code = (struct str){data->d_buf, data->d_size};
+    if (dynamic->machine == EM_X86_64)
+        decode_x86_64(&stubs);
+    else if (dynamic->machine == EM_AARCH64)
+        decode_arm64(&stubs);
+    else if (dynamic->machine == EM_386)
+        count_off(&stubs, has_header ? 16 : 0, 16);
+    else if (dynamic->machine == EM_ARM)
+        count_off(&stubs, 20, 12);
+    else if (dynamic->machine == EM_RISCV)
+        count_off(&stubs, 32, 16);
+    else if (dynamic->machine == EM_S390)
+        count_off(&stubs, 32, 32);
+}
+
 /*
- * PLT entries have no symbols. They are in the order of their slots, which is not that of their
- * relocations where there are IFUNCs. With x86's IBT, calls go through a second set in .plt.sec.
+ * PLT entries have no symbols, and each linker lays them out in its own way. So an entry is named
+ * by the slot that it jumps through. With x86's IBT, calls go through a second set in .plt.sec.
  */
 static void add_stubs(struct symbol_table *table, struct symbol_section dynamic)
 {
-    struct stub_layout layout = layout_of_stubs(dynamic.machine);
-    GElf_Shdr section;
-    if (!layout.entry_size || !elf_section(dynamic.elf, ".plt", &section))
-        return;
     symbol_array slots = read_slots(&dynamic);
-    add_section_of_stubs(table, &slots, &section, layout);
-    if (elf_section(dynamic.elf, ".plt.sec", &section))
-        add_section_of_stubs(table, &slots, &section, (struct stub_layout){0, layout.entry_size});
+    array_reserve_exactly(&table->symbols, table->symbols.count + slots.count);
+    add_section_of_stubs((struct stubs){table, &slots}, &dynamic, ".plt", true);
+    add_section_of_stubs((struct stubs){table, &slots}, &dynamic, ".plt.sec", false);
     array_deinit(&slots);
 }
 

@@ -6,7 +6,6 @@
 #include "collapse/native/symbols/image.h"
 
 #include <inttypes.h>
-#include <sys/utsname.h>
 
 static struct str path_before_deletion(const struct recorded_file *file)
 {
@@ -19,7 +18,7 @@ static struct str path_before_deletion(const struct recorded_file *file)
 static void try_mapped_paths(struct lookup *lookup, const struct recorded_file *file)
 {
     lookup_try_under_roots(lookup, "%.*s", STR_ARG(path_before_deletion(file)));
-    if (lookup->found || lookup->finder->search->root)
+    if (lookup->found || search_is_elsewhere(lookup->finder->search))
         return;
     struct buffer path = {0};
     buffer_printf(&path, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, file->pid, file->start,
@@ -53,20 +52,42 @@ static bool is_listed(const struct recorded_file *file, Elf *elf)
     return false;
 }
 
-static bool is_after_recording(const struct finder *finder, int64_t time)
+/* A package manager never writes into an installed file. It makes a new one, with a new inode. */
+static bool is_packaged(struct str path)
 {
-    return finder->system->written_at && time > finder->system->written_at;
+    return str_starts_with(path, STR("/lib")) ||
+           (str_starts_with(path, STR("/usr/")) && !str_starts_with(path, STR("/usr/local/")));
 }
 
-/* Takes a file for which no build id vouches. */
-static enum file_problem open_on_trust(struct binary *binary, struct lookup *lookup,
-                                       const struct recorded_file *file)
+/*
+ * Only the ctime shows that `cp -p` has written over a file. But it also moves when the file is
+ * deleted, and whenever perf record links the file into its cache, as it does with libc.
+ */
+static bool has_changed(const struct lookup *lookup, const struct recorded_file *file)
 {
-    binary_init(binary, lookup, path_before_deletion(file));
-    if (!binary->image)
-        return lookup->has_met_data ? FILE_IS_FINE : FILE_IS_MISSING;
-    bool is_newer = is_after_recording(lookup->finder, lookup->written_at);
-    return is_newer && !lookup->finder->search->root ? FILE_IS_NEWER : FILE_IS_FINE;
+    const struct stat *info = &lookup->info;
+    bool heeds_ctime = info->st_nlink && !is_packaged(file->path);
+    return finder_is_after_recording(lookup->finder, heeds_ctime ? info->st_ctim : info->st_mtim);
+}
+
+/* Takes a file for which no build id vouches, unless it may be another than was recorded. */
+static enum file_problem open_without_id(struct binary *binary, struct lookup *lookup,
+                                         const struct recorded_file *file)
+{
+    enum file_problem problem = FILE_IS_FINE;
+    bool is_trusted = lookup->finder->search->root;
+    if (!lookup->found)
+        problem = lookup->has_met_data ? FILE_IS_FINE : FILE_IS_MISSING;
+    else if (!is_trusted && !finder_is_on_recorded_host(lookup->finder))
+        problem = FILE_IS_OF_OTHER_HOST;
+    else if (!is_trusted && has_changed(lookup, file))
+        problem = FILE_WAS_REPLACED;
+
+    if (problem)
+        elf_end(lookup_finish(lookup));
+    else
+        binary_init(binary, lookup, path_before_deletion(file));
+    return problem;
 }
 
 /* `cp` over a file keeps its inode. Another listed id shows that, unless it is another file's. */
@@ -87,21 +108,11 @@ static bool open_by_inode(struct binary *binary, struct finder *finder,
         return true;
     }
     if ((lookup.found || lookup.has_met_data) && !was_overwritten(&lookup, file)) {
-        *problem = open_on_trust(binary, &lookup, file);
+        *problem = open_without_id(binary, &lookup, file);
         return true;
     }
     elf_end(lookup_finish(&lookup));
     return false;
-}
-
-/* Only then do inodes mean anything. */
-static bool was_recorded_here(struct kernel *kernel)
-{
-    struct str host = kernel->system->host;
-    struct utsname own;
-    if (host.len && (uname(&own) != 0 || !str_equal(host, str_from(own.nodename))))
-        return false;
-    return kernel_is_running(kernel);
 }
 
 /* `other` is the file at the path, if that is known not to be the one. */
@@ -130,19 +141,21 @@ static enum file_problem open_by_path(struct binary *binary, struct kernel *kern
     struct finder *finder = kernel->finder;
     struct lookup lookup = {finder};
     lookup_try_under_root(&lookup, file->path);
-    bool has_other_inode = lookup.found && file->identity.inode && !finder->search->root;
-    bool is_other = has_other_inode && was_recorded_here(kernel);
-    bool is_new = is_after_recording(finder, lookup.changed_at);
-    bool is_vouched_for = finder->search->root && lookup.found && is_listed(file, lookup.found);
+    bool is_trusted = finder->search->root;
+    bool has_other_inode = lookup.found && file->identity.inode && !is_trusted;
+    bool has_ids = file->listed_ids.count;
+    if (has_ids ? is_trusted && lookup.found && is_listed(file, lookup.found) : !has_other_inode)
+        return open_without_id(binary, &lookup, file);
 
-    if (is_vouched_for || (!file->listed_ids.count && !is_other)) {
-        enum file_problem problem = open_on_trust(binary, &lookup, file);
-        return !problem && has_other_inode ? FILE_IS_UNCHECKED : problem;
+    bool is_same_host = finder_is_on_recorded_host(finder);
+    bool is_new = finder_is_after_recording(finder, lookup.info.st_ctim);
+    enum file_problem problem = is_new ? FILE_WAS_REPLACED : FILE_WAS_ELSEWHERE;
+    if (has_ids) {
+        bool is_other = has_other_inode && !is_new && is_same_host && kernel_is_running(kernel);
+        problem = open_by_listed_id(binary, finder, file, is_other ? lookup.found : NULL);
+    } else if (!is_same_host) {
+        problem = FILE_IS_OF_OTHER_HOST;
     }
-    enum file_problem problem = FILE_WAS_REPLACED;
-    if (file->listed_ids.count || !is_new)
-        problem =
-            open_by_listed_id(binary, finder, file, is_other && !is_new ? lookup.found : NULL);
     elf_end(lookup_finish(&lookup));
     return problem;
 }
@@ -158,11 +171,12 @@ enum file_problem image_open(struct binary *binary, struct kernel *kernel,
     return open_by_path(binary, kernel, file);
 }
 
-Elf *image_open_data(struct finder *finder, const struct recorded_file *file)
+enum file_problem image_open_data(struct lookup *lookup, const struct recorded_file *file)
 {
-    struct lookup lookup = {finder, .identity = &file->identity, .takes_data = true};
-    try_mapped_paths(&lookup, file);
-    lookup.identity = NULL;
-    try_mapped_paths(&lookup, file);
-    return lookup_finish(&lookup);
+    lookup->takes_data = true;
+    lookup->identity = file->identity.inode ? &file->identity : NULL;
+    try_mapped_paths(lookup, file);
+    if (lookup->found)
+        return FILE_IS_FINE;
+    return lookup->has_met_other_file ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_MISSING;
 }

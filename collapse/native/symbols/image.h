@@ -12,7 +12,8 @@ struct recorded_file {
     build_id_list listed_ids; /* what perf record found at this path when it had finished */
     bool shares_path;         /* with another file of the recording */
 
-    uint32_t pid; /* of its first mapping */
+    bool is_executable; /* in any of its mappings */
+    uint32_t pid;       /* of its first mapping */
     uint64_t start;
     uint64_t end;
 };
@@ -25,15 +26,15 @@ enum file_problem {
     FILE_WAS_REPLACED,
     FILE_WAS_ELSEWHERE, /* the one at its path was there all along, and is another */
     FILE_IS_AMBIGUOUS,  /* which of the listed ids is its own, if any */
+    FILE_IS_OF_OTHER_HOST,
 
-    /* These are opened all the same. */
-    FILE_IS_NEWER,
-    FILE_IS_UNCHECKED,
+    JIT_MAP_IS_MISSING,
+    JIT_FILE_IS_OF_OTHER_PROCESS,
 };
 
 /* A file that is fine has no image if it is not ELF. */
 enum file_problem image_open(struct binary *binary, struct kernel *kernel,
                              const struct recorded_file *file);
 
-/* A file that is not ELF, for elf_rawfile(): the recorded inode, or else what is at the path. */
-Elf *image_open_data(struct finder *finder, const struct recorded_file *file);
+/* Opens a file that is not ELF, for elf_rawfile(). It must have the recorded inode. */
+enum file_problem image_open_data(struct lookup *lookup, const struct recorded_file *file);

@@ -1,14 +1,41 @@
 #include "collapse/native/symbols/jit.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "collapse/native/symbols/jit_map.h"
+#include "common/io/procfs.h"
+#include "common/io/source.h"
+
+#define SECOND INT64_C(1000000000)
+
+#define NODE_ADVICE "run node with --perf-basic-prof"
+
+static const struct runtime runtimes[] = {
+    {"node", NODE_ADVICE},
+    {"libnode.", NODE_ADVICE},
+    {"libjvm.", "run java 17 or later with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
+                "or jcmd PID Compiler.perfmap while it runs"},
+    {"libcoreclr.", "run dotnet with DOTNET_PerfMapEnabled=1 in its environment"},
+    {"beam.smp", "run erl with +JPperf true"},
+};
+
+void jit_note_mapping(struct recorded_process *process, const struct recorded_file *file)
+{
+    if (jit_dump_is_path(file->path))
+        process->jit_dump = file;
+    struct str name = str_basename(file->path);
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+        if (str_starts_with(name, str_from(runtimes[i].file)))
+            process->runtime = &runtimes[i];
+    }
+}
 
 static void close_dump(struct jit *jit)
 {
     jit_dump_deinit(&jit->dump);
     elf_end(jit->dump_file);
-    *jit = (struct jit){jit->map};
+    *jit = (struct jit){jit->process, jit->map};
 }
 
 void jit_deinit(struct jit *jit)
@@ -17,57 +44,150 @@ void jit_deinit(struct jit *jit)
     buffer_deinit(&jit->map);
 }
 
-static bool load_dump(struct jit *jit, struct finder *finder, const struct recorded_system *system,
-                      const struct recorded_file *dump, struct symbol_table *table)
+/* The process whose files are looked for. */
+struct writer {
+    struct finder *finder;
+    const struct recorded_process *recorded;
+    const struct process_root *given; /* by --process-root, or NULL */
+    bool is_live;
+    struct live_process live;
+};
+
+static int64_t read_clock(clockid_t clock)
 {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return nanoseconds_of(now);
+}
+
+static int64_t boot_date(void)
+{
+    return read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+}
+
+/*
+ * A date before which the process had not started, or 0. A recording's times count from its boot,
+ * so its file's date of creation places them, unless the file is a copy. This boot's date places
+ * them too, unless they are of another boot. Either error gives a date that is too late.
+ */
+static int64_t earliest_start(const struct writer *writer)
+{
+    if (writer->is_live)
+        return boot_date() + (int64_t)writer->live.started_at - SECOND;
+    uint64_t time = writer->recorded->first_mapped_at;
+    int64_t date = writer->finder->system->created_at;
+    if (date)
+        date = (int64_t)((uint64_t)date + time - writer->finder->first_time);
+    if (time > (uint64_t)read_clock(CLOCK_BOOTTIME))
+        return date;
+
+    /* perf's clock may drift from ours by as much as NTP corrects: 1 part in 2,000. */
+    int64_t in_this_boot = boot_date() + (int64_t)(time - time / 2000) - SECOND;
+    return date && date < in_this_boot ? date : in_this_boot;
+}
+
+static bool is_too_old(const struct writer *writer, const struct stat *info)
+{
+    return nanoseconds_of(info->st_mtim) < earliest_start(writer);
+}
+
+/*
+ * Pids are reused, and maps and dumps outlive their processes. A process that ran before the
+ * recording usually runs on after it, and writes on, but never beyond a reboot.
+ */
+static enum file_problem check_writer(const struct writer *writer, const struct stat *info)
+{
+    const struct finder *finder = writer->finder;
+    if (finder->search->root && writer->is_live)
+        return FILE_IS_FINE;
+    if (!finder_is_on_recorded_host(finder))
+        return FILE_IS_OF_OTHER_HOST;
+    bool is_other = is_too_old(writer, info);
+    if (writer->is_live)
+        is_other |= info->st_uid != 0 && info->st_uid != writer->live.user;
+    else if (writer->recorded->first_mapped_at || finder->system->written_at < boot_date())
+        is_other |= finder_is_after_recording(finder, info->st_ctim);
+    return is_other ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
+}
+
+/* A copy under --process-root or --symfs is taken on trust. */
+static enum file_problem open_dump(struct jit *jit, const struct writer *writer)
+{
+    const struct recorded_file *dump = writer->recorded->jit_dump;
+    struct lookup lookup = {writer->finder, .takes_data = true};
+    if (writer->given) {
+        buffer_printf(&lookup.path, "%s%s", writer->given->folder, dump->path.data);
+        lookup_try_path(&lookup, buffer_cstr(&lookup.path));
+    }
+    if (writer->finder->search->root)
+        lookup_try_under_root(&lookup, dump->path);
+
+    enum file_problem problem = FILE_IS_FINE;
+    if (!lookup.found && !(problem = image_open_data(&lookup, dump)))
+        problem = check_writer(writer, &lookup.info);
     jit->dump_path = dump->path;
-    jit->dump_file = image_open_data(finder, dump);
-    if (!jit->dump_file)
-        return false;
-    struct str bytes = {0};
-    bytes.data = elf_rawfile(jit->dump_file, &bytes.len);
-    jit_dump_parse(&jit->dump, bytes, system->is_clock_monotonic, table);
-    return true;
+    jit->dump_file = lookup_finish(&lookup);
+    if (problem) {
+        elf_end(jit->dump_file);
+        jit->dump_file = NULL;
+    }
+    return problem;
 }
 
-/* A JIT in a container writes to its own /tmp, under the pid that it has there. */
-static bool read_inner_map(struct jit *jit, const struct symbol_search *search,
-                           const struct recorded_file *code, struct buffer *path)
-{
-    uint32_t inner_pid = containers_find_process(search, code->pid, code->start, path);
-    buffer_printf(path, "/tmp/perf-%" PRIu32 ".map", inner_pid);
-    return inner_pid && search_read(buffer_cstr(path), &jit->map);
-}
-
-static bool read_outer_map(struct jit *jit, const struct symbol_search *search,
-                           const struct recorded_file *code, struct buffer *path)
-{
-    search_start_path(search, path);
-    buffer_add(path, code->path);
-    return search_read(buffer_cstr(path), &jit->map) || search_read(code->path.data, &jit->map);
-}
-
-static bool read_map(struct jit *jit, const struct symbol_search *search,
-                     const struct recorded_file *code)
+/* Reads FOLDER/tmp/perf-PID.map, and sets `info`. False if there is none. */
+static bool read_map_in(struct jit *jit, const char *folder, uint32_t pid, struct stat *info)
 {
     struct buffer path = {0};
+    buffer_printf(&path, "%s/tmp/perf-%" PRIu32 ".map", folder, pid);
     bool is_read =
-        read_inner_map(jit, search, code, &path) || read_outer_map(jit, search, code, &path);
+        stat(buffer_cstr(&path), info) == 0 && search_read(buffer_cstr(&path), &jit->map);
     buffer_deinit(&path);
     return is_read;
 }
 
-/* V8 holds back up to 2 MB of its dump while it runs, but writes its map line by line. */
-bool jit_load(struct jit *jit, struct finder *finder, const struct recorded_system *system,
-              struct jit_files files, struct symbol_table *table)
+/* A JIT in a container writes to its own /tmp, under the pid that it has there. */
+static enum file_problem read_map(struct jit *jit, const struct writer *writer)
 {
-    bool has_dump = files.dump && load_dump(jit, finder, system, files.dump, table);
-    bool is_whole = has_dump && !jit->dump.is_unfinished && !jit->dump.is_damaged;
-    if (is_whole || !read_map(jit, finder->search, files.code))
-        return has_dump;
+    uint32_t pid = writer->recorded->pid;
+    const char *root = writer->finder->search->root;
+    const struct process_root *given = writer->given;
+    struct stat info;
+    if (given && read_map_in(jit, given->folder, given->inner_pid, &info))
+        return !root && is_too_old(writer, &info) ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
+    if (root && read_map_in(jit, root, pid, &info))
+        return FILE_IS_FINE;
+    if ((writer->is_live &&
+         read_map_in(jit, procfs_path(pid, "root").text, writer->live.inner_pid, &info)) ||
+        read_map_in(jit, "", pid, &info))
+        return check_writer(writer, &info);
+    return JIT_MAP_IS_MISSING;
+}
+
+/* V8 holds back up to 2 MB of its dump while it runs, but writes its map line by line. */
+enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct recorded_file *code,
+                           struct symbol_table *table)
+{
+    struct writer writer = {finder, &jit->process};
+    writer.is_live = containers_find_process(code->pid, code->start, &writer.live);
+    array_for_each(root, &finder->search->process_roots) {
+        if (root->pid == code->pid)
+            writer.given = root;
+    }
+
+    enum file_problem dump_problem = jit->process.jit_dump ? open_dump(jit, &writer) : FILE_IS_FINE;
+    if (jit->dump_file) {
+        struct str bytes = {0};
+        bytes.data = elf_rawfile(jit->dump_file, &bytes.len);
+        jit_dump_parse(&jit->dump, bytes, finder->system->is_clock_monotonic, table);
+        if (!jit->dump.is_unfinished && !jit->dump.is_damaged)
+            return FILE_IS_FINE;
+    }
+    enum file_problem map_problem = read_map(jit, &writer);
+    if (map_problem)
+        return jit->process.jit_dump ? dump_problem : map_problem;
 
     close_dump(jit);
     table->symbols.count = 0;
     jit_map_parse(&jit->map, table);
-    return true;
+    return FILE_IS_FINE;
 }

@@ -1,10 +1,14 @@
 /* Linux describes the format in tools/perf/Documentation/jitdump-specification.txt. */
 #include "collapse/native/symbols/jit_dump.h"
 
+#include <dwarf.h>
+
 #include "common/base/cursor.h"
 #include "common/base/names.h"
 
 #define JIT_MAGIC 0x4a695444
+
+#define EH_FRAME_HDR_VERSION 1
 
 /* The times count the processor's cycles. */
 #define FLAG_ARCH_TIMESTAMP 1
@@ -52,7 +56,7 @@ struct code_move {
     uint64_t index;
 };
 
-/* .eh_frame follows, and then .eh_frame_hdr. It is for the next code that is loaded. */
+/* .eh_frame and .eh_frame_hdr follow, in either order. */
 struct unwinding_info {
     uint64_t size;
     uint64_t eh_frame_hdr_size;
@@ -63,15 +67,17 @@ struct dump_parser {
     struct jit_dump *dump;
     struct symbol_table *table;
     struct names indexes;
-    ARRAY(uint32_t) symbols; /* the latest of each index */
-    struct str eh_frame;
+    ARRAY(uint32_t) symbols;        /* the latest of each index */
+    struct jit_unwind_table unwind; /* for the next code that is loaded */
 };
 
 void jit_dump_deinit(struct jit_dump *dump)
 {
     array_deinit(&dump->loads);
-    address_ranges_deinit(&dump->starts);
-    array_deinit(&dump->reaches);
+    address_ranges_deinit(&dump->pieces);
+    array_for_each(span, &dump->spans)
+        array_deinit(&span->symbols);
+    array_deinit(&dump->spans);
 }
 
 bool jit_dump_is_path(struct str path)
@@ -97,12 +103,19 @@ static void read_load(struct dump_parser *parser, struct cursor *body, uint64_t 
     struct code_load load;
     cursor_copy(body, &load, sizeof load);
     struct str name = cursor_bytes(body, str_find_byte(body->rest, '\0'));
-    if (!body->has_overrun)
-        add_code(parser, load.index,
-                 (struct symbol){load.address, load.address + load.size, name.data,
-                                 .may_be_mangled = true},
-                 (struct jit_load){time, parser->eh_frame});
-    parser->eh_frame = STR("");
+    if (body->has_overrun)
+        return;
+
+    /* A table with no address lies after its one function, at the next multiple of 8. */
+    struct jit_unwind_table unwind = parser->unwind;
+    if (!unwind.address) {
+        unwind = (struct jit_unwind_table){unwind.eh_frame, (load.size + 7) / 8 * 8, load.address};
+        parser->unwind.eh_frame = STR("");
+    }
+    add_code(
+        parser, load.index,
+        (struct symbol){load.address, load.address + load.size, name.data, .may_be_mangled = true},
+        (struct jit_load){time, unwind});
 }
 
 static void read_move(struct dump_parser *parser, struct cursor *body, uint64_t time)
@@ -114,17 +127,31 @@ static void read_move(struct dump_parser *parser, struct cursor *body, uint64_t 
         return;
     uint32_t number = parser->symbols.items[id];
     struct symbol symbol = *symbol_at(parser->table, number);
+    struct jit_load load = {time, parser->dump->loads.items[number - 1].unwind};
+    load.unwind.origin += move.new_address - symbol.start;
     symbol.start = move.new_address;
     symbol.end = move.new_address + move.size;
-    add_code(parser, move.index, symbol,
-             (struct jit_load){time, parser->dump->loads.items[number - 1].eh_frame});
+    add_code(parser, move.index, symbol, load);
 }
 
+/*
+ * V8 and CPython write .eh_frame first, as perf expects. LLVM writes the header first, as the
+ * specification says. A header starts with its version, 1, and .eh_frame with an even length.
+ * LLVM's header has the absolute address of a table that serves all the functions of an object.
+ */
 static void read_unwinding_info(struct dump_parser *parser, struct cursor *body)
 {
     struct unwinding_info info;
     cursor_copy(body, &info, sizeof info);
-    parser->eh_frame = cursor_bytes(body, info.size - info.eh_frame_hdr_size);
+    struct cursor header = {0};
+    if (str_first(body->rest) == EH_FRAME_HDR_VERSION)
+        header.rest = cursor_bytes(body, info.eh_frame_hdr_size);
+    parser->unwind =
+        (struct jit_unwind_table){cursor_bytes(body, info.size - info.eh_frame_hdr_size)};
+
+    char encoding = str_first(str_skip(cursor_bytes(&header, 4), 1));
+    if (encoding == DW_EH_PE_sdata8 || encoding == DW_EH_PE_udata8)
+        parser->unwind.address = cursor_u64(&header);
 }
 
 /* A JIT that still runs, or was killed, has written only a part of its last entry. */
@@ -152,16 +179,47 @@ static void read_entries(struct dump_parser *parser, struct cursor file)
     }
 }
 
-static void sort_starts(struct jit_dump *dump, const struct symbol_table *table)
+static size_t leaf_of(const struct jit_dump *dump, uint64_t address)
 {
-    dump->starts = symbol_table_starts(table);
-    uint64_t reach = 0;
-    array_for_each(start, &dump->starts.ranges) {
-        uint64_t end = symbol_at(table, start->number)->end;
-        reach = end > reach ? end : reach;
-        array_push(&dump->reaches, reach);
+    return dump->spans.count / 2 + address_ranges_count_up_to(&dump->pieces, address);
+}
+
+static bool names_differ(const struct symbol_table *table, uint32_t a, uint32_t b)
+{
+    return a && b && strcmp(symbol_at(table, a)->name, symbol_at(table, b)->name) != 0;
+}
+
+static void add_to_span(struct jit_span *span, const struct symbol_table *table, uint32_t number)
+{
+    if (span->symbols.count)
+        span->has_several_names |= names_differ(table, array_last(&span->symbols), number);
+    array_push(&span->symbols, number);
+}
+
+static void build_tree(struct jit_dump *dump, const struct symbol_table *table)
+{
+    struct address_ranges bounds = {0};
+    array_for_each(symbol, &table->symbols) {
+        array_push(&bounds.ranges, {symbol->start});
+        array_push(&bounds.ranges, {symbol->end});
     }
-    address_ranges_index(&dump->starts);
+    address_ranges_sort(&bounds);
+    array_for_each(bound, &bounds.ranges)
+        address_ranges_append(&dump->pieces, bound->start, 0);
+    address_ranges_deinit(&bounds);
+    address_ranges_index(&dump->pieces);
+    array_extend(&dump->spans, 2 * (dump->pieces.ranges.count + 1));
+
+    for (uint32_t number = 1; number <= table->symbols.count; number++) {
+        size_t low = leaf_of(dump, symbol_at(table, number)->start);
+        size_t high = leaf_of(dump, symbol_at(table, number)->end);
+        for (; low < high; low /= 2, high /= 2) {
+            if (low % 2)
+                add_to_span(&dump->spans.items[low++], table, number);
+            if (high % 2)
+                add_to_span(&dump->spans.items[--high], table, number);
+        }
+    }
 }
 
 void jit_dump_parse(struct jit_dump *dump, struct str bytes, bool is_clock_monotonic,
@@ -179,7 +237,21 @@ void jit_dump_parse(struct jit_dump *dump, struct str bytes, bool is_clock_monot
     read_entries(&parser, (struct cursor){str_skip(bytes, header.size)});
     names_deinit(&parser.indexes);
     array_deinit(&parser.symbols);
-    sort_starts(dump, table);
+    build_tree(dump, table);
+}
+
+/* The last of the span's symbols that was loaded by that time, or NO_SYMBOL. */
+static uint32_t last_loaded(const struct jit_dump *dump, const struct jit_span *span, uint64_t time)
+{
+    size_t low = 0;
+    for (size_t high = span->symbols.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (dump->loads.items[span->symbols.items[middle] - 1].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? span->symbols.items[low - 1] : NO_SYMBOL;
 }
 
 uint32_t jit_dump_find(struct jit_dump *dump, const struct symbol_table *table, uint64_t address,
@@ -187,14 +259,13 @@ uint32_t jit_dump_find(struct jit_dump *dump, const struct symbol_table *table, 
 {
     bool has_times = dump->has_times && time;
     uint32_t latest = NO_SYMBOL;
-    for (size_t i = address_ranges_count_up_to(&dump->starts, address);
-         i-- > 0 && dump->reaches.items[i] > address;) {
-        uint32_t number = dump->starts.ranges.items[i].number;
-        const struct symbol *symbol = symbol_at(table, number);
-        if (symbol->end <= address || (has_times && dump->loads.items[number - 1].time > time))
-            continue;
-        if (!has_times && latest && strcmp(symbol->name, symbol_at(table, latest)->name) != 0)
-            dump->has_guessed = true;
+    for (size_t i = leaf_of(dump, address); i; i /= 2) {
+        const struct jit_span *span = &dump->spans.items[i];
+        uint32_t number = last_loaded(dump, span, has_times ? time : UINT64_MAX);
+        if (!has_times && (span->has_several_names || names_differ(table, latest, number))) {
+            dump->has_met_reuse = true;
+            return NO_SYMBOL;
+        }
         latest = number > latest ? number : latest;
     }
     dump->has_missed |= !latest;

@@ -3,28 +3,38 @@
 
 #include "collapse/native/symbols/table.h"
 
+/* An unwind table. Its addresses are relative to where it lies, which is `address`. */
+struct jit_unwind_table {
+    struct str eh_frame; /* may be empty */
+    uint64_t address;
+    uint64_t origin; /* what to subtract from an address of the code before looking it up */
+};
+
 /* When a symbol's code came to its address, and what the JIT said of its frames. */
 struct jit_load {
     uint64_t time;
-    struct str eh_frame; /* may be empty */
+    struct jit_unwind_table unwind;
 };
 
-/* One function, for an unwinder. */
-struct jit_code {
-    uint64_t start;
-    uint64_t size;
-    struct str eh_frame;
+/* The symbols that cover all of one span of addresses, in the order of the file. */
+struct jit_span {
+    ARRAY(uint32_t) symbols;
+    bool has_several_names;
 };
 
-/* Empty when zeroed. */
+/*
+ * Empty when zeroed. The starts and ends of all symbols cut the addresses into pieces, which are
+ * the leaves of a segment tree. So the symbols at an address are those of its leaf and of the
+ * leaf's ancestors, however often the JIT has reused the address.
+ */
 struct jit_dump {
     ARRAY(struct jit_load) loads; /* one for each symbol, in the order of the file */
-    struct address_ranges starts; /* of the symbols */
-    ARRAY(uint64_t) reaches;      /* for each start: the highest end up to it */
+    struct address_ranges pieces;
+    ARRAY(struct jit_span) spans; /* the tree: span n is the parent of 2n and 2n + 1 */
 
-    bool has_times;   /* on the recording's clock */
-    bool has_guessed; /* without them, where one address held several functions */
-    bool has_missed;  /* an address that was asked for */
+    bool has_times;     /* on the recording's clock */
+    bool has_met_reuse; /* without them: an address that was asked for held several functions */
+    bool has_missed;    /* an address that was asked for */
     bool is_unfinished;
     bool is_damaged;
 };
@@ -38,6 +48,6 @@ bool jit_dump_is_path(struct str path);
 void jit_dump_parse(struct jit_dump *dump, struct str bytes, bool is_clock_monotonic,
                     struct symbol_table *table);
 
-/* The symbol that was at the address at that time or, with no times, last. */
+/* The symbol that was at the address at that time or, with no times, the only one ever there. */
 uint32_t jit_dump_find(struct jit_dump *dump, const struct symbol_table *table, uint64_t address,
                        uint64_t time);

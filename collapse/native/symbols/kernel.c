@@ -197,7 +197,8 @@ static struct kernel_symbols *saved_list(struct kernel *kernel)
 /* NULL if it is not to be used. */
 static struct kernel_symbols *live_list(struct kernel *kernel)
 {
-    bool is_wanted = !kernel->finder->search->root && !kernel->finder->search->kallsyms;
+    bool is_wanted =
+        !search_is_elsewhere(kernel->finder->search) && !kernel->finder->search->kallsyms;
     return is_wanted && kernel_is_running(kernel) ? read_live_list(kernel) : NULL;
 }
 

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -14,6 +14,18 @@ void finder_deinit(struct finder *finder)
 {
     containers_deinit(&finder->containers);
     debuginfod_deinit(&finder->debuginfod);
+}
+
+bool finder_is_on_recorded_host(const struct finder *finder)
+{
+    struct str host = finder->system->host;
+    struct utsname own;
+    return !host.len || (uname(&own) == 0 && str_equal(host, str_from(own.nodename)));
+}
+
+bool finder_is_after_recording(const struct finder *finder, struct timespec date)
+{
+    return finder->system->written_at && nanoseconds_of(date) > finder->system->written_at;
 }
 
 struct str elf_build_id(Elf *elf)
@@ -77,11 +89,8 @@ static bool has_identity(int fd, const struct stat *info, const struct file_iden
 /* The file is mapped and its descriptor closed, since thousands of modules may be hit. */
 static void try_descriptor(struct lookup *lookup, int fd)
 {
-    struct stat info = {0};
-    fstat(fd, &info);
-    lookup->written_at = nanoseconds_of(info.st_mtim);
-    lookup->changed_at = nanoseconds_of(info.st_ctim);
-    if (lookup->identity && !has_identity(fd, &info, lookup->identity)) {
+    fstat(fd, &lookup->info);
+    if (lookup->identity && !has_identity(fd, &lookup->info, lookup->identity)) {
         lookup->has_met_other_file = true;
         return;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gelf.h>
+#include <sys/stat.h>
 
 #include "collapse/native/recorded.h"
 #include "collapse/native/symbols/containers.h"
@@ -13,6 +14,7 @@
 struct finder {
     const struct symbol_search *search;
     const struct recorded_system *system;
+    uint64_t first_time; /* of the recording, on its own clock; 0 until a record has one */
     struct containers containers;
     struct debuginfod debuginfod;
 };
@@ -31,13 +33,18 @@ struct lookup {
     bool is_in_container;
 
     /* Of the last file that was opened, wanted or not. */
-    int64_t written_at;
-    int64_t changed_at;
+    struct stat info;
     bool has_met_other_file;
     bool has_met_data; /* a file that might be the wanted one, but is not ELF */
 };
 
 void finder_deinit(struct finder *finder);
+
+/* False only if the recording names its host, and that is not this one. */
+bool finder_is_on_recorded_host(const struct finder *finder);
+
+/* False if the recording has no date. */
+bool finder_is_after_recording(const struct finder *finder, struct timespec date);
 
 /* Takes the handle, which may be NULL. */
 void lookup_try_elf(struct lookup *lookup, Elf *elf);

@@ -1,75 +1,160 @@
 #include "collapse/native/symbols/module_notes.h"
 
-/* A recording from another machine lacks every module. Past this many, they share one note. */
-#define MAX_NOTES 10
+/* A recording from another machine lacks every module, so a note names only this many more. */
+#define MAX_OTHERS 3
 
-static const char *const file_problems[] = {
-    [FILE_IS_MISSING] = "is missing, so its frames have no names; give it with --symfs=DIR, or "
-                        "unpack perf archive's file into ~/.debug",
-    [FILE_HAS_OTHER_BUILD_ID] = "has another build id than was recorded, so its frames have no "
-                                "names; give the recorded build with --symfs=DIR or perf "
-                                "buildid-cache --add",
-    [FILE_WAS_REPLACED] = "was replaced after the recording, which has no build id for it, so its "
-                          "frames have no names; record with --buildid-mmap, or trust the new "
-                          "file with --symfs=/",
-    [FILE_WAS_ELSEWHERE] = "is not the file that was mapped, as in a container that has ended, so "
-                           "its frames have no names; record with perf-to-svg, or give that root "
-                           "with --symfs=DIR",
-    [FILE_IS_AMBIGUOUS] = "was the path of several files, which the recording does not tell apart, "
-                          "so their frames have no names; record with --buildid-mmap",
-    [FILE_IS_NEWER] = "is newer than the recording, which has no build id for it, so its names may "
-                      "be wrong; record with --buildid-mmap",
-    [FILE_IS_UNCHECKED] = "was recorded on another system with no build id, so its names may be "
-                          "wrong; record with --buildid-mmap",
-};
+#define NO_NAMES ", so its frames have no names; "
+#define NO_JIT_NAMES ", so generated code has no names"
+#define TRUST "if it is the recorded file after all, give --symfs=/"
 
-static const char *problem_of(const struct module *module)
+/* NULL if the module's debug information and jitdump have served. */
+static const char *lesser_problem(const struct module *module)
 {
-    if (module->problem)
-        return file_problems[module->problem];
+    const struct jit_dump *dump = &module->jit.dump;
     if (module->binary.lacks_shared_debug_file)
         return "has debug information that refers to a dwz file, which is missing, so it shows no "
-               "inlined functions or lines; install the whole debug package, or try --debuginfod";
-    if (module->jit.dump.is_damaged)
+               "inlined functions or lines; install the whole debug package";
+    if (module->binary.lacks_split_unit)
+        return "has split debug information that is not in .dwo files where the compiler wrote "
+               "them (a .dwp and -gsplit-dwarf=single are not read), so it shows no inlined "
+               "functions; keep the .dwo files of -gsplit-dwarf, or build with plain -g";
+    if (dump->is_damaged)
         return "is damaged, so the code that was generated after that point has no names";
-    if (module->jit.dump.is_unfinished && module->jit.dump.has_missed)
+    if (dump->is_unfinished && dump->has_missed)
         return "is not written to its end, so the latest code has no names; fold once the JIT has "
-               "exited, or have it write a perf map too (node --perf-basic-prof)";
-    if (module->jit.dump.has_guessed)
-        return "has code that was replaced, and not the recording's clock, so old code may have "
-               "the new names; record with -k mono";
-    if (!module->is_loaded || module->symbols)
-        return NULL;
-    if (module->jit.dump_path.len)
-        return "is missing, so generated code has no names; keep it until the recording is folded";
-    if (module->kind == MODULE_JIT)
-        return "is missing, so generated code has no names; have the JIT write it (node "
-               "--perf-basic-prof, java -XX:+DumpPerfMapAtExit)";
-    return "has no symbols here, so its frames have no names; check kernel.kptr_restrict, or "
-           "give the recorded boot's /proc/kallsyms with --kallsyms=FILE";
+               "exited, or have it write a perf map too";
+    if (dump->has_met_reuse)
+        return "has several functions at one address, and not the recording's clock, so that code "
+               "has no names; use perf record -k mono";
+    return NULL;
 }
 
+static const char *kernel_problem(const struct modules *modules)
+{
+    const struct symbol_search *search = modules->finder.search;
+    if (search->kallsyms)
+        return "has no symbols in the file of --kallsyms" NO_NAMES
+               "that must be a copy of /proc/kallsyms that root made in the recorded boot";
+    if (modules->kernel.live.is_read && !modules->kernel.live.kallsyms.core.symbols.count)
+        return "has no symbols here" NO_NAMES "fold as root, check kernel.kptr_restrict, or give "
+               "the recorded boot's /proc/kallsyms with --kallsyms=FILE";
+    return "has no symbols here" NO_NAMES
+           "give a copy of the recorded boot's /proc/kallsyms with --kallsyms=FILE";
+}
+
+/* --symfs replaces the root, so its folder must hold each file under the file's whole path. */
+static void advise_copy(struct buffer *out, const struct symbol_search *search)
+{
+    if (search_is_elsewhere(search))
+        buffer_printf(out, "copy the recorded file to its whole path under %s", search->root);
+    else
+        buffer_printf(out, "copy the recorded file to its whole path under a folder, as in "
+                           "DIR/usr/bin/app, and give --symfs=DIR");
+}
+
+static void describe_file(struct buffer *out, const struct module *module,
+                          const struct symbol_search *search)
+{
+    const char *place = search_is_elsewhere(search) ? " under --symfs" : "";
+    const struct runtime *runtime = module->jit.process.runtime;
+    switch (module->problem) {
+    case FILE_IS_MISSING:
+        buffer_printf(out, "is missing%s" NO_NAMES, place);
+        advise_copy(out, search);
+        break;
+    case FILE_HAS_OTHER_BUILD_ID:
+        buffer_printf(out, "has another build id%s than was recorded" NO_NAMES, place);
+        advise_copy(out, search);
+        break;
+    case FILE_WAS_ELSEWHERE:
+        buffer_printf(out,
+                      "is not the file that was mapped, as in a container that has ended" NO_NAMES);
+        advise_copy(out, search);
+        break;
+    case FILE_WAS_REPLACED:
+        buffer_printf(out,
+                      "has changed since the recording, which has no build id for it" NO_NAMES TRUST
+                      ", and next time use perf record --buildid-mmap");
+        break;
+    case FILE_IS_OF_OTHER_HOST:
+        buffer_printf(out, "was recorded on another host with no build id" NO_NAMES);
+        advise_copy(out, search);
+        buffer_printf(out, "; " TRUST);
+        break;
+    case FILE_IS_AMBIGUOUS:
+        buffer_printf(
+            out, "was the path of several files, which the recording does not tell apart" NO_NAMES
+                 "use perf record --buildid-mmap");
+        break;
+    case JIT_MAP_IS_MISSING:
+        if (runtime)
+            buffer_printf(out, "is missing" NO_JIT_NAMES "; %s", runtime->advice);
+        else
+            buffer_printf(out, "stands for code in memory that no file backs, which has names "
+                               "only if the program writes them to that file");
+        break;
+    case JIT_FILE_IS_OF_OTHER_PROCESS:
+        buffer_printf(out, "may be another process's, by its date, owner or inode" NO_JIT_NAMES
+                           "; " TRUST);
+        break;
+    case FILE_IS_FINE:
+        break;
+    }
+}
+
+/* Adds what follows the module's name in a note, if it needs one. */
+static void describe(struct buffer *out, const struct modules *modules, const struct module *module)
+{
+    const char *lesser = lesser_problem(module);
+    if (module->problem && module->kind == MODULE_VDSO)
+        buffer_printf(out,
+                      "is not this kernel's" NO_NAMES "unpack the file of perf archive into "
+                      "%s/.debug",
+                      search_is_elsewhere(modules->finder.search) ? modules->finder.search->root
+                                                                  : "~");
+    else if (module->problem)
+        describe_file(out, module, modules->finder.search);
+    else if (lesser)
+        buffer_add(out, str_from(lesser));
+    else if (module->is_loaded && !module->symbols && module->kind != MODULE_FILE)
+        buffer_add(out, str_from(kernel_problem(modules)));
+}
+
+static void add_note(struct notes *notes, struct str description, const struct names *paths)
+{
+    struct buffer note = {0};
+    buffer_add_cell(&note, names_text(paths, 0));
+    buffer_printf(&note, " %.*s", STR_ARG(description));
+    size_t others = names_count(paths) - 1;
+    for (name_id i = 1; i <= others && i <= MAX_OTHERS; i++) {
+        buffer_add(&note, i == 1 ? STR("; the same goes for ") : STR(", "));
+        buffer_add_cell(&note, names_text(paths, i));
+    }
+    if (others > MAX_OTHERS)
+        buffer_printf(&note, " and %zu more", others - MAX_OTHERS);
+    notes_remark(notes, "%s", buffer_cstr(&note));
+    buffer_deinit(&note);
+}
+
+/* One cause gets one note, however many modules it concerns. */
 void module_notes_add(const struct modules *modules, struct notes *notes)
 {
-    struct names said = {0}; /* several modules may have one path */
-    struct buffer note = {0};
-    array_for_each(module, &modules->all) {
-        const char *problem = problem_of(*module);
-        if (!problem)
-            continue;
-        note.len = 0;
-        struct str dump_path = (*module)->jit.dump_path;
-        buffer_add_cell(&note, dump_path.len ? dump_path : (*module)->name);
-        buffer_printf(&note, " %s", problem);
-        size_t count = names_count(&said);
-        if (names_intern(&said, buffer_str(&note)) == count && count < MAX_NOTES)
-            notes_remark(notes, "%s", buffer_cstr(&note));
+    MEMO(struct names) paths = {0}; /* by description */
+    struct buffer description = {0};
+    array_for_each(item, &modules->all) {
+        const struct module *module = *item;
+        description.len = 0;
+        describe(&description, modules, module);
+        bool is_new;
+        if (description.len)
+            names_intern(memo_get(&paths, buffer_str(&description), &is_new),
+                         module->jit.dump_path.len ? module->jit.dump_path : module->name);
     }
-    size_t problems = names_count(&said);
-    names_deinit(&said);
-    buffer_deinit(&note);
+    array_for_each(group, &paths.values) {
+        add_note(notes, memo_key(&paths, group), group);
+        names_deinit(group);
+    }
+    memo_deinit(&paths);
+    buffer_deinit(&description);
     debuginfod_add_notes(&modules->finder.debuginfod, notes);
-    if (problems > MAX_NOTES)
-        notes_remark(notes, "symbols are missing or in doubt for %zu more module%s",
-                     problems - MAX_NOTES, plural(problems - MAX_NOTES));
 }

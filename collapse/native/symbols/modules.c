@@ -119,8 +119,8 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
     enum module_kind kind = kind_of(mapping);
     uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len};
 
-    if (kind == MODULE_FILE)
-        containers_add(&modules->finder.containers, mapping->pid);
+    if (!modules->finder.first_time)
+        modules->finder.first_time = mapping->time;
 
     struct buffer *key = &modules->scratch;
     buffer_set(key, KEY_OF(traits));
@@ -131,9 +131,15 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
     print_name(key, kind, mapping);
 
     name_id id = names_intern(&modules->keys, buffer_str(key));
-    if (id < modules->all.count)
-        return modules->all.items[id];
-    return create(modules, kind, str_skip(buffer_str(key), name_start), mapping);
+    struct module *module =
+        id < modules->all.count
+            ? modules->all.items[id]
+            : create(modules, kind, str_skip(buffer_str(key), name_start), mapping);
+    module->file.is_executable |= mapping->is_executable;
+    if (kind == MODULE_FILE)
+        jit_note_mapping(containers_add(&modules->finder.containers, mapping->pid, mapping->time),
+                         &module->file);
+    return module;
 }
 
 struct str module_label(const struct module *module)
@@ -160,8 +166,8 @@ static struct symbol_table *load_vdso(struct modules *modules, struct module *mo
     bool is_foreign = is_in_32_bits(module->file.start);
     build_id_list listed =
         recorded_system_ids(modules->system, is_foreign ? STR("[vdso32]") : module->name);
-    bool is_same_kernel =
-        !is_foreign && !modules->finder.search->root && kernel_is_running(&modules->kernel);
+    bool is_same_kernel = !is_foreign && !search_is_elsewhere(modules->finder.search) &&
+                          kernel_is_running(&modules->kernel);
     binary_open_vdso(&module->binary, &modules->finder,
                      listed.count ? listed.items[0] : module->file.build_id, is_same_kernel);
     module->problem = module->binary.image ? FILE_IS_FINE : FILE_IS_MISSING;
@@ -188,21 +194,14 @@ static struct symbol_table *load_file(struct modules *modules, struct module *mo
     return load_binary(module);
 }
 
-static const struct recorded_file *find_jit_dump(const struct modules *modules, uint32_t pid)
-{
-    for (size_t i = modules->all.count; i-- > 0;) {
-        const struct recorded_file *file = &modules->all.items[i]->file;
-        if (file->pid == pid && jit_dump_is_path(file->path))
-            return file;
-    }
-    return NULL;
-}
-
 static struct symbol_table *load_jit(struct modules *modules, struct module *module)
 {
-    struct jit_files files = {&module->file, find_jit_dump(modules, module->file.pid)};
-    struct symbol_table *table = &module->own_symbols;
-    return jit_load(&module->jit, &modules->finder, modules->system, files, table) ? table : NULL;
+    struct finder *finder = &modules->finder;
+    module->jit.process = *containers_add(&finder->containers, module->file.pid, 0);
+    if (!finder->first_time)
+        finder->first_time = modules->now;
+    module->problem = jit_load(&module->jit, finder, &module->file, &module->own_symbols);
+    return module->problem ? NULL : &module->own_symbols;
 }
 
 static struct symbol_table *load_core(struct modules *modules, struct module *module)
@@ -245,12 +244,49 @@ static struct symbol_table *load_symbols(struct modules *modules, struct module 
     return &module->own_symbols;
 }
 
+/*
+ * A JIT that keeps its writable and executable views apart has its code in a file, which is not
+ * ELF and has mostly been deleted. Returns the module of the process's generated code, or NULL.
+ */
+static struct module *find_generated(struct modules *modules, struct module *module)
+{
+    const struct recorded_file *file = &module->file;
+    if (module->binary.image || !file->is_executable)
+        return NULL;
+    bool is_memory = str_starts_with(file->path, STR("/memfd:")) ||
+                     str_starts_with(file->path, STR("/dev/shm/"));
+    bool is_scratch = !module->problem || str_ends_with(file->path, STR(" (deleted)"));
+    if (is_memory)
+        module->problem = FILE_IS_FINE; /* any note is about the JIT's files */
+    else if (!is_scratch || !containers_add(&modules->finder.containers, file->pid, 0)->jit_dump)
+        return NULL;
+    return modules_add(modules, &(struct recorded_mapping){.pid = file->pid,
+                                                           .start = file->start,
+                                                           .is_executable = true,
+                                                           .path = STR("//anon")});
+}
+
 void module_load(struct modules *modules, struct module *module)
 {
     if (module->is_loaded)
         return;
     module->symbols = load_symbols(modules, module);
     module->is_loaded = true;
+    if (module->kind == MODULE_FILE)
+        module->generated = find_generated(modules, module);
+}
+
+struct module *modules_at(struct modules *modules, const struct mapping *mapping, uint64_t address,
+                          uint64_t *place)
+{
+    struct module *module = mapping->module;
+    module_load(modules, module);
+    if (module->generated && module_symbol(modules, module->generated, address)) {
+        module->problem = FILE_IS_FINE;
+        module = module->generated;
+    }
+    *place = module_has_offsets(module) ? mapping_place(mapping, address) : address;
+    return module;
 }
 
 bool module_address(const struct module *module, uint64_t place, uint64_t *address)
@@ -273,16 +309,6 @@ uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t 
     if (module->symbols && module->jit.dump_file)
         return jit_dump_find(&module->jit.dump, module->symbols, place, modules->now);
     return module_table_symbol(module, place);
-}
-
-struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place)
-{
-    uint32_t number = module_symbol(modules, module, place);
-    if (!number || !module->jit.dump_file)
-        return (struct jit_code){0};
-    const struct symbol *symbol = symbol_at(module->symbols, number);
-    return (struct jit_code){symbol->start, symbol->end - symbol->start,
-                             module->jit.dump.loads.items[number - 1].eh_frame};
 }
 
 void module_source(struct module *module, uint64_t place, bool wants_lines,

@@ -1,6 +1,7 @@
 /* All that a recording maps into memory. A module's files are opened only once it is hit. */
 #pragma once
 
+#include "collapse/native/process/maps.h"
 #include "collapse/native/symbols/debug_info.h"
 #include "collapse/native/symbols/jit.h"
 #include "collapse/native/symbols/kernel.h"
@@ -25,6 +26,7 @@ struct module {
     enum file_problem problem;
     struct binary binary;
     struct jit jit;
+    struct module *generated; /* of the process's JIT, if its code may lie in this file */
     struct symbol_table own_symbols;
     struct symbol_table *symbols; /* its own or the kernel's; NULL if they are missing */
     uint64_t shift;               /* from a place to an address in the kernel's symbols */
@@ -54,6 +56,10 @@ void modules_deinit(struct modules *modules);
 /* Finds or adds the module that is mapped. */
 struct module *modules_add(struct modules *modules, const struct recorded_mapping *mapping);
 
+/* The loaded module that names an address in a mapping, and the address's place there. */
+struct module *modules_at(struct modules *modules, const struct mapping *mapping, uint64_t address,
+                          uint64_t *place);
+
 /* What stands for the module in a frame: its path, or "[unknown]" for NULL. */
 struct str module_label(const struct module *module);
 
@@ -66,7 +72,7 @@ static inline bool module_has_offsets(const struct module *module)
 /* Whether an address in a loaded module may have different names at different times. */
 static inline bool module_changes(const struct module *module)
 {
-    return module->jit.dump.has_times;
+    return (module->generated ? module->generated : module)->jit.dump.has_times;
 }
 
 void module_load(struct modules *modules, struct module *module);
@@ -79,9 +85,6 @@ uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t 
 
 /* The same for a loaded module that has no jitdump. Any thread may call it. */
 uint32_t module_table_symbol(const struct module *module, uint64_t place);
-
-/* The function that the module's jitdump has at the place. Zeroed if there is none, or no dump. */
-struct jit_code module_jit_code(struct modules *modules, struct module *module, uint64_t place);
 
 /* As debug_info_find(), for a module that is loaded. */
 void module_source(struct module *module, uint64_t place, bool wants_lines,

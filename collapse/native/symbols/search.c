@@ -8,6 +8,11 @@
 #define MAX_BUILD_ID 20
 #define READ_SIZE ((size_t)256 << 10)
 
+bool search_is_elsewhere(const struct symbol_search *search)
+{
+    return search->root && strcmp(search->root, "/") != 0;
+}
+
 void search_start_path(const struct symbol_search *search, struct buffer *path)
 {
     buffer_set(path, str_from(search->root ? search->root : ""));
@@ -30,9 +35,9 @@ void search_add_build_id(struct buffer *path, struct str build_id)
 void search_cache_path(const struct symbol_search *search, struct str build_id, struct buffer *path)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR");
-    const char *parent = search->root ? search->root : getenv("HOME");
+    const char *parent = search_is_elsewhere(search) ? search->root : getenv("HOME");
     path->len = 0;
-    if (chosen && !search->root)
+    if (chosen && !search_is_elsewhere(search))
         buffer_add(path, str_from(chosen));
     else
         buffer_printf(path, "%s/.debug", parent ? parent : ".");

@@ -4,6 +4,9 @@
 #include "collapse/native/search.h"
 #include "common/base/buffer.h"
 
+/* Whether --symfs names the files of another machine. `--symfs=/` only takes ours on trust. */
+bool search_is_elsewhere(const struct symbol_search *search);
+
 /* Empties `path`, and starts it with the root. */
 void search_start_path(const struct symbol_search *search, struct buffer *path);
 

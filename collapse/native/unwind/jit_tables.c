@@ -38,11 +38,10 @@ static Elf64_Ehdr file_header(const struct architecture *architecture)
     };
 }
 
-/* The table counts on lying after the code, at the next multiple of 8. */
 static Elf *wrap(struct arena *arena, const struct architecture *architecture,
-                 const struct jit_code *code)
+                 const struct jit_unwind_table *unwind)
 {
-    size_t size = sizeof(struct wrapper) + code->eh_frame.len;
+    size_t size = sizeof(struct wrapper) + unwind->eh_frame.len;
     struct wrapper *wrapper = arena_new(arena, size);
     *wrapper = (struct wrapper){file_header(architecture), .names = SECTION_NAMES};
     wrapper->sections[1] = (Elf64_Shdr){.sh_type = SHT_STRTAB,
@@ -50,21 +49,21 @@ static Elf *wrap(struct arena *arena, const struct architecture *architecture,
                                         .sh_size = sizeof wrapper->names};
     wrapper->sections[2] = (Elf64_Shdr){.sh_name = 1,
                                         .sh_type = SHT_PROGBITS,
-                                        .sh_addr = (code->size + 7) / 8 * 8,
+                                        .sh_addr = unwind->address,
                                         .sh_offset = offsetof(struct wrapper, table),
-                                        .sh_size = code->eh_frame.len};
-    memcpy(wrapper->table, code->eh_frame.data, code->eh_frame.len);
+                                        .sh_size = unwind->eh_frame.len};
+    memcpy(wrapper->table, unwind->eh_frame.data, unwind->eh_frame.len);
     return elf_memory((char *)wrapper, size);
 }
 
 uint32_t jit_tables_open(struct jit_tables *tables, const struct architecture *architecture,
-                         const struct jit_code *code)
+                         const struct jit_unwind_table *unwind)
 {
-    buffer_set(&tables->key, KEY_OF(code->size));
-    buffer_add(&tables->key, code->eh_frame);
+    buffer_set(&tables->key, KEY_OF(unwind->address));
+    buffer_add(&tables->key, unwind->eh_frame);
     name_id id = names_intern(&tables->keys, buffer_str(&tables->key));
     if (id == tables->list.count) {
-        Elf *elf = wrap(&tables->arena, architecture, code);
+        Elf *elf = wrap(&tables->arena, architecture, unwind);
         array_push(&tables->list, {elf, dwarf_getcfi_elf(elf)});
     }
     return id;

@@ -10,7 +10,7 @@
 
 struct jit_table {
     Elf *elf;
-    Dwarf_CFI *eh_frame; /* for code that starts at address 0 */
+    Dwarf_CFI *eh_frame;
 };
 
 /* Empty when zeroed. Functions with equal tables share one, as all of Python's do. */
@@ -25,4 +25,4 @@ void jit_tables_deinit(struct jit_tables *tables);
 
 /* The index in `tables->list`. */
 uint32_t jit_tables_open(struct jit_tables *tables, const struct architecture *architecture,
-                         const struct jit_code *code);
+                         const struct jit_unwind_table *unwind);

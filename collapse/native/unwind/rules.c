@@ -105,16 +105,16 @@ static bool read_rule(struct rule *rule, Dwarf_Frame *frame, uint8_t register_co
 }
 
 /* To open a file's DWARF is to unpack all of it, so first see that it has tables. */
-static Dwarf *open_debug_frame(Elf *elf)
+static Dwarf *open_debug_frame(struct binary *binary, Elf *elf)
 {
     GElf_Shdr header;
     bool has_tables =
         elf_section(elf, ".debug_frame", &header) || elf_section(elf, ".zdebug_frame", &header);
-    return has_tables ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    return has_tables ? binary_open_dwarf(binary, elf) : NULL;
 }
 
 /* The caller frees it. */
-static Dwarf_Frame *find_frame(struct rules *rules, const struct module *module, uint64_t address)
+static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint64_t address)
 {
     array_extend(&rules->tables, module->id + 1);
     struct module_tables *tables = &rules->tables.items[module->id];
@@ -124,8 +124,9 @@ static Dwarf_Frame *find_frame(struct rules *rules, const struct module *module,
     if (dwarf_cfi_addrframe(tables->eh_frame, address, &frame) == 0)
         return frame;
 
-    if (!tables->has_opened_dwarf && !(tables->dwarf = open_debug_frame(module->binary.image)))
-        tables->dwarf = open_debug_frame(module->binary.debug);
+    if (!tables->has_opened_dwarf &&
+        !(tables->dwarf = open_debug_frame(&module->binary, module->binary.image)))
+        tables->dwarf = open_debug_frame(&module->binary, module->binary.debug);
     tables->has_opened_dwarf = true;
     return dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &frame) == 0 ? frame : NULL;
 }
@@ -139,13 +140,16 @@ static const struct rule *store(struct rules *rules, const struct rule *rule)
     return rules->distinct.items[id];
 }
 
-/* A linker may write no tables for the PLT. Only the call has happened there, until x86's push. */
+/*
+ * A linker may write no tables for the PLT. Only the call has happened there, except in x86's
+ * header, and after the push in a lazy entry, which ends at byte 11, or at byte 9 with IBT.
+ */
 static bool is_at_stub(const struct architecture *architecture, const struct binary *binary,
                        uint64_t address)
 {
     uint64_t offset = address - binary->stubs.sh_addr;
-    return offset < binary->stubs.sh_size &&
-           (architecture->has_link_register || (offset && offset % STUB_SIZE == 0));
+    bool has_pushed = offset < STUB_SIZE || offset % STUB_SIZE == 11 || offset % STUB_SIZE == 9;
+    return offset < binary->stubs.sh_size && (architecture->has_link_register || !has_pushed);
 }
 
 /* Frees the frame, which may be NULL. */
@@ -158,16 +162,25 @@ static const struct rule *rule_of_frame(struct rules *rules,
     return has_rule ? store(rules, &rule) : NULL;
 }
 
-static const struct rule *make_rule(struct rules *rules, const struct architecture *architecture,
-                                    struct module *module, uint64_t place)
+static const struct rule *make_generated(struct rules *rules,
+                                         const struct architecture *architecture,
+                                         const struct jit_unwind_table *unwind, uint64_t address)
 {
-    if (module->kind == MODULE_JIT) {
-        Dwarf_Frame *frame = NULL;
-        dwarf_cfi_addrframe(rules->jit_tables.list.items[place >> 32].eh_frame, (uint32_t)place,
-                            &frame);
-        return rule_of_frame(rules, architecture, frame);
-    }
-    module_load(rules->modules, module);
+    if (!unwind->eh_frame.len || architecture->word_size != sizeof(Elf64_Addr))
+        return NULL;
+    uint32_t table = jit_tables_open(&rules->jit_tables, architecture, unwind);
+    Dwarf_Frame *frame = NULL;
+    dwarf_cfi_addrframe(rules->jit_tables.list.items[table].eh_frame, address - unwind->origin,
+                        &frame);
+    return rule_of_frame(rules, architecture, frame);
+}
+
+static const struct rule *make_rule(struct rules *rules, const struct architecture *architecture,
+                                    struct module *module, uint64_t place, uint32_t load)
+{
+    if (load)
+        return make_generated(rules, architecture, &module->jit.dump.loads.items[load - 1].unwind,
+                              place);
     uint64_t address;
     if (!binary_address_of(&module->binary, place, &address))
         return &no_caller;
@@ -178,39 +191,26 @@ static const struct rule *make_rule(struct rules *rules, const struct architectu
     return store(rules, &rule);
 }
 
-static const struct rule *find_or_make(struct rules *rules, const struct architecture *architecture,
-                                       struct module *module, uint64_t place)
-{
-    struct probe probe = index_probe(&rules->by_place, hash_pair(place, module->id));
-    for (uint32_t id; probe_next(&probe, &id);) {
-        const struct place_rule *known = &rules->places.items[id];
-        if (known->place == place && known->module == module)
-            return known->rule;
-    }
-    index_insert(&rules->by_place, &probe, rules->places.count);
-    array_push(&rules->places, {place, module, make_rule(rules, architecture, module, place)});
-    return array_last(&rules->places).rule;
-}
-
 /* As in perf, only a jitdump opens the way through generated code. Most keep frame pointers. */
-static const struct rule *find_generated(struct rules *rules,
-                                         const struct architecture *architecture,
-                                         struct module *module, uint64_t place)
-{
-    struct jit_code code = module_jit_code(rules->modules, module, place);
-    if (!module->jit.dump_file)
-        return &no_caller;
-    if (!code.eh_frame.len || architecture->word_size != sizeof(Elf64_Addr))
-        return NULL;
-    uint64_t table = jit_tables_open(&rules->jit_tables, architecture, &code);
-    return find_or_make(rules, architecture, module, table << 32 | (uint32_t)(place - code.start));
-}
-
 const struct rule *rules_find(struct rules *rules, const struct architecture *architecture,
                               struct module *module, uint64_t place)
 {
-    if (module_has_offsets(module))
-        return find_or_make(rules, architecture, module, place);
-    return module->kind == MODULE_JIT ? find_generated(rules, architecture, module, place)
-                                      : &no_caller;
+    uint32_t load = NO_SYMBOL;
+    if (!module_has_offsets(module)) {
+        if (!module->jit.dump_file)
+            return &no_caller;
+        if (!(load = module_symbol(rules->modules, module, place)))
+            return NULL;
+    }
+    struct probe probe =
+        index_probe(&rules->by_place, hash_pair(place, (uint64_t)load << 32 | module->id));
+    for (uint32_t id; probe_next(&probe, &id);) {
+        const struct place_rule *known = &rules->places.items[id];
+        if (known->place == place && known->module == module->id && known->load == load)
+            return known->rule;
+    }
+    index_insert(&rules->by_place, &probe, rules->places.count);
+    array_push(&rules->places,
+               {place, module->id, load, make_rule(rules, architecture, module, place, load)});
+    return array_last(&rules->places).rule;
 }

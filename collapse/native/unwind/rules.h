@@ -36,8 +36,9 @@ struct module_tables {
 };
 
 struct place_rule {
-    uint64_t place; /* in generated code: the index of its table, and an offset in the low half */
-    const struct module *module;
+    uint64_t place;
+    uint32_t module;
+    uint32_t load; /* in generated code, the symbol that was there; otherwise 0 */
     const struct rule *rule;
 };
 

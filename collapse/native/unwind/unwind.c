@@ -94,8 +94,9 @@ static const struct rule *find_rule(struct walk *walk, uint64_t address)
         mapping = walk->mapping = maps_find(walk->stack.maps, address);
     if (!mapping)
         return &no_caller;
-    return rules_find(walk->rules, walk->registers->architecture, mapping->module,
-                      mapping_place(mapping, address));
+    uint64_t place;
+    struct module *module = modules_at(walk->rules->modules, mapping, address, &place);
+    return rules_find(walk->rules, walk->registers->architecture, module, place);
 }
 
 struct unwound unwinder_run(struct unwinder *unwinder, const struct maps *maps,
