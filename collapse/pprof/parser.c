@@ -51,10 +51,8 @@ static struct str module_of(struct profile *profile, const Pprof__Location *loca
 
 static name_id name_without_symbol(struct folding *folding, struct str module)
 {
-    if (!module.len)
-        return sink_name(&folding->sink, STR(UNKNOWN_FRAME));
     folding->text.len = 0;
-    buffer_printf(&folding->text, "[%.*s]", STR_ARG(module));
+    frame_print_unnamed(&folding->text, module, STR(""));
     return sink_name(&folding->sink, buffer_str(&folding->text));
 }
 

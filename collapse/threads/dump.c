@@ -1,7 +1,10 @@
 #include "collapse/threads/dump.h"
 
+#include "common/input/other_kinds.h"
+#include "common/profile/symbol.h"
+
 /* What stackcollapse-jstack.pl does not count as running, though Java calls it RUNNABLE. */
-#define IDLE_NAME "C. CompilerThread|Signal Dispatcher|Service Thread|Attach Listener"
+#define JVM_NAME "C. CompilerThread|Signal Dispatcher|Service Thread|Attach Listener"
 #define IDLE_FRAME "epollWait|EPoll\\.wait|socketAccept$|Socket.*accept0$|socketRead0$"
 
 static const struct note_kind other_state = {
@@ -11,10 +14,13 @@ static const struct note_kind not_running = {"thread", "left out for not running
 static const struct note_kind partial = {"stack", "with frames that the dump leaves out"};
 static const struct note_kind shown_again = {"backtrace",
                                              "left out, since its thread is shown again"};
+static const struct note_kind stray = {"frame", "left out for belonging to no thread"};
+static const struct note_kind out_of_order = {"frame",
+                                              "left out for a number that is out of order"};
 
 void dump_init(struct dump *dump, const struct threads_settings *settings, struct sink *sink)
 {
-    *dump = (struct dump){settings, sink, .idle_name = pattern_builtin(IDLE_NAME),
+    *dump = (struct dump){settings, sink, .jvm_name = pattern_builtin(JVM_NAME),
                           .idle_frame = pattern_builtin(IDLE_FRAME)};
     if (!settings->state)
         return;
@@ -26,12 +32,18 @@ void dump_init(struct dump *dump, const struct threads_settings *settings, struc
 void dump_deinit(struct dump *dump)
 {
     pattern_destroy(dump->state);
-    pattern_destroy(dump->idle_name);
+    pattern_destroy(dump->jvm_name);
     pattern_destroy(dump->idle_frame);
     buffer_deinit(&dump->text);
     buffer_deinit(&dump->pid);
+    buffer_deinit(&dump->task);
     frame_list_deinit(&dump->open.stack);
     frame_list_deinit(&dump->held.stack);
+}
+
+static size_t depth_of(const struct dumped_thread *thread)
+{
+    return thread->stack.frames.count;
 }
 
 static bool is_as_jstack(const struct dump *dump)
@@ -39,59 +51,121 @@ static bool is_as_jstack(const struct dump *dump)
     return dump->settings->style == AS_STACKCOLLAPSE_JSTACK;
 }
 
-static void add_root(struct dump *dump, const char *prefix, struct str text)
+static bool is_idle_for_jstack(struct dump *dump, const struct dumped_thread *thread)
 {
-    buffer_set(&dump->text, str_from(prefix));
-    buffer_add(&dump->text, text.len ? text : STR("?"));
-    struct thread *thread = &dump->open;
-    thread->roots[thread->root_count++] = sink_name(dump->sink, buffer_str(&dump->text));
+    array_for_each(name, &thread->stack.frames) {
+        if (pattern_match(dump->idle_frame, sink_text(dump->sink, *name)))
+            return true;
+    }
+    bool has_roots = thread->ids != EMPTY_STACK || dump->settings->process_name;
+    return thread->is_jvm_own || (!depth_of(thread) && !has_roots);
 }
 
-/* "pool-1-thread-12" becomes "pool-1-thread". */
-static struct str without_pool_number(struct str name)
+/* Adds the thread to the sink, or counts it as left out. */
+static void fold(struct dump *dump, struct dumped_thread *thread)
 {
-    struct str rest = name;
-    bool has_number = str_take_last_while(&rest, is_digit).len && str_eat_suffix(&rest, STR("-"));
-    return has_number ? rest : name;
+    struct sink *sink = dump->sink;
+    thread->dialect = NO_DIALECT;
+    sink->records++;
+    if (!thread->is_in_state || (is_as_jstack(dump) && is_idle_for_jstack(dump, thread))) {
+        notes_count(&sink->notes, dump->state && !thread->is_in_state ? &other_state : &not_running,
+                    (uint64_t)(thread->weight / WEIGHT_ONE), thread->at);
+        return;
+    }
+    if (thread->is_partial)
+        notes_count(&sink->notes, &partial, 1, thread->at);
+
+    stack_id stack = thread->ids;
+    if (dump->settings->process_name)
+        stack = sink_push(sink, stack, thread->name);
+    if (depth_of(thread))
+        stack = sink_push_frames(sink, stack, &thread->stack);
+    else if (!is_as_jstack(dump))
+        stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
+    sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
 }
 
-static void add_roots(struct dump *dump, const struct thread_heading *heading)
+/* False for a heading that came to nothing, and for the one frame at which a debugger stands. */
+static bool is_backtrace(const struct dumped_thread *thread, bool is_selection)
 {
-    const struct threads_settings *settings = dump->settings;
-    if (settings->pid)
-        add_root(dump, "PID=", buffer_str(&dump->pid));
-    if (settings->tid)
-        add_root(dump, "TID=", heading->id);
-    if (settings->process_name)
-        add_root(dump, "thread ", heading->id);
+    if (thread->dialect == PENDING)
+        return false;
+    if (!depth_of(thread))
+        return thread->has_heading && !thread->is_lldb;
+    if (depth_of(thread) > 1 ||
+        !(thread->is_lldb || (thread->dialect == NUMBERED && !thread->has_heading)))
+        return true;
+    return !is_selection && !(thread->is_gdb && thread->first_number);
 }
 
-void dump_set_name(struct dump *dump, struct str name)
+static bool have_same_frames(const struct dumped_thread *a, const struct dumped_thread *b)
 {
-    dump->open.is_idle = is_as_jstack(dump) && pattern_match(dump->idle_name, name);
+    return depth_of(a) == depth_of(b) &&
+           !memcmp(a->stack.frames.items, b->stack.frames.items, depth_of(a) * sizeof(name_id));
+}
+
+void dump_end_thread(struct dump *dump)
+{
+    struct dumped_thread *thread = &dump->open;
+    struct dumped_thread *held = &dump->held;
+    if (!thread->dialect)
+        return;
+    bool is_wanted = is_backtrace(thread, dump->preface == DUMP_SELECTION);
+    /* When a process stops, lldb may show one frame each of several threads. */
+    if (is_wanted || !thread->is_lldb)
+        dump->preface = DUMP_OTHER;
+
+    if (!is_wanted) {
+        thread->dialect = NO_DIALECT;
+    } else if (thread->is_gdb && !thread->has_heading) {
+        if (held->dialect)
+            fold(dump, held);
+        struct dumped_thread spare = *held;
+        *held = *thread;
+        *thread = spare;
+    } else {
+        if (held->dialect && thread->is_gdb && have_same_frames(thread, held)) {
+            notes_count(&dump->sink->notes, &shown_again, 1, held->at);
+            held->dialect = NO_DIALECT;
+        }
+        fold(dump, thread);
+    }
+    thread->wants_source = false;
+}
+
+void dump_end_file(struct dump *dump)
+{
+    dump_end_thread(dump);
+    if (dump->held.dialect)
+        fold(dump, &dump->held);
+    dump->preface = DUMP_OTHER;
+    dump->pid.len = dump->task.len = dump->text.len = 0;
+    if (dump->state && pattern_failed(dump->state, &dump->text))
+        sink_fail(dump->sink, STATUS_FAILED, "--state: %s", buffer_cstr(&dump->text));
+}
+
+/* "TID=7", or "TID=?" where the dump has no id. */
+static name_id label(struct dump *dump, const char *prefix, struct str id)
+{
+    dump->text.len = 0;
+    frame_print_label(&dump->text, prefix, id);
+    return sink_name(dump->sink, buffer_str(&dump->text));
+}
+
+static void set_name(struct dump *dump, struct str name)
+{
+    dump->open.is_jvm_own = is_as_jstack(dump) && pattern_match(dump->jvm_name, name);
     if (!name.len || !dump->settings->process_name)
         return;
-    dump->open.root_count--;
-    bool drops_number = is_as_jstack(dump) && !dump->settings->keeps_pool_numbers;
-    add_root(dump, "", drops_number ? without_pool_number(name) : name);
+
+    /* stackcollapse-jstack.pl makes "pool-1-thread" of "pool-1-thread-12". */
+    struct str pool = name;
+    bool drops_number = is_as_jstack(dump) && !dump->settings->keeps_pool_numbers &&
+                        str_take_last_while(&pool, is_digit).len && str_eat_suffix(&pool, STR("-"));
+    dump->open.name = label(dump, "", drops_number ? pool : name);
 }
 
-void dump_begin_thread(struct dump *dump, enum dialect dialect,
-                       const struct thread_heading *heading)
-{
-    struct thread *thread = &dump->open;
-    frame_list_clear(&thread->stack);
-    *thread = (struct thread){dialect, dump->sink->at, .has_heading = heading != NULL,
-                              .weight = WEIGHT_ONE, .stack = thread->stack};
-    struct thread_heading known = heading ? *heading : (struct thread_heading){0};
-    if (known.count.len)
-        weight_parse(known.count, &thread->weight);
-    dump_set_state(dump, known.state);
-    add_roots(dump, &known);
-    dump_set_name(dump, known.name);
-}
-
-void dump_set_state(struct dump *dump, struct str state)
+static void set_state(struct dump *dump, struct str state)
 {
     if (dump->state)
         dump->open.is_in_state = pattern_match(dump->state, state);
@@ -99,88 +173,204 @@ void dump_set_state(struct dump *dump, struct str state)
         dump->open.is_in_state = !is_as_jstack(dump) || str_equal(state, STR("RUNNABLE"));
 }
 
-static bool is_idle_for_jstack(struct dump *dump, const struct thread *thread)
+static struct dumped_thread *begin_thread(struct dump *dump, enum dialect dialect, struct str id)
 {
-    array_for_each(name, &thread->stack.frames) {
-        if (pattern_match(dump->idle_frame, sink_text(dump->sink, *name)))
+    dump_end_thread(dump);
+    if (dump->preface != DUMP_SELECTION)
+        dump->preface = DUMP_OTHER;
+
+    struct sink *sink = dump->sink;
+    struct dumped_thread *thread = &dump->open;
+    frame_list_clear(&thread->stack);
+    *thread = (struct dumped_thread){dialect, sink->at, WEIGHT_ONE, .stack = thread->stack};
+    if (dump->settings->pid)
+        thread->ids = sink_push(sink, thread->ids, label(dump, "PID=", buffer_str(&dump->pid)));
+    if (dump->settings->tid)
+        thread->ids = sink_push(sink, thread->ids, label(dump, "TID=", id));
+    if (dump->settings->process_name)
+        thread->name = label(dump, "thread ", id);
+    set_state(dump, STR(""));
+    return thread;
+}
+
+/* An unknown frame keeps the two sides from being drawn as caller and callee. */
+void dump_add_gap(struct dump *dump)
+{
+    struct dumped_thread *thread = &dump->open;
+    thread->is_partial = true;
+    thread->wants_source = false;
+    if (depth_of(thread))
+        frame_list_push(&thread->stack, dump->sink, sink_name(dump->sink, STR(UNKNOWN_FRAME)));
+}
+
+/* Frame #0 starts a thread, with or without a heading. False for a number that falls back. */
+static bool place_numbered(struct dump *dump, struct dump_frame frame)
+{
+    struct dumped_thread *thread = &dump->open;
+    if (thread->dialect != NUMBERED || (!frame.number && depth_of(thread)))
+        begin_thread(dump, NUMBERED, STR(""))->first_number = frame.number;
+    if (frame.number < thread->next_number) {
+        sink_note(dump->sink, &out_of_order);
+        return false;
+    }
+    if (frame.number > thread->next_number)
+        dump_add_gap(dump);
+    thread->next_number = frame.number + 1;
+    thread->is_gdb |= frame.is_gdb;
+    return true;
+}
+
+/* Kernel code that may take a page fault on a user's memory, so that a stack goes on below it. */
+static bool touches_user_memory(struct str function)
+{
+    static const char *const parts[] = {"copy_", "_user", "rep_movs", "rep_stos", "fault_in_"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (str_contains(function, str_from(parts[i])))
             return true;
     }
-    return thread->is_idle || (!thread_depth(thread) && !thread->root_count);
+    return false;
 }
 
-/* NULL for a thread that is wanted. */
-static const struct note_kind *reason_to_leave_out(struct dump *dump, const struct thread *thread)
+/* `cat` puts nothing between the files /proc/PID/task/TID/stack, so the functions must tell. */
+static bool starts_proc_stack(const struct dump *dump, struct str next)
 {
-    if (!thread->is_in_state)
-        return dump->state ? &other_state : &not_running;
-    return is_as_jstack(dump) && is_idle_for_jstack(dump, thread) ? &not_running : NULL;
+    const struct dumped_thread *thread = &dump->open;
+    if (thread->dialect != PROC || !depth_of(thread))
+        return thread->dialect != PROC;
+    if (thread->follows_blank)
+        return true;
+
+    struct str last = sink_text(dump->sink, array_last(&thread->stack.frames));
+    /* Most architectures but x86 show this innermost frame. POWER has a stale one above it. */
+    if (str_equal(next, STR("__switch_to")))
+        return !str_equal(last, STR(UNKNOWN_FRAME));
+    /* An entry can be in parts: ret_from_fork, then ret_from_fork_asm. */
+    if (symbol_is_kernel_entry(last))
+        return !symbol_is_kernel_entry(next) || str_equal(last, next);
+    return symbol_is_kernel_trap(last) && !touches_user_memory(next);
 }
 
-static void add(struct dump *dump, struct thread *thread)
+bool dump_add_frame(struct dump *dump, struct dump_frame frame)
 {
-    struct sink *sink = dump->sink;
-    thread->dialect = NO_DIALECT;
-    sink->records++;
-    const struct note_kind *reason = reason_to_leave_out(dump, thread);
-    if (reason) {
-        notes_count(&sink->notes, reason, (uint64_t)(thread->weight / WEIGHT_ONE), thread->at);
-        return;
+    struct dumped_thread *thread = &dump->open;
+    if (frame.dialect == NUMBERED && !place_numbered(dump, frame))
+        return false;
+    if (frame.dialect == PROC && starts_proc_stack(dump, sink_text(dump->sink, frame.name)))
+        begin_thread(dump, PROC, buffer_str(&dump->task));
+    if (frame.dialect != thread->dialect) {
+        if (dump->preface != DUMP_REPEAT)
+            sink_note(dump->sink, &stray);
+        return false;
     }
-    if (thread->is_partial)
-        notes_count(&sink->notes, &partial, 1, thread->at);
 
-    stack_id stack = EMPTY_STACK;
-    for (size_t i = 0; i < thread->root_count; i++)
-        stack = sink_push(sink, stack, thread->roots[i]);
-    if (thread_depth(thread))
-        stack = sink_push_frames(sink, stack, &thread->stack);
-    else if (!is_as_jstack(dump))
-        stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
-    sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
+    if (thread->follows_cut && frame.dialect != NUMBERED)
+        dump_add_gap(dump);
+    frame_list_push(&thread->stack, dump->sink, frame.name);
+    thread->follows_blank = thread->follows_source = thread->follows_cut = false;
+    thread->wants_source = dump->settings->source_lines && !frame.is_gdb;
+    return true;
 }
 
-static void release_held(struct dump *dump)
+void dump_rename_last_frame(struct dump *dump, name_id name)
 {
-    if (dump->held.dialect)
-        add(dump, &dump->held);
+    struct frame_list *stack = &dump->open.stack;
+    stack->bytes -= sink_text(dump->sink, array_last(&stack->frames)).len + 1;
+    stack->frames.count--;
+    frame_list_push(stack, dump->sink, name);
 }
 
-static bool have_same_frames(const struct thread *a, const struct thread *b)
+static void add_source(struct dump *dump, const struct dump_match *match)
 {
-    return thread_depth(a) == thread_depth(b) &&
-           !memcmp(a->stack.frames.items, b->stack.frames.items, thread_depth(a) * sizeof(name_id));
-}
-
-void dump_end_thread(struct dump *dump)
-{
-    struct thread *thread = &dump->open;
-    struct thread *held = &dump->held;
-    if (!thread->dialect)
+    if (!dump->open.wants_source)
         return;
-    if (thread->is_gdb && !thread->has_heading) {
-        release_held(dump);
-        struct thread spare = *held;
-        *held = *thread;
-        *thread = spare;
-        return;
-    }
-    if (held->dialect && thread->is_gdb && have_same_frames(thread, held)) {
-        notes_count(&dump->sink->notes, &shown_again, 1, held->at);
-        held->dialect = NO_DIALECT;
-    }
-    add(dump, thread);
+    dump->open.wants_source = false;
+    struct frame frame = {sink_text(dump->sink, array_last(&dump->open.stack.frames)),
+                          dump_group(match, "file"), dump_group(match, "line")};
+    dump_rename_last_frame(dump, sink_frame(dump->sink, &frame));
 }
 
-void dump_discard_thread(struct dump *dump)
+static void add_heading(struct dump *dump, const struct dump_match *match)
 {
-    dump->open.dialect = NO_DIALECT;
+    struct dumped_thread *thread = begin_thread(dump, match->dialect, dump_group(match, "id"));
+    thread->has_heading = true;
+    thread->is_lldb = match->role == DUMP_LLDB_THREAD;
+    struct str count = dump_group(match, "count");
+    if (count.len)
+        weight_parse(count, &thread->weight);
+    set_name(dump, dump_group(match, "name"));
+    set_state(dump, dump_group(match, "state"));
 }
 
-void dump_end_file(struct dump *dump)
+/* py-spy ends a thread with a blank line, unless a paste has put one after every line. */
+void dump_add_blank(struct dump *dump)
 {
-    release_held(dump);
-    dump->pid.len = 0;
-    dump->text.len = 0;
-    if (dump->state && pattern_failed(dump->state, &dump->text))
-        sink_fail(dump->sink, STATUS_FAILED, "--state: %s", buffer_cstr(&dump->text));
+    struct dumped_thread *thread = &dump->open;
+    thread->follows_blank = true;
+    thread->is_double_spaced |= !depth_of(thread);
+    if (thread->dialect == PY_SPY && !thread->is_double_spaced)
+        dump_end_thread(dump);
+}
+
+void dump_add_line(struct dump *dump, const struct dump_match *match)
+{
+    struct dumped_thread *thread = &dump->open;
+    switch (match->role) {
+    case DUMP_PROCESS:
+        dump_end_thread(dump);
+        buffer_set(&dump->pid, dump_group(match, "id"));
+        break;
+    case DUMP_THREAD:
+    case DUMP_LLDB_THREAD:
+        add_heading(dump, match);
+        break;
+    case DUMP_NAME:
+        dump->text.len = 0;
+        dump_unquote(&dump->text, dump_group(match, "name"));
+        set_name(dump, sink_text(dump->sink, sink_name(dump->sink, buffer_str(&dump->text))));
+        break;
+    case DUMP_STATE:
+        /* A paste may have lost or changed the heading above the state. */
+        if (thread->dialect != match->dialect || depth_of(thread))
+            add_heading(dump, match);
+        set_state(dump, dump_group(match, "state"));
+        break;
+    case DUMP_START:
+        if (thread->dialect != PENDING)
+            begin_thread(dump, match->dialect, STR(""));
+        thread->dialect = match->dialect;
+        break;
+    case DUMP_SOURCE:
+        add_source(dump, match);
+        break;
+    case DUMP_STRAY:
+        if (dump->preface != DUMP_CREATOR)
+            sink_note(dump->sink, &stray);
+        dump->preface = DUMP_OTHER;
+        break;
+    case DUMP_GAP:
+        dump_add_gap(dump);
+        break;
+    case DUMP_CUT:
+        thread->is_partial |= !thread->follows_blank;
+        thread->follows_cut = true;
+        break;
+    case DUMP_END:
+    case DUMP_CREATOR:
+    case DUMP_SELECTION:
+    case DUMP_REPEAT:
+        dump_end_thread(dump);
+        dump->preface = match->role;
+        break;
+    case DUMP_ENCODED:
+        sink_fail(dump->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);
+        break;
+    case DUMP_OTHER:
+        /* Logs and locals may stand within a thread, so other text ends one after a blank line. */
+        if (depth_of(thread) && thread->dialect != NUMBERED &&
+            (thread->follows_blank || thread->dialect == PROC))
+            dump_end_thread(dump);
+        break;
+    default:
+        break;
+    }
 }

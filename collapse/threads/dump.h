@@ -1,62 +1,64 @@
-/* The thread that is being read, and what becomes of it: left out, held back or added. */
+/*
+ * Puts the lines of a dump together into threads, and adds those that the options want to the sink.
+ * A thread starts at its heading, or at its first frame where the tool prints no heading.
+ */
 #pragma once
 
 #include "collapse/threads/frames.h"
 
-struct thread {
-    enum dialect dialect; /* NO_DIALECT where none is open */
+struct dumped_thread {
+    enum dialect dialect; /* NO_DIALECT where no thread is open */
     struct location at;
+    weight_t weight;
+    stack_id ids; /* the frames of --pid and --tid */
+    name_id name; /* the frame of --process_name */
+    struct frame_list stack;
     bool has_heading;
     bool is_gdb;
     bool is_lldb;
     bool is_partial;
     bool is_in_state; /* its state is one that is wanted */
-    bool is_idle;     /* by the rules of stackcollapse-jstack.pl */
+    bool is_jvm_own;  /* by its name, as stackcollapse-jstack.pl judges it */
+
+    /* For reading its next line. */
     uint32_t first_number;
-    weight_t weight;
-    name_id roots[3];
-    size_t root_count;
-    struct frame_list stack;
+    uint32_t next_number;
+    bool is_double_spaced; /* a blank line stood between its heading and its first frame */
+    bool follows_blank;
+    bool follows_source;
+    bool follows_cut;
+    bool wants_source;
 };
 
 struct dump {
     const struct threads_settings *settings;
     struct sink *sink;
     struct pattern *state;
-    struct pattern *idle_name;
+    struct pattern *jvm_name;
     struct pattern *idle_frame;
     struct buffer text;
 
-    struct buffer pid; /* of the dump that is being read */
-    struct thread open;
-    struct thread held; /* of gdb's plain "bt", which "thread apply all bt" may show again */
-};
-
-/* What a heading tells. What it does not is empty. */
-struct thread_heading {
-    struct str name;
-    struct str id;
-    struct str state;
-    struct str count;
+    struct buffer pid;
+    struct buffer task;     /* from the path that grep put before the line, if it did */
+    enum dump_role preface; /* DUMP_SELECTION, DUMP_REPEAT or DUMP_CREATOR, while that holds */
+    struct dumped_thread open;
+    struct dumped_thread held; /* of gdb's plain "bt", which "thread apply all bt" may show again */
 };
 
 void dump_init(struct dump *dump, const struct threads_settings *settings, struct sink *sink);
 void dump_deinit(struct dump *dump);
 
-/* No thread must be open. `heading` is NULL where the first frame starts the thread. */
-void dump_begin_thread(struct dump *dump, enum dialect dialect,
-                       const struct thread_heading *heading);
+/* False if the frame is left out. */
+bool dump_add_frame(struct dump *dump, struct dump_frame frame);
+void dump_rename_last_frame(struct dump *dump, name_id name);
 
-void dump_set_name(struct dump *dump, struct str name);
-void dump_set_state(struct dump *dump, struct str state);
+/* Stands for frames that the dump leaves out. */
+void dump_add_gap(struct dump *dump);
 
-/* Both do nothing where no thread is open. */
+/* Takes a line that is no frame and wraps no other line. */
+void dump_add_line(struct dump *dump, const struct dump_match *match);
+void dump_add_blank(struct dump *dump);
+
+/* Does nothing where no thread is open. */
 void dump_end_thread(struct dump *dump);
-void dump_discard_thread(struct dump *dump);
-
 void dump_end_file(struct dump *dump);
-
-static inline size_t thread_depth(const struct thread *thread)
-{
-    return thread->stack.frames.count;
-}

@@ -19,14 +19,9 @@ static bool take_gdb_origin(struct str *text, struct frame *frame)
     return true;
 }
 
-static bool is_whole_gdb_frame(struct str text)
-{
-    return str_ends_with(text, STR(" called>")) || take_gdb_origin(&text, &(struct frame){0});
-}
-
 bool gdb_frame_goes_on(struct str so_far, struct str next)
 {
-    if (is_whole_gdb_frame(so_far))
+    if (str_ends_with(so_far, STR(" called>")) || take_gdb_origin(&so_far, &(struct frame){0}))
         return false;
     bool has_arguments = str_last(so_far) == ')' && str_contains(so_far, STR(" ("));
     if (!has_arguments || str_first(next) == '(')
@@ -35,6 +30,7 @@ bool gdb_frame_goes_on(struct str so_far, struct str next)
     return str_equal(word, STR("at")) || str_equal(word, STR("from"));
 }
 
+/* "??", "n/a", a bare address, and what else the tools print for a name that they lack. */
 static bool lacks_symbol(struct str function)
 {
     struct str address = function;
@@ -63,26 +59,19 @@ static void add_with_short_packages(struct buffer *out, struct str method)
     buffer_add(out, str_skip(method, packages_end));
 }
 
-/* The module in brackets, as collapse-perf has it. */
-static void add_name_without_symbol(struct buffer *out, struct str module, enum threads_style style)
-{
-    if (style == AS_STACKCOLLAPSE_GDB)
-        buffer_add(out, STR("??"));
-    else if (style == AS_STACKCOLLAPSE_ELFUTILS || !module.len || lacks_symbol(module))
-        buffer_add(out, STR(UNKNOWN_FRAME));
-    else
-        buffer_printf(out, "[%.*s]", STR_ARG(str_basename(module)));
-}
-
 static void add_function(struct buffer *out, const struct frame *frame, enum dialect dialect,
                          const struct threads_settings *settings)
 {
     struct str function = frame->function;
-    if (dialect == NUMBERED && settings->style != AS_STACKCOLLAPSE_ELFUTILS)
+    bool is_as_elfutils = settings->style == AS_STACKCOLLAPSE_ELFUTILS;
+    if (dialect == NUMBERED && !is_as_elfutils)
         function = without_version(str_trim_end(symbol_without_arguments(function)));
 
-    if (lacks_symbol(function))
-        add_name_without_symbol(out, frame->module, settings->style);
+    bool has_module = !is_as_elfutils && !lacks_symbol(frame->module);
+    if (lacks_symbol(function) && settings->style == AS_STACKCOLLAPSE_GDB)
+        buffer_add(out, STR("??"));
+    else if (lacks_symbol(function))
+        frame_print_unnamed(out, has_module ? str_basename(frame->module) : STR(""), STR(""));
     else if (dialect == JAVA && settings->shortens_packages)
         add_with_short_packages(out, function);
     else

@@ -1,4 +1,4 @@
-/* From the line of a frame to its name. */
+/* From the line of a frame to its name: "#1 0x2d4 in main (argc=1) at job.c:27" is "main". */
 #pragma once
 
 #include "collapse/threads/settings.h"
@@ -18,11 +18,3 @@ struct dump_frame dump_frame_read(const struct dump_match *match,
 
 /* Whether `next` is more of gdb's line `so_far`. */
 bool gdb_frame_goes_on(struct str so_far, struct str next);
-
-/* "main.(*T).f(0xc0000a4000)" becomes "main.(*T).f(", so that calls of one function are one line.
- */
-static inline struct str go_frame_without_arguments(struct str text)
-{
-    size_t bracket = str_last(text) == ')' ? str_find_last_byte(text, '(') : STR_NOWHERE;
-    return bracket == STR_NOWHERE ? text : str_head(text, bracket + 1);
-}

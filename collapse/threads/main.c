@@ -44,13 +44,13 @@ static const struct option options[] = {
 
 static const struct program program = {
     .name = "collapse-threads",
-    .summary = "fold the thread dumps of gdb, Java, Go, Python and /proc",
+    .summary = "fold the thread dumps of debuggers, Java, Go, Python, Rust and /proc",
     .replaces_script = true,
     .operands = "[FILE...]",
     .description =
-        "Reads the backtraces of gdb and pstack, eu-stack, systemd-coredump and drgn, the dumps "
-        "of jstack, of Go's goroutines, of Python's faulthandler and of py-spy, and "
-        "/proc/PID/stack.\n"
+        "Reads the backtraces of gdb and pstack, lldb, eu-stack, systemd-coredump and drgn, the "
+        "dumps of jstack and jcmd, of Go's goroutines, of Python's faulthandler and of py-spy, "
+        "Rust's panics, and /proc/PID/stack.\n"
         "Each thread weighs 1, and threads with the same functions merge. Several dumps in a file "
         "add up, so a loop around any of those tools is a profiler.",
     .groups = (const struct option_group[]){{options, 0}, {0}},

@@ -1,4 +1,4 @@
-/* Dumps in which each thread weighs 1: of debuggers, of Java, Go and Python, and of /proc. */
+/* Dumps in which each thread weighs 1: of debuggers, of Java, Go, Python and Rust, and of /proc. */
 #pragma once
 
 #include "collapse/threads/settings.h"

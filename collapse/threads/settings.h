@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-/* Whose way of choosing threads and writing frames is followed. */
+/* Under --as, threads are chosen and frames are written as one of FlameGraph's scripts does it. */
 enum threads_style {
     THREADS_OWN_STYLE = 0,
     AS_STACKCOLLAPSE_GDB,

@@ -21,7 +21,7 @@
     JAVA_MODULE "(?<function>[^\\s(.]++\\.[^(]++)"                                                 \
                 "\\((?:(?:[^/)]*+/)*+(?<file>[^:)]++)" LINE ")?"
 
-/* The shape is so plain that it counts only within a thread of its dialect. */
+/* For a pattern that other text could match: it is tried only in a thread of its dialect. */
 #define NEEDS_THREAD true
 
 static const struct {
@@ -30,10 +30,10 @@ static const struct {
     const char *first_bytes;
     const char *pattern;
     bool needs_thread;
-    char needs_byte; /* one of TELLING_BYTES, for a pattern that any first byte may start */
+    char needs_byte; /* one of NEEDED_BYTES, for a pattern that any first byte may start */
 } rows[] = {
     /* rsyslog writes a message of many lines as one. */
-    {DUMP_ESCAPED, NO_DIALECT, NULL, "^(?<rest>.*?(?<separator>#012).*)", .needs_byte = '#'},
+    {DUMP_JOINED, NO_DIALECT, NULL, "^(?<rest>.*?(?<separator>#012).*)", .needs_byte = '#'},
     {DUMP_ENCODED, NO_DIALECT, "#\"", "\\w=3D0x|\\bprio=3D\\d"},
 
     /* jcmd Thread.dump_to_file: #1 "main" */
@@ -62,6 +62,7 @@ static const struct {
     /* gdb, for the innermost frame and the caller of an inlined one */
     {DUMP_GDB_FRAME, NUMBERED, "#", NUMBER "(?!\\[)(?=\\S++$|<|.*(?:\\(|::))(?<function>.*)"},
     {DUMP_GDB_FRAME, NUMBERED, "#", "^#(?<number>\\d{1,9})$", NEEDS_THREAD},
+    /* gdb: Thread 2 (Thread 0x7f1c2a9ff6c0 (LWP 13075) "job"): */
     {DUMP_THREAD, NUMBERED, "T",
      "^Thread [\\d.]++ \\((?=Thread |LWP |[Pp]rocess )(?:.*?(?:LWP|rocess) (?<id>\\d++))?"
      "(?:[^\"]*+\"(?<name>.*)\")?"},
@@ -83,7 +84,7 @@ static const struct {
      "(?:.*?, name = '(?<name>.*?)'(?=,|$))?"},
     /*
      * "frame #1: 0x0000000100204a88 job`boil + 312", or "job`boil(n=3) at job.c:27:3 [opt]".
-     * Before release 21 an inlined function follows its caller: "job`boil [inlined] warm".
+     * In older releases an inlined function follows its caller: "job`boil [inlined] warm".
      */
     {DUMP_FRAME, NUMBERED, "*f",
      "^(?:\\* )?frame #(?<number>\\d{1,9}): " HEX "(?: (?<module>[^`\\[]++)(?:\\[" HEX "\\]|`"
@@ -106,8 +107,8 @@ static const struct {
     /* jcmd Thread.dump_to_file -format=json, which writes each field and frame on its own line */
     {DUMP_PROCESS, NO_DIALECT, "\"", "^\"processId\": \"?(?<id>\\d++)"},
     {DUMP_THREAD, PENDING, "\"", "^\"tid\": \"?(?<id>\\d++)"},
-    {DUMP_FIELD, PENDING, "\"", "^\"(?:name\": \"(?<name>.*)|state\": \"(?<state>\\w++))\",$",
-     NEEDS_THREAD},
+    {DUMP_NAME, PENDING, "\"", "^\"name\": \"(?<name>.*)\",$", NEEDS_THREAD},
+    {DUMP_STATE, PENDING, "\"", "^\"state\": \"(?<state>\\w++)", NEEDS_THREAD},
     {DUMP_START, JAVA, "\"", "^\"stack\": \\["},
     {DUMP_QUOTED, JAVA, "\"", "^\"(?<rest>[^\"(]++\\([^\"]*\\))\",?$", NEEDS_THREAD},
 
@@ -119,7 +120,7 @@ static const struct {
     {DUMP_FRAME, JAVA, "a", "^at ++" JAVA_CALL},
     /* A mailer has moved the brackets to the next line. */
     {DUMP_FRAME, JAVA, "a", "^at ++(?<function>[\\w$]++\\.[\\w$.<>]++)$", NEEDS_THREAD},
-    /* Its frames follow those of its carrier, but do not call them. */
+    /* "Mounted virtual thread #21": its frames follow its carrier's, but do not call them. */
     {DUMP_THREAD, JAVA, "M", "^Mounted (?<name>virtual thread) .*?#(?<id>\\d++)$"},
     /* jstack -F and jhsdb: "- java.lang.Object.wait(long) @bci=0, line=502" */
     {DUMP_THREAD, JAVA, "T", "^Thread (?<id>\\d++): \\(state = (?<state>\\w++)"},
@@ -127,13 +128,13 @@ static const struct {
     /* Markdown may have made a list of these, with a blank line before it. */
     {DUMP_DETAIL, JAVA, "-*", "^[-*] ++(?:locked|parking|waiting|blocked|eliminated) ",
      NEEDS_THREAD},
-    /* In the report of a deadlock. */
+    /* The report of a deadlock shows a thread again, under "worker-1": */
     {DUMP_REPEAT, JAVA, "\"", "^\".*\":$"},
 
+    /* Go: "goroutine 9 [chan receive, 4 minutes]:" */
     {DUMP_THREAD, GO, "g",
      "^(?<name>goroutine (?<id>\\d++)) [^\\[]*+\\[(?<state>.*)\\](?: \\{.*\\})?:$"},
     {DUMP_THREAD, GO, "r", "^(?<name>runtime stack):$"},
-    /* The creator is no caller. */
     {DUMP_CREATOR, GO, "c", "^created by \\S*\\."},
     {DUMP_GAP, GO, ".", "^\\.{3}\\d++ frames elided", NEEDS_THREAD},
     /* /debug/pprof/goroutine?debug=1: "3 @ 0x47e34e", then "#  0x47f3a4  main.f+0x24  f.go:95" */
@@ -141,6 +142,7 @@ static const struct {
     {DUMP_FRAME, GO_PROFILE, "#",
      "^#\\s++" HEX "(?:\\s++(?<function>\\S.*)\\+" HEX "\\s++(?<file>.+)" LINE ")?$"},
 
+    /* Python's faulthandler: "Thread 0x00007f11d2c45740 (most recent call first):" */
     {DUMP_THREAD, FAULTHANDLER, "TCS",
      "^(?:(?:Current t|T)hread (?<id>0x\\w++)(?: \\[(?<name>.*)\\])?|Stack(?!:))"
      "(?: \\(most recent call first\\)|:$)"},
@@ -151,6 +153,7 @@ static const struct {
     {DUMP_FRAME, FAULTHANDLER, "B",
      "^Binary file (?:\"(?<module>.*)\"|'<unknown>')(?:, at (?<function>\\S*)[+-]" HEX ")? \\["},
     {DUMP_CUT, FAULTHANDLER, "<", "^<truncated rest of calls>", NEEDS_THREAD},
+    /* py-spy: Thread 4120 (idle): "MainThread" */
     {DUMP_THREAD, PY_SPY, "T",
      "^Thread (?:(?<id>\\w++) )?\\((?<state>(?:idle|active)[\\w+]*+)\\)(?:: \"(?<name>.*)\")?"},
 
@@ -175,11 +178,12 @@ static const struct {
     {DUMP_PREFIXED, NO_DIALECT, NULL, "^[\\w.-]++ ++\\|(?: jvm [^|]++\\|[^|]++\\|)?(?<rest>.*)",
      .needs_byte = '|'},
     /* A logger that quotes its message makes one line of Go's whole dump. */
-    {DUMP_ESCAPED, GO, NULL, "(?<rest>goroutine \\d++ \\[[^\\]]{0,512}+\\]:(?<separator>\\\\n).*)",
+    {DUMP_JOINED, GO, NULL, "(?<rest>goroutine \\d++ \\[[^\\]]{0,512}+\\]:(?<separator>\\\\n).*)",
      .needs_byte = '\\'},
 
     {DUMP_CUT, NO_DIALECT, ".", "^\\.{3}(?:additional frames elided|$)"},
 
+    /* "main.fire(0xc000020100)", and Java's "Press.main(Press.java:20)" with no "at" */
     {DUMP_FRAME, GO, NULL, "^(?<function>\\S+)\\((?:[^()]*+\\)|(?:0x|\\{)[^()]*+)$", NEEDS_THREAD,
      '('},
     {DUMP_FRAME, JAVA, NULL, "^(?=\\S+\\()" JAVA_CALL, NEEDS_THREAD, '('},
@@ -198,7 +202,7 @@ static const struct {
     {DUMP_STRAY, GO, NULL, "^\\S+\\.(?:go|s):\\d++(?: \\+0x|$)"},
 };
 
-static const char telling_bytes[] = TELLING_BYTES;
+static const char needed_bytes[] = NEEDED_BYTES;
 
 void dump_shapes_init(struct dump_shapes *shapes)
 {
@@ -210,7 +214,7 @@ void dump_shapes_init(struct dump_shapes *shapes)
                 shapes->rows_within[within] |= ROW_BIT(i);
         }
         if (rows[i].needs_byte)
-            shapes->rows_needing[strchr(telling_bytes, rows[i].needs_byte) - telling_bytes] |=
+            shapes->rows_needing[strchr(needed_bytes, rows[i].needs_byte) - needed_bytes] |=
                 ROW_BIT(i);
     }
 }
@@ -224,8 +228,8 @@ struct dump_match dump_shapes_match(struct dump_shapes *shapes, struct str text,
                                     enum dialect within)
 {
     row_set candidates = shapes->rows_within[within];
-    for (size_t i = 0; telling_bytes[i]; i++) {
-        if (str_find_byte(text, telling_bytes[i]) == STR_NOWHERE)
+    for (size_t i = 0; needed_bytes[i]; i++) {
+        if (str_find_byte(text, needed_bytes[i]) == STR_NOWHERE)
             candidates &= ~shapes->rows_needing[i];
     }
     size_t row;
@@ -233,4 +237,12 @@ struct dump_match dump_shapes_match(struct dump_shapes *shapes, struct str text,
     if (!groups)
         return (struct dump_match){.role = DUMP_OTHER};
     return (struct dump_match){rows[row].role, rows[row].dialect, groups};
+}
+
+void dump_unquote(struct buffer *out, struct str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        i += text.data[i] == '\\' && i + 1 < text.len && !is_letter(text.data[i + 1]);
+        buffer_add_byte(out, text.data[i]);
+    }
 }

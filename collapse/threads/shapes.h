@@ -1,9 +1,9 @@
-/* The lines of thread dumps, as a table of patterns. */
+/* What one line of a thread dump is. A new tool's lines are new rows of the table in shapes.c. */
 #pragma once
 
 #include "common/base/pattern.h"
 
-/* A thread's frames are all of its heading's dialect. */
+/* The ways in which tools print a thread. A frame only joins a thread of its own dialect. */
 enum dialect {
     NO_DIALECT,
     PENDING,  /* a heading that only counts if a DUMP_START line follows */
@@ -18,17 +18,17 @@ enum dialect {
     DIALECTS,
 };
 
-/* Each with the groups that its patterns may have. */
+/* The comments start with the named groups that a role's patterns may have. */
 enum dump_role {
     DUMP_OTHER,
     DUMP_PREFIXED,    /* rest: the line behind a log's prefix */
-    DUMP_ESCAPED,     /* rest: several lines, with `separator` for each line feed */
+    DUMP_JOINED,      /* rest: several lines, with `separator` for each line feed */
     DUMP_QUOTED,      /* rest: a frame as a JSON string */
     DUMP_ENCODED,     /* a line of quoted-printable mail */
     DUMP_PROCESS,     /* id */
     DUMP_THREAD,      /* name, id, state, count */
     DUMP_LLDB_THREAD, /* name, id */
-    DUMP_FIELD,       /* name or state: of the pending thread, as a JSON string */
+    DUMP_NAME,        /* name: of the pending thread, as a JSON string */
     DUMP_START,       /* frames follow: those of the pending thread, if there is one */
     DUMP_STATE,       /* state */
     DUMP_FRAME,       /* number, function, module, file, line */
@@ -44,13 +44,13 @@ enum dump_role {
     DUMP_REPEAT,    /* the frames that follow were shown before */
 };
 
-/* Most lines lack these, and to look for one costs less than to try a pattern. */
-#define TELLING_BYTES "(|\\#"
+/* A row may need one of these bytes. Looking for a byte costs less than trying a pattern. */
+#define NEEDED_BYTES "(|\\#"
 
 struct dump_shapes {
     struct pattern_table table;
     row_set rows_within[DIALECTS];
-    row_set rows_needing[sizeof TELLING_BYTES - 1];
+    row_set rows_needing[sizeof NEEDED_BYTES - 1];
 };
 
 struct dump_match {
@@ -70,3 +70,6 @@ static inline struct str dump_group(const struct dump_match *match, const char *
 {
     return pattern_named(match->groups, name);
 }
+
+/* Adds a JSON string without the backslashes before its quotes, slashes and backslashes. */
+void dump_unquote(struct buffer *out, struct str text);

@@ -238,6 +238,12 @@ void frame_print_unnamed(struct buffer *out, struct str module, struct str addre
     buffer_add_byte(out, ']');
 }
 
+void frame_print_label(struct buffer *out, const char *prefix, struct str value)
+{
+    buffer_add(out, str_from(prefix));
+    buffer_add(out, value.len ? value : STR("?"));
+}
+
 void frame_set_source(struct frame *frame, struct str source)
 {
     struct str file = source;

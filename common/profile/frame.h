@@ -44,6 +44,9 @@ void frame_print(struct buffer *out, const struct frame *frame);
  */
 void frame_print_unnamed(struct buffer *out, struct str module, struct str address);
 
+/* Adds a frame that names a task, such as "TID=7". An empty value is written as "?". */
+void frame_print_label(struct buffer *out, const char *prefix, struct str value);
+
 /* Fills the file and the line from "scan.c:31". A text with no line is the file. */
 void frame_set_source(struct frame *frame, struct str source);
 
