@@ -10,7 +10,7 @@ void entry_clear(struct entry *entry)
 {
     frame_list_clear(&entry->keys);
     frame_list_clear(&entry->stack);
-    entry->is_sure = entry->is_dtrace = entry->is_indented = false;
+    entry->is_certain = entry->is_dtrace = entry->is_indented = false;
     entry->side = entry->first_side = UNKNOWN_SIDE;
     entry->first_depth = 0;
 }
@@ -72,6 +72,7 @@ void entry_turn_frames_into_keys(struct entry *entry, struct sink *sink)
     frame_list_clear(&entry->stack);
 }
 
+/* bpftrace does not say which stack is the kernel's, so their outermost frames decide. */
 static bool is_user_first(const struct entry *entry)
 {
     if (!entry->first_depth || entry->first_side == KERNEL_SIDE || entry->side == USER_SIDE)

@@ -1,4 +1,12 @@
-/* One entry of a map while it is read: its keys, and the frames of its stacks. */
+/*
+ * One entry of a map while it is read. This one has a kernel stack, a user stack and a key:
+ *
+ *     @[
+ *         vfs_read+121
+ *     ,
+ *         main+60
+ *     , kiln]: 200
+ */
 #pragma once
 
 #include "collapse/bpftrace/frames.h"
@@ -8,12 +16,12 @@ struct entry {
     struct location at;
     struct frame_list keys; /* outermost first */
     struct frame_list stack;
-    bool is_sure;         /* its lines are frames, and no other text */
+    bool is_certain;      /* one of its lines cannot be prose */
     bool is_indented;     /* as the bare functions of bcc are */
     bool is_dtrace;       /* blank lines may part its stacks, and lines with less indent are keys */
     enum stack_side side; /* of the last frame so far */
 
-    /* Where there are two stacks. */
+    /* Of the first stack, once a comma has ended it. */
     size_t first_depth;
     enum stack_side first_side;
 };
@@ -31,7 +39,7 @@ static inline void entry_add_frame(struct entry *entry, struct sink *sink,
 {
     for (size_t i = 0; i < frame->count; i++)
         frame_list_push(frame->is_task ? &entry->keys : &entry->stack, sink, frame->names[i]);
-    entry->is_sure |= frame->is_sure;
+    entry->is_certain |= frame->is_certain;
     entry->is_indented |= frame->is_plain;
     entry->side = frame->side;
 }

@@ -38,8 +38,8 @@ void frame_reader_deinit(struct frame_reader *reader)
     buffer_deinit(&reader->text);
 }
 
-/* Slices of the line. */
-struct parts {
+/* The groups of LAYOUT, within `text`. */
+struct tracer_frame {
     struct str text;
     struct str address;
     struct str symbol;
@@ -52,7 +52,7 @@ static bool is_address(struct str symbol)
     return str_eat_prefix(&symbol, STR("0x")) && str_all(symbol, is_hex_digit);
 }
 
-static struct parts split_line(struct pattern *layout, struct str line)
+static struct tracer_frame split_line(struct pattern *layout, struct str line)
 {
     struct str text = str_trim_start(line);
 
@@ -61,25 +61,26 @@ static struct parts split_line(struct pattern *layout, struct str line)
         text = str_slice(text, 2, text.len - 1);
 
     if (!pattern_match(layout, text))
-        return (struct parts){.text = text, .symbol = text};
-    return (struct parts){text, pattern_named(layout, "address"), pattern_named(layout, "symbol"),
-                          pattern_named(layout, "offset"), pattern_named(layout, "module")};
+        return (struct tracer_frame){.text = text, .symbol = text};
+    return (struct tracer_frame){text, pattern_named(layout, "address"),
+                                 pattern_named(layout, "symbol"), pattern_named(layout, "offset"),
+                                 pattern_named(layout, "module")};
 }
 
-static bool lacks_symbol(const struct parts *parts)
+static bool lacks_symbol(const struct tracer_frame *parts)
 {
     return !parts->symbol.len || is_address(parts->symbol) ||
            str_equal(parts->symbol, STR(UNKNOWN_FRAME)) ||
            str_equal(parts->symbol, STR("<null sym>"));
 }
 
-/* The module in brackets, as collapse-perf has it, or else what the tracer printed. */
-static struct str name_without_symbol(struct buffer *out, const struct parts *parts)
+/* "[libc.so.6]" where the module is printed, and else the address as the tracer printed it. */
+static struct str name_without_symbol(struct buffer *out, const struct tracer_frame *parts)
 {
     struct str module = str_basename(str_head(parts->module, str_find(parts->module, STR("+0x"))));
     if (module.len && str_first(module) != '[') {
         out->len = 0;
-        buffer_printf(out, "[%.*s]", STR_ARG(module));
+        frame_print_unnamed(out, module, STR(""));
         return buffer_str(out);
     }
     if (is_address(parts->symbol))
@@ -104,8 +105,8 @@ static struct str function_of(struct str link, enum bpftrace_style style)
         str_head(link, start + symbol_without_arguments(str_skip(link, start)).len));
 }
 
-/* Fills the reader's links, outermost first. Returns the offset that the outermost one keeps. */
-static struct str find_functions(struct frame_reader *reader, const struct parts *parts)
+/* Puts the line's functions into `links`, outermost first. Returns the offset to be written. */
+static struct str find_functions(struct frame_reader *reader, const struct tracer_frame *parts)
 {
     enum bpftrace_style style = reader->settings->style;
     struct str symbol = parts->symbol;
@@ -146,7 +147,7 @@ static bool is_user_entry(struct str symbol)
     return false;
 }
 
-static enum stack_side side_of(const struct parts *parts)
+static enum stack_side side_of(const struct tracer_frame *parts)
 {
     if (parts->address.len == 16 && str_starts_with(parts->address, STR("ffff")))
         return KERNEL_SIDE;
@@ -155,7 +156,6 @@ static enum stack_side side_of(const struct parts *parts)
     return parts->address.len || is_user_entry(parts->symbol) ? USER_SIDE : UNKNOWN_SIDE;
 }
 
-/* Neither a count nor a part of a key. */
 static bool is_plain(struct str line)
 {
     struct str text = str_trim_start(line);
@@ -170,33 +170,29 @@ static struct frame_names *add_to_cache(struct frame_reader *reader, struct str 
     return frame;
 }
 
-const struct frame_names *frame_reader_learn(struct frame_reader *reader, struct str line)
+const struct frame_names *frame_reader_add(struct frame_reader *reader, struct str line)
 {
-    struct parts parts = split_line(reader->layout, line);
+    struct tracer_frame parts = split_line(reader->layout, line);
     reader->links.count = 0;
     struct str offset = find_functions(reader, &parts);
 
     struct frame_names *frame = add_to_cache(reader, line, reader->links.count);
     frame->is_dtrace = line.len - str_trim_start(line).len == DTRACE_INDENT;
-    frame->is_sure = parts.offset.len || parts.address.len || frame->is_dtrace;
+    frame->is_certain = parts.offset.len || parts.address.len || frame->is_dtrace;
     frame->side = side_of(&parts);
     for (size_t i = 0; i < frame->count; i++) {
         struct frame link = {.function = reader->links.items[i], .mark = i ? 'i' : '\0'};
-        if (!i && offset.len) {
-            buffer_set(&reader->text, link.function);
-            buffer_add(&reader->text, offset);
-            link.function = buffer_str(&reader->text);
-        }
+        link.offset = i ? STR("") : offset;
         frame->names[frame->count - 1 - i] = sink_frame(reader->sink, &link);
     }
     return frame;
 }
 
-const struct frame_names *frame_reader_learn_as(struct frame_reader *reader, struct str line,
-                                                struct str name, bool is_task)
+const struct frame_names *frame_reader_add_named(struct frame_reader *reader, struct str line,
+                                                 struct str name, bool is_task)
 {
     struct frame_names *frame = add_to_cache(reader, line, 1);
-    frame->is_sure = true;
+    frame->is_certain = true;
     frame->is_task = is_task;
     frame->names[0] = sink_name(reader->sink, name.len ? name : STR(UNKNOWN_FRAME));
     return frame;

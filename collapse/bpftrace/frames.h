@@ -1,4 +1,4 @@
-/* From the line of a frame, as any of the tracers prints it, to its names. */
+/* From the line of a frame, as any of the tracers prints it, to its names. Lines are cached. */
 #pragma once
 
 #include "collapse/bpftrace/settings.h"
@@ -13,10 +13,10 @@ enum stack_side {
 };
 
 struct frame_names {
-    bool is_sure;         /* it has an offset, an address or a module, so it is no other text */
+    bool is_certain;      /* the line has an offset or an address, so it cannot be prose */
     bool is_dtrace;       /* it is indented as DTrace does it */
     bool is_task;         /* it names the task, and is no frame of the stack */
-    bool is_plain;        /* its line is read as a frame wherever a stack is open */
+    bool is_plain;        /* it is indented and starts with a word, so it is no count and no key */
     enum stack_side side; /* of a stack whose outermost frame this is */
     uint32_t count;
     name_id names[]; /* innermost first; several where a JVM's agent lists inlined methods */
@@ -25,7 +25,7 @@ struct frame_names {
 struct frame_reader {
     const struct bpftrace_settings *settings;
     struct sink *sink;
-    struct line_cache cache;
+    struct line_cache cache; /* of struct frame_names */
     struct pattern *layout;
     symbol_list links;
     struct buffer text;
@@ -35,16 +35,16 @@ void frame_reader_init(struct frame_reader *reader, const struct bpftrace_settin
                        struct sink *sink);
 void frame_reader_deinit(struct frame_reader *reader);
 
-/* NULL for a line that was not learnt. All results are valid until the next line is learnt. */
-static inline const struct frame_names *frame_reader_find(struct frame_reader *reader,
-                                                          struct str line)
-{
-    return line_cache_find(&reader->cache, line);
-}
+/* Parses a line and caches it. All results are valid until the next line is added. */
+const struct frame_names *frame_reader_add(struct frame_reader *reader, struct str line);
 
-/* Takes the text's first line off, if it is the plain frame that came next last time. */
-static inline const struct frame_names *frame_reader_take_foreseen(struct frame_reader *reader,
-                                                                   struct str *text)
+/* The same for a line whose name the caller has found. */
+const struct frame_names *frame_reader_add_named(struct frame_reader *reader, struct str line,
+                                                 struct str name, bool is_task);
+
+/* Takes the text's first line off if it is the plain frame that came next last time. Else NULL. */
+static inline const struct frame_names *frame_reader_take_predicted(struct frame_reader *reader,
+                                                                    struct str *text)
 {
     const struct cached_line *entry = line_cache_foresee(&reader->cache);
     if (!entry)
@@ -58,9 +58,3 @@ static inline const struct frame_names *frame_reader_take_foreseen(struct frame_
     line_cache_follow(&reader->cache);
     return frame;
 }
-
-const struct frame_names *frame_reader_learn(struct frame_reader *reader, struct str line);
-
-/* For a line that stands for one fixed name. */
-const struct frame_names *frame_reader_learn_as(struct frame_reader *reader, struct str line,
-                                                struct str name, bool is_task);

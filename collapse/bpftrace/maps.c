@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-/* A map that is never cleared still seems to shrink once, when a process takes its symbols away. */
+/* A map that is never cleared seems to shrink once: when a process exits, and its names are lost.
+ */
 #define MAX_SHRUNK_PRINTS 1
 
 static const struct note_kind odd_value = {"stack",
@@ -70,7 +71,7 @@ static void compare_with_previous(struct map *map)
     map->grown_prints += has_grown && !has_shrunk;
 }
 
-static void yield(struct map_set *maps, const sample_list *samples)
+static void add_samples(struct map_set *maps, const sample_list *samples)
 {
     array_for_each(sample, samples)
         sink_add_sample(maps->sink, sample);
@@ -83,7 +84,7 @@ void map_set_end_print(struct map_set *maps, struct map *map)
     if (maps->settings->last) {
         map->superseded_prints += map->prints > 0;
     } else {
-        yield(maps, &map->current);
+        add_samples(maps, &map->current);
         if (map->prints && map->shrunk_prints <= MAX_SHRUNK_PRINTS)
             compare_with_previous(map);
     }
@@ -106,7 +107,7 @@ void map_set_end_file(struct map_set *maps)
     array_for_each(map, &maps->items) {
         map_set_end_print(maps, map);
         if (maps->settings->last)
-            yield(maps, &map->previous);
+            add_samples(maps, &map->previous);
         map->seems_uncleared |=
             map->shrunk_prints <= MAX_SHRUNK_PRINTS && map->grown_prints > 2 * map->shrunk_prints;
         map->previous.count = map->prints = 0;
@@ -139,7 +140,7 @@ static const struct map *find_named(struct map_set *maps, const char *wanted)
 /* bpftrace also prints the maps in which a script keeps its state, such as @start[tid]. */
 static const struct map *first_with_stacks(const struct map_set *maps)
 {
-    name_id unnamed = names_find(&maps->names, STR("@")); /* the only one that the script reads */
+    name_id unnamed = names_find(&maps->names, STR("@")); /* all that the Perl script reads */
     if (maps->settings->style == AS_STACKCOLLAPSE_BPFTRACE && unnamed != NO_NAME)
         return &maps->items.items[unnamed];
 

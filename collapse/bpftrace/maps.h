@@ -1,6 +1,7 @@
 /*
- * The maps of the input, and the choice of one. Which is the first to hold a stack is only known
- * later, so each map's stacks lie under a root of its own until the end.
+ * A script may print several maps, and each many times. One map is folded: the one that --map
+ * names, or the first that has a stack. That is known only at the end, so until then each map's
+ * stacks lie under a root frame of their own.
  */
 #pragma once
 
@@ -19,18 +20,17 @@ struct map {
     struct tally odd_values;
     bool has_stacks;
 
-    /* A map may be printed many times. These are of the file being read. */
+    /* Its last two prints in the current file, to see whether the script clears it. */
     sample_list current;
     sample_list previous;
     uint64_t prints;
-    uint64_t shrunk_prints; /* that lack weight which the one before had */
+    uint64_t shrunk_prints; /* in which some stack weighs less than in the print before */
     uint64_t grown_prints;
 
     bool seems_uncleared;
     uint64_t superseded_prints;
 };
 
-/* Set the first two and zero the rest. */
 struct map_set {
     const struct bpftrace_settings *settings;
     struct sink *sink;
@@ -46,14 +46,15 @@ struct map *map_set_get(struct map_set *maps, struct str name);
 /* Ends the print whose samples are in `current`, if there are any. */
 void map_set_end_print(struct map_set *maps, struct map *map);
 
-/* Before an entry is added. A map is printed in rising order, so a fall starts the next print. */
+/* Call before adding an entry. Values are printed in rising order, so a lower one starts a print.
+ */
 static inline void map_set_see_value(struct map_set *maps, struct map *map, weight_t value)
 {
     if (map->current.count && value < array_last(&map->current).weight)
         map_set_end_print(maps, map);
 }
 
-/* Drops the samples in `current`, since a print follows that has the totals so far. */
+/* Drops the samples in `current`, for memleak, whose next report has the totals so far. */
 void map_supersede_print(struct map *map);
 
 void map_set_end_file(struct map_set *maps);

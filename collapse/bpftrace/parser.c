@@ -2,7 +2,6 @@
 
 #include "collapse/bpftrace/entry.h"
 #include "collapse/bpftrace/maps.h"
-#include "collapse/bpftrace/reprints.h"
 #include "collapse/bpftrace/shapes.h"
 #include "collapse/signatures.h"
 #include "common/input/other_kinds.h"
@@ -27,7 +26,6 @@ struct parser {
     struct pattern_table shapes;
     struct frame_reader reader;
     struct map_set maps;
-    struct reprints reprints;
 
     enum state state;
     struct entry entry;
@@ -39,7 +37,7 @@ struct parser {
 static void *create(const void *settings, struct sink *sink)
 {
     struct parser *parser = memory_new(1, sizeof *parser);
-    *parser = (struct parser){settings, sink, .maps = {settings, sink}};
+    *parser = (struct parser){settings, sink, .maps = {.settings = settings, .sink = sink}};
     tracer_shapes_init(&parser->shapes);
     frame_reader_init(&parser->reader, settings, sink);
     return parser;
@@ -51,7 +49,6 @@ static void destroy(void *state)
     pattern_table_deinit(&parser->shapes);
     frame_reader_deinit(&parser->reader);
     map_set_deinit(&parser->maps);
-    reprints_deinit(&parser->reprints);
     entry_deinit(&parser->entry);
     free(parser);
 }
@@ -71,7 +68,7 @@ static void begin_entry(struct parser *parser, enum state state)
     parser->weight = 0;
 }
 
-/* Counts the entry in its map, and returns that. */
+/* Counts the entry in its map, and returns the map. */
 static struct map *close_entry(struct parser *parser)
 {
     struct map *map = parser->printing ? parser->printing : map_set_get(&parser->maps, STR(NO_MAP));
@@ -106,41 +103,29 @@ static void drop_entry(struct parser *parser, const struct note_kind *reason)
     parser->state = BETWEEN_ENTRIES;
 }
 
-/* At a line that cannot belong to the open entry. */
+/* Ends the open entry at a line that cannot belong to it. */
 static void end_entry(struct parser *parser)
 {
     const struct entry *entry = &parser->entry;
     bool expects_count =
-        entry->is_dtrace || (parser->has_seen_count && (entry->is_sure || entry->is_indented));
+        entry->is_dtrace || (parser->has_seen_count && (entry->is_certain || entry->is_indented));
     if (parser->state == IN_ALLOCATION || (parser->state == IN_HISTOGRAM && parser->weight))
         keep_entry(parser);
     else if (parser->state == IN_KEY || (parser->state == IN_STACK && expects_count))
         drop_entry(parser, &cut_entry);
-    else if (parser->state == IN_HISTOGRAM || (parser->state == IN_STACK && parser->entry.is_sure))
+    else if (parser->state == IN_HISTOGRAM ||
+             (parser->state == IN_STACK && parser->entry.is_certain))
         drop_entry(parser, &no_count);
     parser->state = BETWEEN_ENTRIES;
 }
 
-/* Lets the next print of the entry that was just kept be looked up. */
-static void learn_key(struct parser *parser, const struct map *map)
-{
-    uint64_t first_line = parser->entry.at.line;
-    parser->reprints.are_expected |= map->prints > 0;
-    reprints_learn(&parser->reprints, first_line,
-                   (struct known_key){(uint32_t)(map - parser->maps.items.items),
-                                      array_last(&map->current).stack,
-                                      (uint32_t)(parser->sink->at.line - first_line + 1)});
-}
-
 static void read_value(struct parser *parser, struct str value)
 {
-    struct map *map = parser->printing;
     if (!value.len) {
         parser->state = IN_HISTOGRAM;
     } else if (weight_parse(value, &parser->weight)) {
-        map_set_see_value(&parser->maps, map, parser->weight);
+        map_set_see_value(&parser->maps, parser->printing, parser->weight);
         keep_entry(parser);
-        learn_key(parser, map);
     } else if (weight_parse(tracer_total_of_stats(value), &parser->weight)) {
         keep_entry(parser);
     } else {
@@ -189,7 +174,7 @@ static void add_frame(struct parser *parser, const struct frame_names *frame)
 {
     struct entry *entry = &parser->entry;
     if (parser->state == BETWEEN_ENTRIES || parser->state == IN_HISTOGRAM) {
-        if (parser->weight) /* If not, the stack is a map's value, and that is one entry. */
+        if (parser->weight) /* With no buckets, the stack is the value in "@[7]: ", one entry. */
             end_entry(parser);
         end_print(parser);
         begin_entry(parser, IN_STACK);
@@ -231,18 +216,19 @@ static bool read_dtrace_keys(struct parser *parser, struct str line)
     return true;
 }
 
-static void read_chatter(struct parser *parser)
+static void end_entry_and_print(struct parser *parser)
 {
     end_entry(parser);
     end_print(parser);
 }
 
+/* A line that becomes one fixed frame: bcc's task, or its mark between two stacks. */
 static void read_named_line(struct parser *parser, struct str line, struct tracer_line shape)
 {
     if (parser->settings->style == AS_STACKCOLLAPSE)
         shape.name = str_trim_start(line);
     add_frame(parser,
-              frame_reader_learn_as(&parser->reader, line, shape.name, shape.role == TRACER_TASK));
+              frame_reader_add_named(&parser->reader, line, shape.name, shape.role == TRACER_TASK));
 }
 
 static void state_unit(struct parser *parser, struct str unit)
@@ -251,10 +237,10 @@ static void state_unit(struct parser *parser, struct str unit)
         sink_state_unit(parser->sink, unit);
 }
 
+/* A line that the cache of frames does not have. */
 static void read_new_line(struct parser *parser, struct str line)
 {
     struct tracer_line shape = tracer_shapes_classify(&parser->shapes, line);
-    reprints_drop_new_key(&parser->reprints);
     weight_t count = 0;
     if (shape.count.len)
         weight_parse(shape.count, &count);
@@ -264,20 +250,20 @@ static void read_new_line(struct parser *parser, struct str line)
         if (parser->state == IN_KEY || is_blank(str_first(line)))
             refuse_if_encoded(parser, line);
         if (parser->state == IN_KEY || tracer_may_be_frame(line))
-            add_frame(parser, frame_reader_learn(&parser->reader, line));
+            add_frame(parser, frame_reader_add(&parser->reader, line));
         else
-            read_chatter(parser);
+            end_entry_and_print(parser);
         break;
     case TRACER_TASK:
     case TRACER_SEPARATOR:
         read_named_line(parser, line, shape);
         break;
     case TRACER_REPORT:
-        read_chatter(parser);
+        end_entry_and_print(parser);
         map_supersede_print(map_set_get(&parser->maps, STR(NO_MAP)));
         break;
     case TRACER_ALLOCATION:
-        read_chatter(parser);
+        end_entry_and_print(parser);
         begin_entry(parser, IN_ALLOCATION);
         parser->weight = count;
         state_unit(parser, STR("bytes"));
@@ -296,8 +282,8 @@ static void read_new_line(struct parser *parser, struct str line)
     case TRACER_UNIT:
         state_unit(parser, shape.name);
         break;
-    case TRACER_CHATTER:
-        read_chatter(parser);
+    case TRACER_TEXT:
+        end_entry_and_print(parser);
         break;
     case TRACER_DETAIL:
         break;
@@ -312,7 +298,7 @@ static void read_blank(struct parser *parser)
         end_entry(parser);
 }
 
-/* Takes the lines that are told by their first byte or their place. */
+/* Reads a blank line, a key or a count, which need no pattern. False for any other line. */
 static bool read_structure(struct parser *parser, struct str line)
 {
     struct str text = str_trim_start(line);
@@ -334,71 +320,41 @@ static bool read_structure(struct parser *parser, struct str line)
     return true;
 }
 
-static void parse_line(void *state, struct str line)
+static void parse_line(struct parser *parser, struct str line)
 {
-    struct parser *parser = state;
     if (str_first(line) == '>')
         line = line_unquote(line, false);
     str_eat_prefix(&line, STR("^C"));
     if (read_structure(parser, line))
         return;
 
-    const struct frame_names *frame = frame_reader_find(&parser->reader, line);
+    const struct frame_names *frame = line_cache_find(&parser->reader.cache, line);
     if (frame)
         add_frame(parser, frame);
     else
         read_new_line(parser, line);
 }
 
-static void take_known_entries(struct parser *parser, struct str *lines)
-{
-    struct sink *sink = parser->sink;
-    const struct known_key *key;
-    uint64_t value;
-    while (str_first(*lines) == '@' &&
-           (key = reprints_take(&parser->reprints, lines, sink->at.line + 1, &value))) {
-        struct map *map = &parser->maps.items.items[key->map];
-        if (map != parser->printing)
-            end_print(parser);
-        parser->printing = map;
-        map_set_see_value(&parser->maps, map, weight_of(value));
-        array_push(&map->current, {key->stack, weight_of(value)});
-        map->entries.count++;
-        sink->records++;
-        sink->at.line += key->lines;
-    }
-}
-
-static void take_known_frames(struct parser *parser, struct str *lines)
-{
-    const struct frame_names *frame;
-    while (!parser->entry.is_dtrace && !parser->sink->failure.status &&
-           (frame = frame_reader_take_foreseen(&parser->reader, lines))) {
-        parser->sink->at.line++;
-        add_frame(parser, frame);
-    }
-}
-
-static void take_foreseen(struct parser *parser, struct str *lines)
-{
-    if (parser->state == BETWEEN_ENTRIES && parser->reprints.are_expected)
-        take_known_entries(parser, lines);
-    else if (parser->state != BETWEEN_ENTRIES && parser->state != IN_HISTOGRAM)
-        take_known_frames(parser, lines);
-}
-
+/* Most frames follow the same line as last time, and comparing with it is all that they need. */
 static void take_lines(void *state, struct str line)
 {
     struct parser *parser = state;
+    struct sink *sink = parser->sink;
     parse_line(parser, line);
-    take_foreseen(parser, &parser->sink->unread);
+    if (parser->state == BETWEEN_ENTRIES || parser->state == IN_HISTOGRAM)
+        return;
+    const struct frame_names *frame;
+    while (!parser->entry.is_dtrace && !sink->failure.status &&
+           (frame = frame_reader_take_predicted(&parser->reader, &sink->unread))) {
+        sink->at.line++;
+        add_frame(parser, frame);
+    }
 }
 
 static void end_of_file(void *state)
 {
     struct parser *parser = state;
-    read_chatter(parser);
-    reprints_drop_new_key(&parser->reprints);
+    end_entry_and_print(parser);
     map_set_end_file(&parser->maps);
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-/* Whose way of writing frames and keys is followed. */
+/* Under --as, frames and keys are written as one of FlameGraph's scripts does it. */
 enum bpftrace_style {
     BPFTRACE_OWN_STYLE = 0,
     AS_STACKCOLLAPSE,

@@ -39,8 +39,8 @@ static const struct {
     {TRACER_LOSS, "d", "^dtrace: " COUNT " [\\w ]*drops? on CPU"},
 
     /* DTrace's "0  64091   :tick-60s", the time of an interval, and a paste's fences and cuts */
-    {TRACER_CHATTER, DIGITS, "^(?:\\d+ +\\d+ +\\S*:\\S+|[\\d:]{8})$"},
-    {TRACER_CHATTER, "CD`.[", "^(?:CPU +ID +FUNCTION:NAME|Detaching\\.+|```\\w*|\\[?\\.{3}\\]?)$"},
+    {TRACER_TEXT, DIGITS, "^(?:\\d+ +\\d+ +\\S*:\\S+|[\\d:]{8})$"},
+    {TRACER_TEXT, "CD`.[", "^(?:CPU +ID +FUNCTION:NAME|Detaching\\.+|```\\w*|\\[?\\.{3}\\]?)$"},
 };
 
 void tracer_shapes_init(struct pattern_table *shapes)

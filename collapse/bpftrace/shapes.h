@@ -1,11 +1,13 @@
-/* What a tracer's line is by its looks alone. Those around the frames are a table of patterns. */
+/* The lines that tracers print around their frames, such as a task, a bucket or a count of losses.
+ */
 #pragma once
 
 #include "common/base/pattern.h"
 
+/* The comments start with the field of struct tracer_line that a role fills. */
 enum tracer_role {
-    TRACER_OTHER, /* a frame, or text of the script's own */
-    TRACER_CHATTER,
+    TRACER_OTHER,      /* a frame, or text of the script's own */
+    TRACER_TEXT,       /* ends an entry and a print, and means nothing else */
     TRACER_TASK,       /* name */
     TRACER_SEPARATOR,  /* name: stands between two stacks */
     TRACER_UNIT,       /* name */
@@ -27,7 +29,7 @@ void tracer_shapes_init(struct pattern_table *shapes);
 
 struct tracer_line tracer_shapes_classify(struct pattern_table *shapes, struct str line);
 
-/* Of a line that no pattern matches. */
+/* Whether a TRACER_OTHER line is more like a frame than like prose. */
 bool tracer_may_be_frame(struct str line);
 
 /* Whether quoted-printable mail has encoded the blank that ends the line, or has broken the line.
@@ -36,5 +38,5 @@ bool tracer_is_encoded(struct str line);
 
 bool tracer_is_count(struct str text);
 
-/* Any other value comes back as it is. */
+/* The total in the value of stats(). Any other value is returned as it is. */
 struct str tracer_total_of_stats(struct str value);
