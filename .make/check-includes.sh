@@ -36,7 +36,7 @@ grep -rE --include='*.[ch]' '^#include ".*\.h"' common collapse render |
 parsers=$(awk -F'"' '/^FORMAT/ { print "collapse/" $4 }' collapse/formats.def)
 # shellcheck disable=SC2086 # a list of folders
 if grep -rnE '\btree_(add|child|intern)\(|(->|\.)tree\.' $parsers collapse/perf/stage collapse/perf/records collapse/native \
-    --exclude=main.c --exclude=graph_files.c; then
+    --exclude=main.c; then
     echo 'A parser yields its samples through common/input/sink.h.' >&2
     status=1
 fi

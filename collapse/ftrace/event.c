@@ -17,3 +17,21 @@ void trace_note_loss(struct sink *sink, uint64_t count)
     else
         sink_note(sink, &uncounted);
 }
+
+name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid)
+{
+    struct buffer *text = &sink->frame_text;
+    buffer_set(text, task.comm != NO_NAME ? sink_text(sink, task.comm) : STR("[unknown task]"));
+    if (task.pid != NO_PID && !no_pid) {
+        buffer_add_byte(text, '-');
+        buffer_add_u64(text, task.pid);
+    }
+    return sink_name(sink, buffer_str(text));
+}
+
+name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number)
+{
+    buffer_set(&sink->frame_text, str_from(prefix));
+    buffer_add_u64(&sink->frame_text, number);
+    return sink_name(sink, buffer_str(&sink->frame_text));
+}

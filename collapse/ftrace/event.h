@@ -3,6 +3,9 @@
  *
  *     text/  ->  struct trace_event  ->  stacks/ or latency/  ->  the sink
  *
+ * formats.c pairs the two. Besides pushing events, a source counts losses with trace_note_loss(),
+ * tells the sink the clock of its stamps, and ends each file with a TRACE_END.
+ *
  * Every name in an event is an id among the sink's names. A source that knows a function by its
  * address, or a task by its pid, therefore has to look each name up only once.
  */
@@ -98,9 +101,8 @@ enum trace_event_kind {
     TRACE_POINT,
     TRACE_KERNEL_STACK,
     TRACE_USER_STACK,
-    TRACE_LOSS,        /* the ring has lost events since its last one */
-    TRACE_END,         /* nothing continues past here; `cat` may have joined another trace on */
-    TRACE_END_OF_FILE, /* follows the last TRACE_END of a file */
+    TRACE_LOSS, /* the ring has lost events since its last one */
+    TRACE_END,  /* of a trace: no call or wait goes on, and rings may be numbered anew */
 };
 
 /* What an event points to is valid only while the stage takes it. */
@@ -114,10 +116,11 @@ struct trace_event {
         struct trace_task next;
         const struct tracepoint *point;
         struct trace_stack stack;
+        bool ends_file; /* of a TRACE_END; false where `cat` has joined another trace on */
     };
 };
 
-/* What a stage has a use for. A source need not decode the rest. */
+/* The parts of events that a stage reads. A source need not decode the others. */
 struct trace_needs {
     bool stamps;
     bool scheduler;   /* a tracepoint's `sched` */
@@ -125,7 +128,7 @@ struct trace_needs {
     bool offsets;     /* frames are named "f+0x1c" where the offset is known */
 };
 
-/* The first member of each stage. A stage ignores the kinds of event that it has no use for. */
+/* The first member of each stage. A stage ignores the kinds of event that it does not need. */
 struct trace_stage {
     struct sink *sink;
     struct trace_needs needs;
@@ -158,8 +161,14 @@ static inline struct location trace_locate(const struct sink *sink, uint64_t lin
     return (struct location){sink->at.file, sink->at.input, line};
 }
 
-/* Counts one of this kind at that line. */
+/* Counts one note of this kind at that line. */
 void trace_note(struct sink *sink, const struct note_kind *kind, uint64_t line);
 
 /* For a source: counts the events that a ring has lost. `count` is 0 where it is not known. */
 void trace_note_loss(struct sink *sink, uint64_t count);
+
+/* The frame that names a task: "COMM-PID", or only "COMM". */
+name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid);
+
+/* A frame such as "order 3" or "CPU#1". */
+name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number);

@@ -1,4 +1,4 @@
-#include "collapse/ftrace/stacks/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "tests/fuzz/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

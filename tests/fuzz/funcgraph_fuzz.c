@@ -1,4 +1,4 @@
-#include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "collapse/ftrace/latency/tables.h"
 #include "tests/fuzz/support.h"
 
@@ -30,7 +30,7 @@ static weight_t fold(const struct ftracelat_settings *settings, bool keeps_times
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct str text = {(const char *)data, size};
-    struct latency_tables tables = {.orders[STATS_BY_AVERAGE] = fuzz_flag(text, 6),
+    struct latency_tables tables = {.orders = fuzz_flag(text, 6) ? 1U << STATS_BY_AVERAGE : 0,
                                     .slowest_count = fuzz_flag(text, 7) ? 2 : 0};
     struct ftracelat_settings settings = {
         .process_name = fuzz_flag(text, 0),
@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .by_file = fuzz_flag(text, 3),
         .timeline = fuzz_flag(text, 4),
         .min_latency = fuzz_flag(text, 5) ? 5000 : 0,
-        .tables = tables_have_stats(&tables) || tables.slowest_count ? &tables : NULL,
+        .tables = tables.orders || tables.slowest_count ? &tables : NULL,
         .no_irq = fuzz_flag(text, 8),
     };
     weight_t total = fold(&settings, fuzz_flag(text, 9), text);

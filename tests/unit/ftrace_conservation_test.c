@@ -1,7 +1,7 @@
 /* Runs made-up tasks on a made-up machine, prints the trace in each layout, and folds it back. */
 #include <inttypes.h>
 
-#include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "common/folded/folded.h"
 
 #include "tests/unit/support.h"

@@ -1,4 +1,4 @@
-#include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "collapse/ftrace/latency/stage.h"
 #include "collapse/ftrace/latency/tables.h"
 
@@ -267,19 +267,19 @@ TEST(stats_count_recursion_once_in_the_total)
     const char *expected =
         "text: functions by total time\n" STATS_HEAD "a 2 9.000 6.000 5.500 2.000 9.000 -\n"
         "b 1 5.000 3.000 5.000 5.000 5.000 -\n";
-    assert_report(TABLES(.orders[STATS_BY_TIME] = true),
+    assert_report(TABLES(.orders = 1U << STATS_BY_TIME),
                   LINES(ENTER(0, "a"), ENTER(0, "  b"), LEAF(0, 2, "    a"), LEAVE(0, 5, "  }"),
                         LEAVE(0, 9, "}")),
                   expected);
     assert_report(
-        TABLES(.orders[STATS_BY_TIME] = true),
+        TABLES(.orders = 1U << STATS_BY_TIME),
         LINES(LEAVE(0, 2, "    } /* a */"), LEAVE(0, 5, "  } /* b */"), LEAVE(0, 9, "} /* a */")),
         expected);
 }
 
 TEST(stats_count_a_call_within_its_unfinished_self)
 {
-    assert_report(TABLES(.orders[STATS_BY_COUNT] = true), LINES(ENTER(0, "a"), LEAF(0, 2, "  a")),
+    assert_report(TABLES(.orders = 1U << STATS_BY_COUNT), LINES(ENTER(0, "a"), LEAF(0, 2, "  a")),
                   "text: functions by count\n" STATS_HEAD "a 1 2.000 2.000 2.000 2.000 2.000 -\n");
 }
 

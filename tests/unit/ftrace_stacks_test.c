@@ -1,4 +1,4 @@
-#include "collapse/ftrace/stacks/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "collapse/ftrace/stacks/stage.h"
 
 #include "tests/unit/support.h"

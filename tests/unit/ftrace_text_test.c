@@ -1,6 +1,6 @@
 /* The events that the text source makes of each kind of line. */
 #include "collapse/ftrace/text/columns.h"
-#include "collapse/ftrace/text/stacks.h"
+#include "collapse/ftrace/text/reader.h"
 #include "collapse/ftrace/text/tracepoint.h"
 
 #include "tests/unit/support.h"

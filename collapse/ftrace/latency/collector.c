@@ -1,6 +1,9 @@
 #include "collapse/ftrace/latency/collector.h"
 
-/* This can be no real frame: no task or function starts with a blank, and no file ends in "/". */
+/* In ns. The kernel prints a time stamp in whole us. */
+#define STAMP_STEP 1000
+
+/* No real frame has this name: no task or function starts with a blank, and no file ends in "/". */
 #define UNPLACED STR(" unplaced/")
 
 /* An interrupt's entry code is not traced, so it shows as several calls in a row. */
@@ -21,8 +24,8 @@ static const char interrupt_functions[] =
 static const struct note_kind clamped = {"call",
                                          "outlasted by callees, with self time clamped to 0"};
 static const struct note_kind too_fast = {"outermost call", "faster than --min_latency left out"};
-static const struct note_kind interrupt = {"interrupt call",
-                                           "left out by --no_irq, with the callees"};
+const struct note_kind interrupt_left_out = {"interrupt call",
+                                             "left out by --no_irq, with the callees"};
 
 void collector_init(struct call_collector *collector, const struct ftracelat_settings *settings,
                     struct sink *sink)
@@ -30,9 +33,8 @@ void collector_init(struct call_collector *collector, const struct ftracelat_set
     *collector = (struct call_collector){
         .settings = settings,
         .sink = sink,
-        .labels = {sink, settings->no_pid},
         .unknown = sink_name(sink, STR(UNKNOWN_FRAME)),
-        .has_stats = settings->tables && tables_have_stats(settings->tables),
+        .has_stats = settings->tables && settings->tables->orders,
         .has_slowest = settings->tables && settings->tables->slowest_count,
         .merges_calls = !settings->timeline && !sink_keeps_times(sink),
         .interrupts = settings->no_irq ? pattern_builtin(interrupt_functions) : NULL,
@@ -46,7 +48,6 @@ void collector_init(struct call_collector *collector, const struct ftracelat_set
 
 void collector_deinit(struct call_collector *collector)
 {
-    labels_deinit(&collector->labels);
     array_deinit(&collector->open_calls);
     array_deinit(&collector->path);
     pattern_destroy(collector->interrupts);
@@ -58,16 +59,19 @@ void collector_deinit(struct call_collector *collector)
 stack_id collector_root(struct call_collector *collector, const struct call_start *start)
 {
     const struct ftracelat_settings *settings = collector->settings;
+    struct sink *sink = collector->sink;
     stack_id stack = EMPTY_STACK;
     if (settings->by_file) {
-        struct location at = collector->sink->at;
-        const char *name = settings->root_names ? settings->root_names[at.input] : at.file;
-        stack = sink_push(collector->sink, stack, sink_name(collector->sink, str_from(name)));
+        const char *name =
+            settings->root_names ? settings->root_names[sink->at.input] : sink->at.file;
+        stack = sink_push(sink, stack, sink_name(sink, str_from(name)));
     }
     if (settings->cpu)
-        stack = sink_push(collector->sink, stack, label_cpu(&collector->labels, start->cpu));
+        stack = sink_push(sink, stack,
+                          start->cpu == NO_CPU ? sink_name(sink, STR("CPU#?"))
+                                               : trace_name_number(sink, "CPU#", start->cpu));
     if (settings->process_name || settings->no_pid)
-        stack = sink_push(collector->sink, stack, label_task(&collector->labels, start->task));
+        stack = sink_push(sink, stack, trace_name_task(sink, start->task, settings->no_pid));
     return stack;
 }
 
@@ -79,6 +83,91 @@ stack_id collector_place(struct call_collector *collector, stack_id path, stack_
     for (size_t i = 1; i < collector->path.count; i++)
         caller = sink_push(collector->sink, caller, collector->path.items[i]);
     return caller;
+}
+
+static int64_t later_by(int64_t time, uint64_t ns)
+{
+    return ns < (uint64_t)(INT64_MAX - time) ? time + (int64_t)ns : INT64_MAX;
+}
+
+/* A call begins no sooner than its caller, nor before the call before it has ended. */
+static int64_t refine_start(const span_list *spans, int64_t time)
+{
+    int64_t earliest = spans->count ? array_last(spans).time.end : 0;
+    return earliest > time && earliest - time < STAMP_STEP ? earliest : time;
+}
+
+/* The last part is the one that ends with the call, and may be empty. */
+static void find_own_parts(struct interval call, const span_list *spans, size_t first_callee,
+                           interval_list *own)
+{
+    int64_t from = call.start;
+    for (size_t i = first_callee; i < spans->count; i++) {
+        struct interval callee = spans->items[i].time;
+        if (callee.start > from)
+            array_push(own, {from, callee.start});
+        if (callee.end > from)
+            from = callee.end;
+    }
+    array_push(own, {from, call.end > from ? call.end : from});
+}
+
+/* Finds when the call began, from its entry if there was one, and removes it with its callees. */
+static struct interval end_span(span_list *spans, const struct trace_event *exit, int64_t time,
+                                interval_list *own)
+{
+    size_t first_callee = spans->count;
+    while (first_callee && spans->items[first_callee - 1].depth > exit->call.depth)
+        first_callee--;
+    const struct call_span *entry = first_callee ? &spans->items[first_callee - 1] : NULL;
+    bool has_entry = entry && entry->is_open && entry->depth == exit->call.depth;
+
+    int64_t start = exit->call.ns < (uint64_t)time ? time - (int64_t)exit->call.ns : 0;
+    if (has_entry)
+        start = entry->time.start;
+    struct interval call = {start, later_by(start, exit->call.ns)};
+    find_own_parts(call, spans, first_callee, own);
+    spans->count = first_callee - has_entry;
+    return call;
+}
+
+void collector_add_span(struct call_collector *collector, span_list *spans,
+                        const struct trace_event *event)
+{
+    interval_list *own = &collector->own;
+    own->count = 0;
+    int64_t time = trace_time(event);
+    if (time == NO_TIME)
+        return;
+
+    struct call_span span = {event->call.depth, .is_open = event->kind == TRACE_ENTRY};
+    if (event->kind == TRACE_EXIT) {
+        span.time = end_span(spans, event, time, own);
+    } else {
+        time = refine_start(spans, time);
+        span.time = (struct interval){time, later_by(time, event->call.ns)};
+    }
+    if (event->kind == TRACE_LEAF)
+        array_push(own, span.time);
+    if (!event->call.depth)
+        spans->count = 0;
+    array_push(spans, span);
+}
+
+/*
+ * Appends the parts of `own`, cut or stretched to add up to exactly `self` ns. Their sum may differ
+ * from it: stamps are coarser than durations, and with sleep-time off a duration leaves sleep out.
+ */
+static void fit_parts(const interval_list *own, uint64_t self, interval_list *fitted)
+{
+    array_for_each(part, own) {
+        uint64_t length = (uint64_t)(part->end - part->start);
+        if (length > self || part == &array_last(own))
+            length = self;
+        if (length)
+            array_push(fitted, {part->start, later_by(part->start, length)});
+        self -= length;
+    }
 }
 
 void collector_measure(struct call_collector *collector, uint64_t ns, uint64_t inner,
@@ -96,8 +185,7 @@ void collector_measure(struct call_collector *collector, uint64_t ns, uint64_t i
         .maximum_at = start->stamp,
     };
     ended->first_part = collector->fitted.count;
-    if (collector->own.count)
-        spans_fit(&collector->own, ended->times.self, &collector->fitted);
+    fit_parts(&collector->own, ended->times.self, &collector->fitted);
     ended->part_count = collector->fitted.count - ended->first_part;
 }
 
@@ -108,11 +196,6 @@ bool collector_is_interrupt(struct call_collector *collector, name_id function)
         array_push(&collector->is_interrupt, pattern_match(collector->interrupts, name));
     }
     return collector->is_interrupt.items[function];
-}
-
-void collector_note_interrupt(struct call_collector *collector)
-{
-    sink_note(collector->sink, &interrupt);
 }
 
 /* Adds the parts of a call's self time whose times are known, and returns their sum. */
@@ -154,7 +237,7 @@ void collector_rank(struct call_collector *collector, name_id function, uint64_t
 {
     if (!collector->has_slowest || ns < collector->settings->min_latency)
         return;
-    name_id task = label_task(&collector->labels, start->task);
+    name_id task = trace_name_task(collector->sink, start->task, collector->settings->no_pid);
     struct location at = trace_locate(collector->sink, start->line);
     struct slow_call call = {ns, function, task, start->cpu, start->stamp, at};
     tables_add_call(collector->settings->tables, &call);

@@ -1,12 +1,13 @@
-/* Takes calls whose paths and times are known, and adds them to the sink and the tables. */
+/*
+ * The last step for a call: its path and its self time go to the sink and to the tables. Under
+ * --timestamps, the self time is also placed on the time axis, in the gaps between the callees.
+ */
 #pragma once
 
-#include "collapse/ftrace/labels.h"
 #include "collapse/ftrace/latency/settings.h"
-#include "collapse/ftrace/latency/spans.h"
 #include "collapse/ftrace/latency/tables.h"
 
-/* Who made a call, and where in the input. For a call with no entry, it is that of the exit. */
+/* The task, place and time of a call's entry, or of its exit if the trace has no entries. */
 struct call_start {
     struct trace_task task;
     uint32_t cpu;
@@ -33,24 +34,34 @@ struct ended_call {
 
 #define NO_PATH UINT32_MAX
 
+typedef ARRAY(struct interval) interval_list;
+
+struct call_span {
+    size_t depth;
+    bool is_open;
+    struct interval time; /* empty while it is open */
+};
+
+/* One task's open calls, each followed by its finished callees. */
+typedef ARRAY(struct call_span) span_list;
+
 struct call_collector {
     const struct ftracelat_settings *settings;
     struct sink *sink;
-    struct labels labels;
     name_id unknown;   /* the frame that stands for lost callers */
     stack_id unplaced; /* the root of paths whose callers are not known yet; it gets no weight */
     bool has_stats;
     bool has_slowest;
     bool merges_calls;          /* calls that are held back may be merged by their paths */
-    bool adds_at_once;          /* a call that ends needs no more than its self time added */
+    bool adds_at_once;          /* no option needs more of a call than its self time */
     ARRAY(uint32_t) open_calls; /* by function, in all tasks; for finding recursion */
     name_list path;
 
     struct pattern *interrupts;
     ARRAY(bool) is_interrupt; /* for each of the sink's names so far */
 
-    interval_list own;    /* what spans_add() found for the current event */
-    interval_list fitted; /* the parts of the calls that have ended, and are not yet added */
+    interval_list own;    /* the parts of the ending call that no callee covers */
+    interval_list fitted; /* such parts of all calls that have ended and are not yet added */
 };
 
 void collector_init(struct call_collector *collector, const struct ftracelat_settings *settings,
@@ -70,12 +81,15 @@ stack_id collector_root(struct call_collector *collector, const struct call_star
 /* If the path starts with `unplaced`, puts `caller` in its place. */
 stack_id collector_place(struct call_collector *collector, stack_id path, stack_id caller);
 
-/* Only under --no_irq: whether the kernel begins, handles or ends an interrupt with this function.
- */
+/* Under --no_irq: whether the kernel begins, handles or ends interrupts with this function. */
 bool collector_is_interrupt(struct call_collector *collector, name_id function);
 
 /* Counts the outermost call of an interrupt that --no_irq leaves out. */
-void collector_note_interrupt(struct call_collector *collector);
+extern const struct note_kind interrupt_left_out;
+
+/* Under --timestamps, takes each entry, leaf and exit of a task, before collector_measure(). */
+void collector_add_span(struct call_collector *collector, span_list *spans,
+                        const struct trace_event *event);
 
 /*
  * Sets the times of the call that the current event ends. It took `ns`, and its callees `inner`.
@@ -93,7 +107,7 @@ void collector_rank(struct call_collector *collector, name_id function, uint64_t
 
 void collector_add(struct call_collector *collector, const struct ended_call *ended);
 
-/* Whether a list has doubled since its last merge. Merging only then costs a constant a call. */
+/* Whether a list has doubled since its last merge. That keeps the time for merging linear. */
 static inline bool collector_should_merge(const struct call_collector *collector, size_t count,
                                           size_t after_last_merge)
 {

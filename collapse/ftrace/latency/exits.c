@@ -99,7 +99,7 @@ static void drop_interrupt(struct exit_stack *exits, struct call_collector *coll
                            const struct trace_event *exit, const struct exit_level *callees,
                            const struct call_start *start)
 {
-    collector_note_interrupt(collector);
+    sink_note(collector->sink, &interrupt_left_out);
     exits->calls.count -= callees->count;
     if (exit->call.depth) {
         struct exit_level *level = find_level(exits, exit->call.depth, start);

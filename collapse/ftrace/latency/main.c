@@ -1,8 +1,17 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "collapse/driver.h"
-#include "collapse/ftrace/latency/graph_files.h"
-#include "collapse/ftrace/latency/parser.h"
+#include "collapse/ftrace/formats.h"
 #include "collapse/ftrace/latency/tables.h"
-#include "common/profile/units.h"
+#include "common/folded/folded.h"
+#include "common/view/transform.h"
+
+/*
+ * Under -f and -m, the folded lines go to files. An input's stem is its path less the extension.
+ * It names the input's root frame, and under -f its file: runs/a.log gives runs/a_flamegraph.log.
+ */
+#define MERGED_STEM "merged"
 
 struct settings {
     struct ftracelat_settings stage;
@@ -10,6 +19,8 @@ struct settings {
     bool writes_files;
     bool merges_files;
     bool debug;
+    struct names stem_texts;
+    text_list stems; /* for each input, under -f and -m */
 };
 
 static const char *const stats_orders[] = {
@@ -21,9 +32,8 @@ static const char *const stats_orders[] = {
 static bool set_stats(void *field, const char *value, struct buffer *error)
 {
     (void)error;
-    bool *stats = field;
     for (enum stats_order order = 0; order < STATS_ORDERS; order++)
-        stats[order] |= strcmp(value, stats_orders[order]) == 0;
+        *(unsigned *)field |= strcmp(value, stats_orders[order]) == 0 ? 1U << order : 0;
     return true;
 }
 
@@ -116,34 +126,103 @@ static const struct program program = {
         },
 };
 
-static bool has_tables(const struct latency_tables *tables)
+static const char *input_path(const struct command_line *line, size_t input)
 {
-    return tables->slowest_count || tables_have_stats(tables);
+    return line->operands.count ? line->operands.items[input] : "-";
 }
 
-/* Under -f and -m, each input gets a root frame, and tables are printed even if none is asked for.
- */
-static void prepare_files(struct settings *settings, struct graph_files *files,
-                          const struct command_line *line)
+/* "runs/test" for "runs/test.log" and "runs/test.log.gz". */
+static struct str stem_of(struct str path)
 {
-    graph_files_init(files, settings->merges_files, line);
+    if (str_equal(path, STR("-")))
+        return STR("stdin");
+    str_eat_suffix(&path, STR(".gz"));
+    struct str name = str_basename(path);
+    size_t dot = str_find_last_byte(name, '.');
+    return dot && dot != STR_NOWHERE ? str_head(path, path.len - name.len + dot) : path;
+}
+
+static const char *name_file(struct buffer *path, const char *stem)
+{
+    path->len = 0;
+    buffer_printf(path, "%s_flamegraph.log", stem);
+    return buffer_cstr(path);
+}
+
+static bool is_same_file(const char *input, const struct stat *output)
+{
+    struct stat info;
+    int error = strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(input, &info);
+    return !error && info.st_dev == output->st_dev && info.st_ino == output->st_ino;
+}
+
+/* Exits if the file for this stem is one of the inputs. */
+static void refuse_input(const struct settings *settings, const struct command_line *line,
+                         const char *stem)
+{
+    struct buffer path = {0};
+    struct stat output;
+    bool exists = stat(name_file(&path, stem), &output) == 0;
+    for (size_t i = 0; exists && i < settings->stems.count; i++) {
+        if (is_same_file(input_path(line, i), &output))
+            fail(STATUS_MISUSE,
+                 "%s is an input, and %s would replace it; rename it or leave it out",
+                 buffer_cstr(&path), settings->merges_files ? "-m" : "-f");
+    }
+    buffer_deinit(&path);
+}
+
+/* Gives each input a root frame, and asks for the default tables if the user has chosen none. */
+static void prepare_files(struct settings *settings, const struct command_line *line)
+{
+    for (size_t i = 0; i == 0 || i < line->operands.count; i++) {
+        const char *path = input_path(line, i);
+        name_id stem = names_intern(&settings->stem_texts, stem_of(str_from(path)));
+        if (stem != i)
+            fail(STATUS_MISUSE, "%s and %s would have one name in the graph; rename one",
+                 line->operands.items[stem], path);
+        array_push(&settings->stems, names_text(&settings->stem_texts, stem).data);
+    }
+    array_for_each(stem, &settings->stems)
+        refuse_input(settings, line, settings->merges_files ? MERGED_STEM : *stem);
+
     settings->stage.by_file = true;
-    settings->stage.root_names = files->stems.items;
-    bool *orders = settings->tables.orders;
-    if (!has_tables(&settings->tables))
-        orders[STATS_BY_COUNT] = orders[STATS_BY_TIME] = orders[STATS_BY_AVERAGE] = true;
+    settings->stage.root_names = settings->stems.items;
+    if (!settings->tables.orders && !settings->tables.slowest_count)
+        settings->tables.orders =
+            1U << STATS_BY_COUNT | 1U << STATS_BY_TIME | 1U << STATS_BY_AVERAGE;
 }
 
-/* `files` is NULL without -f and -m. */
-static enum status print_tables(struct settings *settings, const struct graph_files *files,
-                                const struct command_line *line)
+static void save(const struct tree *tree, const char *stem, struct notes *notes)
+{
+    struct buffer path = {0};
+    size_t lines = folded_save(tree, name_file(&path, stem));
+    notes_total(notes, "wrote %zu line%s to %s", lines, plural(lines), buffer_cstr(&path));
+    buffer_deinit(&path);
+}
+
+static void save_files(const struct settings *settings, struct sink *sink)
+{
+    if (settings->merges_files) {
+        save(&sink->tree, MERGED_STEM, &sink->notes);
+        return;
+    }
+    array_for_each(stem, &settings->stems) {
+        struct tree branch;
+        transform_select_root(&branch, &sink->tree, str_from(*stem));
+        save(&branch, *stem, &sink->notes);
+        tree_deinit(&branch);
+    }
+}
+
+static enum status print_tables(struct settings *settings, const struct command_line *line)
 {
     struct sink sink;
     settings->stage.tables = &settings->tables;
     enum status status = collapse_read(&sink, &funcgraph_format, &settings->stage, line, 0);
-    if (files && status == STATUS_OK)
-        graph_files_save(files, &sink);
-    else if (files)
+    if (settings->stems.count && status == STATUS_OK)
+        save_files(settings, &sink);
+    else if (settings->stems.count)
         message("no _flamegraph.log is written; --by_file, without -f and -m, prints what could "
                 "be read");
 
@@ -164,15 +243,14 @@ int main(int argc, char **argv)
     if (settings.debug)
         line.verbosity = VERBOSITY_VERBOSE;
 
-    struct graph_files files = {0};
-    bool has_files = settings.writes_files || settings.merges_files;
-    if (has_files)
-        prepare_files(&settings, &files, &line);
-    if (!has_tables(&settings.tables))
+    if (settings.writes_files || settings.merges_files)
+        prepare_files(&settings, &line);
+    if (!settings.tables.orders && !settings.tables.slowest_count)
         return (int)collapse_run(&funcgraph_format, &settings.stage, &line, 0);
 
-    enum status status = print_tables(&settings, has_files ? &files : NULL, &line);
-    graph_files_deinit(&files);
+    enum status status = print_tables(&settings, &line);
+    names_deinit(&settings.stem_texts);
+    array_deinit(&settings.stems);
     command_line_deinit(&line);
     return (int)status;
 }

@@ -202,7 +202,7 @@ static void leave_interrupt(struct nesting *nesting, struct call_collector *coll
     array_last(&nesting->calls).in_interrupts = ns;
     pop(nesting, collector, 0, 0);
     if (!is_in_interrupt(nesting))
-        collector_note_interrupt(collector);
+        sink_note(collector->sink, &interrupt_left_out);
 }
 
 static void leave(struct nesting *nesting, struct call_collector *collector, uint64_t ns)

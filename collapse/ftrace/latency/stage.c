@@ -10,7 +10,7 @@
 /* 32 MiB. Beyond that, events are passed on with what is known so far. */
 #define MAX_HELD_EVENTS ((size_t)1 << 19)
 
-/* A search for a CPU's task looks at all tasks and far ahead, so held events get only so many. */
+/* tasks_identify() is slow, so it runs at most this often for one batch of held events. */
 #define MAX_SEARCHES 1024
 
 /* What is known of the current trace. Empty when zeroed. */
@@ -23,8 +23,8 @@ struct graph_trace {
     size_t searches; /* since the held events began to be passed on */
 
     bool has_entries;
-    bool has_only_exits; /* in as many events as could be held */
-    bool lacks_cpus;     /* the last call named none */
+    bool has_only_exits; /* no entry was among the events that were held */
+    bool lacks_cpus;     /* the last call named no CPU */
 };
 
 struct latency_stage {
@@ -92,7 +92,7 @@ static void rename_task(struct latency_stage *stage, struct task_key from, struc
     task_deinit(&calls);
 }
 
-/* Lets a CPU that has had no banner run another task from here on, if the call shows that. */
+/* If a call on a CPU with no banner continues another CPU's task, moves that task to this CPU. */
 static void identify(struct latency_stage *stage, struct graph_cpu *cpu,
                      const struct trace_event *event, size_t ahead)
 {
@@ -127,7 +127,7 @@ static void add_call(struct latency_stage *stage, const struct graph_cpu *cpu, s
     if (sink_keeps_times(stage->base.sink)) {
         stage->has_times |= trace_time(event) != NO_TIME;
         stage->has_counter |= event->stamp.kind == STAMP_COUNTER;
-        spans_add(&task->spans, event, &collector->own);
+        collector_add_span(collector, &task->spans, event);
     }
     if (stage->trace.has_only_exits)
         exits_add(&task->exits, collector, event);
@@ -266,8 +266,8 @@ static void take(struct trace_stage *base, const struct trace_event *event)
         hold_or_pass_on(stage, event);
     } else if (event->kind == TRACE_END) {
         end_trace(stage);
-    } else if (event->kind == TRACE_END_OF_FILE && stage->collector.has_stats) {
-        tables_end_file(stage->collector.settings->tables, base->sink);
+        if (event->ends_file && stage->collector.has_stats)
+            tables_end_file(stage->collector.settings->tables, base->sink);
     }
 }
 

@@ -3,7 +3,7 @@
  *
  *     stage.c       gives each call to the task that made it (tasks.c)
  *     nesting.c     finds its path and its self time; exits.c does so in a trace with no entries
- *     collector.c   adds it to the sink (spans.c finds when it ran) and to the tables (tables.c)
+ *     collector.c   adds it to the sink and to the tables (tables.c)
  */
 #pragma once
 

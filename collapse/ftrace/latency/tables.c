@@ -40,14 +40,6 @@ void call_times_add(struct call_times *into, const struct call_times *from)
     }
 }
 
-bool tables_have_stats(const struct latency_tables *tables)
-{
-    bool has_stats = false;
-    for (enum stats_order order = 0; order < STATS_ORDERS; order++)
-        has_stats |= tables->orders[order];
-    return has_stats;
-}
-
 void tables_add_times(struct latency_tables *tables, name_id function,
                       const struct call_times *times)
 {
@@ -65,16 +57,12 @@ static int slowest_first(const void *left, const void *right)
 static void keep_slowest(struct latency_tables *tables)
 {
     array_sort(&tables->slowest, slowest_first);
-    if (tables->slowest.count > tables->slowest_count) {
+    if (tables->slowest.count > tables->slowest_count)
         tables->slowest.count = (size_t)tables->slowest_count;
-        tables->fastest_kept = array_last(&tables->slowest).ns;
-    }
 }
 
 void tables_add_call(struct latency_tables *tables, const struct slow_call *call)
 {
-    if (call->ns < tables->fastest_kept)
-        return;
     array_push(&tables->slowest, *call);
     if (tables->slowest.count / 2 > tables->slowest_count)
         keep_slowest(tables);
@@ -128,12 +116,6 @@ static void print_stamp(struct buffer *out, const struct trace_stamp *stamp)
     buffer_printf(out, " %*s", STAMP_WIDTH, text);
 }
 
-static void start_table(struct buffer *out)
-{
-    if (out->len)
-        buffer_add_byte(out, '\n');
-}
-
 static uint64_t average(const struct call_times *times)
 {
     return times->sum / times->calls;
@@ -172,7 +154,6 @@ static void print_stats(struct buffer *out, struct file_table *table, enum stats
     }
     array_sort(&table->rows, largest_first);
 
-    start_table(out);
     buffer_add_cell(out, str_from(table->file));
     buffer_printf(out, ": functions by %s\n%-*s %9s", order_titles[order], width, "function",
                   "calls");
@@ -194,7 +175,6 @@ static void print_slowest(struct buffer *out, const struct latency_tables *table
         task_width = widen(task_width, sink_text(sink, call->task));
     }
 
-    start_table(out);
     buffer_printf(out, "%-*s %*s  %-*s %4s %*s  line\n", width, "function", TIME_WIDTH,
                   "duration_us", task_width, "task", "cpu", STAMP_WIDTH, "timestamp");
     array_for_each(call, &tables->slowest) {
@@ -216,13 +196,16 @@ static void print_slowest(struct buffer *out, const struct latency_tables *table
 void tables_print(struct buffer *out, struct latency_tables *tables, const struct sink *sink)
 {
     for (enum stats_order order = 0; order < STATS_ORDERS; order++) {
-        if (!tables->orders[order])
+        if (!(tables->orders & 1U << order))
             continue;
-        array_for_each(table, &tables->files)
+        array_for_each(table, &tables->files) {
+            buffer_add(out, out->len ? STR("\n") : STR(""));
             print_stats(out, table, order);
+        }
     }
     if (tables->slowest_count) {
         keep_slowest(tables);
+        buffer_add(out, out->len ? STR("\n") : STR(""));
         print_slowest(out, tables, sink);
     }
 }

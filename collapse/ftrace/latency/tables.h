@@ -46,13 +46,12 @@ struct file_table {
 
 /* Empty when zeroed. */
 struct latency_tables {
-    bool orders[STATS_ORDERS]; /* --stats: each file gets a table in each of these orders */
-    uint64_t slowest_count;    /* --slowest */
+    unsigned orders;        /* --stats: a bit for each order in which each file gets a table */
+    uint64_t slowest_count; /* --slowest */
 
     ARRAY(struct call_times) times; /* of the current file, by function */
     ARRAY(struct file_table) files;
     ARRAY(struct slow_call) slowest;
-    uint64_t fastest_kept; /* a faster call is not among the slowest */
 };
 
 /* A sum stops at UINT64_MAX, which no duration is, so that an overflow shows in the end. */
@@ -70,8 +69,6 @@ static inline uint64_t ns_less(uint64_t a, uint64_t b)
 void call_times_add(struct call_times *into, const struct call_times *from);
 
 void tables_deinit(struct latency_tables *tables);
-
-bool tables_have_stats(const struct latency_tables *tables);
 
 void tables_add_times(struct latency_tables *tables, name_id function,
                       const struct call_times *times);

@@ -1,5 +1,5 @@
 #include "collapse/driver.h"
-#include "collapse/ftrace/stacks/parser.h"
+#include "collapse/ftrace/formats.h"
 
 #define FIELD(member) .offset = offsetof(struct tracecmd_settings, member)
 

@@ -12,7 +12,6 @@ struct queued_event {
 
 struct sched_queue {
     const struct tracecmd_settings *settings;
-    struct labels *labels;
     struct sink *sink;
     struct waiting *waiting;
     queued_id added;
@@ -28,13 +27,11 @@ static const struct waiting_advice advice = {
     .forks = "record sched:sched_wakeup_new too",
 };
 
-struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
-                                       struct labels *labels)
+struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings, struct sink *sink)
 {
     struct sched_queue *queue = memory_new(1, sizeof *queue);
     queue->settings = settings;
-    queue->labels = labels;
-    queue->sink = labels->sink;
+    queue->sink = sink;
     queue->waiting = waiting_create(&settings->waiting, &advice, queue->sink);
     return queue;
 }
@@ -73,7 +70,8 @@ static struct task_ref refer_to(struct sched_queue *queue, struct trace_task tas
 {
     struct task_ref ref = {task.pid, EMPTY_STACK};
     if (tracecmd_names_tasks(queue->settings))
-        ref.root = sink_push(queue->sink, EMPTY_STACK, label_task(queue->labels, task));
+        ref.root = sink_push(queue->sink, EMPTY_STACK,
+                             trace_name_task(queue->sink, task, queue->settings->no_pid));
     return ref;
 }
 
@@ -103,7 +101,7 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *e
         return NOT_QUEUED;
     }
     struct task_event described = describe(queue, event);
-    described.time = time ? time : 1; /* a relative clock starts at 0, which there means no time */
+    described.time = time ? time : 1; /* a relative clock starts at 0, but 0 means no time */
     return enqueue(queue, described, event->line);
 }
 

@@ -4,21 +4,20 @@
  */
 #pragma once
 
-#include "collapse/ftrace/labels.h"
+#include "collapse/ftrace/event.h"
 #include "collapse/ftrace/stacks/settings.h"
 
 /* The number of an event in the queue, from 1. */
 typedef uint64_t queued_id;
 
-/* For an event that has no use for a stack. */
+/* For an event that needs no stack. */
 #define NOT_QUEUED 0
 
-/* The settings and the labels outlive the queue. */
-struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
-                                       struct labels *labels);
+/* The settings and the sink outlive the queue. */
+struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings, struct sink *sink);
 void sched_queue_destroy(struct sched_queue *queue);
 
-/* Takes any tracepoint. Unless the result is NOT_QUEUED, it waits for sched_queue_set_stack(). */
+/* Takes any tracepoint. Unless this returns NOT_QUEUED, call sched_queue_set_stack() later. */
 queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *event);
 
 void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *event);
@@ -26,7 +25,7 @@ void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *e
 /* The frame that names the event's task, with which its stack must begin. */
 stack_id sched_queue_root(const struct sched_queue *queue, queued_id id);
 
-/* The stack is just that root if none was recorded. */
+/* If no stack was recorded, pass the root alone. */
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack);
 
 /* Weighs the waits that are still open. */

@@ -27,7 +27,7 @@ struct hit {
     /* What the stacks give. */
     struct trace_task task;
     bool has_stack[STACK_KINDS];
-    name_list frames[STACK_KINDS];
+    struct frame_list stacks[STACK_KINDS];
 };
 
 /* The hits of one ring that may get another stack, as a circular queue. */
@@ -41,7 +41,6 @@ struct pending_hits {
 struct stack_stage {
     struct trace_stage base;
     const struct tracecmd_settings *settings;
-    struct labels labels;
     ARRAY(struct pending_hits) rings;
     struct sched_queue *queue; /* NULL without --off-cpu */
 
@@ -82,6 +81,22 @@ static weight_t weigh_pages(uint64_t order, uint64_t page_kib)
     return fits ? weight_of(page_kib << order) : WEIGHT_OVERFLOW;
 }
 
+/* "MIGRATE_MOVABLE, GFP_KERNEL|__GFP_ZERO" */
+static name_id name_page_type(struct sink *sink, uint64_t migrate_type, struct str gfp_flags)
+{
+    static const char *const types[] = {"UNMOVABLE",  "MOVABLE", "RECLAIMABLE",
+                                        "HIGHATOMIC", "CMA",     "ISOLATE"};
+    struct buffer *text = &sink->frame_text;
+    buffer_set(text, STR("MIGRATE_"));
+    if (migrate_type < COUNT_OF(types))
+        buffer_add(text, str_from(types[migrate_type]));
+    else
+        buffer_add_u64(text, migrate_type);
+    if (gfp_flags.len)
+        frame_print_label(text, ", ", gfp_flags);
+    return sink_name(sink, buffer_str(text));
+}
+
 /* Gives the hit its root frames and its weight. Returns why it is left out, or NULL. */
 static const struct note_kind *read_tracepoint(struct stack_stage *stage,
                                                const struct tracepoint *point, struct hit *hit)
@@ -103,14 +118,14 @@ static const struct note_kind *read_tracepoint(struct stack_stage *stage,
     if (settings->page_order) {
         if (!point->read_number(point->record, STR("order"), &number))
             return &no_page_field;
-        hit->root = sink_push(sink, hit->root, label_order(&stage->labels, number));
+        hit->root = sink_push(sink, hit->root, trace_name_number(sink, "order ", number));
         hit->weight = weigh_pages(number, settings->page_size);
     }
     if (settings->page_type) {
         if (!point->read_number(point->record, STR("migratetype"), &number))
             return &no_page_field;
         struct str flags = point->read_flags(point->record, STR("gfp_flags"));
-        hit->root = sink_push(sink, hit->root, label_page_type(&stage->labels, number, flags));
+        hit->root = sink_push(sink, hit->root, name_page_type(sink, number, flags));
     }
     if (settings->weight_field) {
         if (!point->read_number(point->record, str_from(settings->weight_field), &number))
@@ -120,17 +135,10 @@ static const struct note_kind *read_tracepoint(struct stack_stage *stage,
     return NULL;
 }
 
-static stack_id push_frames(struct stack_stage *stage, stack_id stack, const name_list *frames)
-{
-    for (size_t i = frames->count; i-- > 0;)
-        stack = sink_push(stage->base.sink, stack, frames->items[i]);
-    return stack;
-}
-
 static stack_id push_stacks(struct stack_stage *stage, stack_id root, const struct hit *hit)
 {
-    stack_id user = push_frames(stage, root, &hit->frames[USER_STACK]);
-    return push_frames(stage, user, &hit->frames[KERNEL_STACK]);
+    stack_id user = sink_push_frames(stage->base.sink, root, &hit->stacks[USER_STACK]);
+    return sink_push_frames(stage->base.sink, user, &hit->stacks[KERNEL_STACK]);
 }
 
 static void add_sample(struct stack_stage *stage, const struct hit *hit)
@@ -138,7 +146,7 @@ static void add_sample(struct stack_stage *stage, const struct hit *hit)
     struct sink *sink = stage->base.sink;
     stack_id root = hit->root;
     if (tracecmd_names_tasks(stage->settings))
-        root = sink_push(sink, root, label_task(&stage->labels, hit->task));
+        root = sink_push(sink, root, trace_name_task(sink, hit->task, stage->settings->no_pid));
 
     stack_id stack = push_stacks(stage, root, hit);
     if (stack == root) {
@@ -151,20 +159,15 @@ static void add_sample(struct stack_stage *stage, const struct hit *hit)
     sink_add_sample(sink, &(struct sample){stack, hit->weight, timing, hit->time});
 }
 
-/* Whether an event with no stack would have had a weight, and so gets a note. */
-static bool weighs_by_event(const struct stack_stage *stage)
-{
-    return !stage->queue && (stage->settings->page_order || stage->settings->weight_field);
-}
-
-/* The hit gets no more events: adds it, or notes why not. */
+/* Adds a complete hit to the sink or the queue, or notes why it is left out. */
 static void fold(struct stack_stage *stage, const struct hit *hit)
 {
     if (hit->queued != NOT_QUEUED) {
         stack_id root = sched_queue_root(stage->queue, hit->queued);
         sched_queue_set_stack(stage->queue, hit->queued, push_stacks(stage, root, hit));
     } else if (!hit->has_stack[KERNEL_STACK] && !hit->has_stack[USER_STACK]) {
-        if (!hit->left_out && weighs_by_event(stage))
+        bool has_weight = stage->settings->page_order || stage->settings->weight_field;
+        if (has_weight && !hit->left_out && !stage->queue)
             trace_note(stage->base.sink, &no_stack, hit->line);
     } else if (hit->left_out) {
         trace_note(stage->base.sink, hit->left_out, hit->line);
@@ -212,7 +215,7 @@ static struct hit *start_hit(struct stack_stage *stage, struct pending_hits *pen
     hit->queued = NOT_QUEUED;
     for (enum stack_kind kind = 0; kind < STACK_KINDS; kind++) {
         hit->has_stack[kind] = false;
-        hit->frames[kind].count = 0;
+        frame_list_clear(&hit->stacks[kind]);
     }
     return hit;
 }
@@ -284,7 +287,7 @@ static void take_stack(struct stack_stage *stage, const struct trace_event *even
     hit->task = event->origin.task;
     hit->has_stack[kind] = true;
     for (size_t i = 0; i < event->stack.count; i++)
-        array_push(&hit->frames[kind], event->stack.frames[i]);
+        array_push(&hit->stacks[kind].frames, event->stack.frames[i]);
     if (kind == USER_STACK || !settings->user_stack)
         fold_newest(stage, pending);
 }
@@ -302,8 +305,8 @@ static void forget_rings(struct stack_stage *stage)
 {
     array_for_each(pending, &stage->rings) {
         for (size_t i = 0; i < MAX_PENDING; i++) {
-            array_deinit(&pending->hits[i].frames[KERNEL_STACK]);
-            array_deinit(&pending->hits[i].frames[USER_STACK]);
+            frame_list_deinit(&pending->hits[i].stacks[KERNEL_STACK]);
+            frame_list_deinit(&pending->hits[i].stacks[USER_STACK]);
         }
     }
     array_deinit(&stage->rings);
@@ -353,7 +356,6 @@ static void destroy(struct trace_stage *base)
     forget_rings(stage);
     if (stage->queue)
         sched_queue_destroy(stage->queue);
-    labels_deinit(&stage->labels);
     free(stage);
 }
 
@@ -386,13 +388,12 @@ struct trace_stage *stack_stage_create(const struct tracecmd_settings *settings,
     *stage = (struct stack_stage){
         .base = {sink, needs, take, finish, destroy},
         .settings = settings,
-        .labels = {sink, settings->no_pid},
         .page_alloc = sink_name(sink, STR("mm_page_alloc")),
         .filter = filter ? sink_name(sink, without_system(str_from(filter))) : NO_NAME,
         .leaf = leaf && leaf[0] ? sink_name(sink, str_from(leaf)) : NO_NAME,
     };
     if (off_cpu)
-        stage->queue = sched_queue_create(settings, &stage->labels);
+        stage->queue = sched_queue_create(settings, sink);
     else
         sink_set_unit(sink, find_unit(settings));
     return &stage->base;

@@ -1,5 +1,4 @@
-#include "collapse/ftrace/text/calls.h"
-
+/* Reads the calls in function_graph text, as the kernel or trace-cmd prints them. */
 #include "collapse/ftrace/text/reader.h"
 #include "collapse/ftrace/text/tracepoint.h"
 
@@ -30,9 +29,7 @@ static const struct note_kind damaged = {"line", "left out for being cut or wrap
 
 void *call_reader_create(struct trace_stage *stage)
 {
-    struct call_reader *reader = memory_new(1, sizeof *reader);
-    text_reader_init(&reader->text, stage);
-    return reader;
+    return text_reader_create(stage, sizeof(struct call_reader));
 }
 
 static void push_call(struct call_reader *reader, enum trace_event_kind kind, struct str function,
@@ -201,10 +198,10 @@ static bool is_untimed(struct str line)
     return is_leaf || str_starts_with(line, STR("} /* "));
 }
 
-static void end_trace(struct call_reader *reader)
+static void end_trace(struct call_reader *reader, bool ends_file)
 {
     struct sink *sink = reader->text.sink;
-    text_end_trace(&reader->text);
+    text_end_trace(&reader->text, ends_file);
     if (reader->untimed_line && !reader->has_durations) {
         sink->at.line = reader->untimed_line;
         sink_fail(sink, STATUS_MISUSE,
@@ -218,18 +215,13 @@ static void end_trace(struct call_reader *reader)
 static void read_other_line(struct call_reader *reader, struct str line)
 {
     struct sink *sink = reader->text.sink;
-    reader->event = (struct trace_event){TRACE_BANNER, NO_ORIGIN};
-    if (columns_parse_banner(&reader->text.columns, line, &reader->event)) {
-        text_push(&reader->text, &reader->event);
+    enum text_role role = text_read_other(&reader->text, line);
+    if (role == TEXT_TITLE)
+        end_trace(reader, false);
+    reader->event = (struct trace_event){.origin = NO_ORIGIN};
+    if (role != TEXT_UNKNOWN || read_report_event(reader, str_trim_start(line)))
         return;
-    }
-    if (text_read_loss(&reader->text, line) || read_report_event(reader, str_trim_start(line)))
-        return;
-    if (text_is_title(line))
-        end_trace(reader);
-    else if (text_is_heading(line))
-        return;
-    else if (is_damaged(line))
+    if (is_damaged(line))
         sink_note(sink, &damaged);
     else if (!reader->untimed_line && is_untimed(line))
         reader->untimed_line = sink->at.line;
@@ -240,7 +232,7 @@ void call_reader_line(void *state, struct str line)
     struct call_reader *reader = state;
     line = unwrap(line);
 
-    /* To rule a layout out takes as long as to read it, so the last line's is tried first. */
+    /* Trying the wrong layout is slow, so the previous line's layout is tried first. */
     if (reader->is_kernel_layout && read_kernel_line(reader, line))
         return;
     if (read_prefixed_line(reader, line))
@@ -253,20 +245,5 @@ void call_reader_line(void *state, struct str line)
 
 void call_reader_end_of_file(void *state)
 {
-    struct call_reader *reader = state;
-    end_trace(reader);
-    text_push(&reader->text, &(struct trace_event){TRACE_END_OF_FILE});
-}
-
-void call_reader_finish(void *state)
-{
-    struct call_reader *reader = state;
-    reader->text.stage->finish(reader->text.stage);
-}
-
-void call_reader_destroy(void *state)
-{
-    struct call_reader *reader = state;
-    text_reader_deinit(&reader->text);
-    free(reader);
+    end_trace(state, true);
 }

@@ -180,14 +180,11 @@ static bool take_usual_prefix(struct str *line, struct printed_columns *printed)
     if (str_first(str_skip(*line, COMM_WIDTH)) == '-' && take_from_dash(line, COMM_WIDTH, printed))
         return true;
     struct str head = str_head(*line, MAX_PREFIX);
-    for (size_t from = 0;;) {
-        size_t dash = str_find_byte(str_skip(head, from), '-');
-        if (dash == STR_NOWHERE)
-            return false;
-        if (take_from_dash(line, from + dash, printed))
+    for (size_t at = 0; find_next(head, '-', &at); at++) {
+        if (take_from_dash(line, at, printed))
             return true;
-        from += dash + 1;
     }
+    return false;
 }
 
 /* "db-flush-22   178   1 0 00000000 00000001 [007774fc] 98.835ms (+0.174ms):" */
@@ -327,11 +324,7 @@ static bool parse_task(struct str text, struct printed_columns *printed)
 static void take_task_and_flags(struct str *text, struct printed_columns *printed)
 {
     struct str head = str_head(*text, MAX_TASK_WIDTH);
-    for (size_t at = 0;; at++) {
-        size_t distance = str_find_byte(str_skip(head, at), '|');
-        if (distance == STR_NOWHERE)
-            break;
-        at += distance;
+    for (size_t at = 0; find_next(head, '|', &at); at++) {
         struct str rest = str_skip(*text, at + 1);
         skip_graph_flags(&rest);
         if (starts_with_duration(rest) && parse_task(str_head(head, at), printed)) {
@@ -385,28 +378,5 @@ bool columns_take_graph(struct columns *columns, struct str *line, struct trace_
     if (columns->reads_stamps)
         read_stamp(columns, stamp, event);
     *line = rest;
-    return true;
-}
-
-bool columns_parse_banner(struct columns *columns, struct str line, struct trace_event *event)
-{
-    struct printed_columns prev = {0};
-    struct printed_columns next;
-    if (!columns_take_cpu(&line, &prev.cpu))
-        return false;
-    struct str head = str_head(line, MAX_TASK_WIDTH);
-    size_t arrow = 0;
-    for (;; arrow++) { /* a task's name may hold an arrow too */
-        size_t distance = str_find(str_skip(head, arrow), STR(" => "));
-        if (distance == STR_NOWHERE)
-            return false;
-        arrow += distance;
-        if (parse_task(str_head(head, arrow), &prev))
-            break;
-    }
-    if (!parse_task(str_skip(line, arrow + strlen(" => ")), &next))
-        return false;
-    event->origin = find_origin(columns, &prev);
-    event->next = columns_task(columns, next.pid, next.comm);
     return true;
 }

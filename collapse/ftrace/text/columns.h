@@ -17,7 +17,7 @@
 /* A prefix ends within this many bytes, so an event's own text is not searched for one. */
 #define MAX_PREFIX 256
 
-/* The columns of an earlier line and what they meant. The next line mostly has the same bytes. */
+/* The last columns that were parsed, and their result. The next line mostly repeats them. */
 struct recent_columns {
     char text[MAX_PREFIX];
     size_t len;
@@ -27,8 +27,8 @@ struct recent_columns {
 struct columns {
     struct sink *sink;
     bool reads_stamps;
-    const char *clock;  /* the one that the sink was last told of */
-    struct names rings; /* an instance and a CPU for each */
+    const char *clock;  /* the last one given to sink_set_clock() */
+    struct names rings; /* numbers each pair of an instance and a CPU */
 
     struct recent_columns prefix; /* up to its stamp's last run of digits */
     size_t stamp_start;           /* in that prefix */
@@ -50,9 +50,6 @@ bool columns_take_prefix(struct columns *columns, struct str *line, struct trace
 /* The same for graph columns. `duration` gets the number in the last one, which may be blank. */
 bool columns_take_graph(struct columns *columns, struct str *line, struct trace_event *event,
                         struct str *duration);
-
-/* " 1)  db-flus-280   =>  web wor-279". Fills the event's origin and its next task. */
-bool columns_parse_banner(struct columns *columns, struct str line, struct trace_event *event);
 
 /* Removes " 1)", the CPU among graph columns. */
 bool columns_take_cpu(struct str *text, uint32_t *cpu);

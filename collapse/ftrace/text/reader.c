@@ -1,96 +1,105 @@
 #include "collapse/ftrace/text/reader.h"
 
-struct lost_events {
-    struct str instance;
-    uint32_t cpu;   /* NO_CPU for the total in the heading */
-    uint64_t count; /* 0 if the line does not say */
+#define CPU "(?<cpu>\\d{1,9})"
+
+/* A task's name may hold dashes and arrows. Bounds on names also bound the backtracking. */
+static const struct {
+    enum text_role role;
+    const char *first_bytes;
+    const char *pattern;
+} rows[] = {
+    /* "1)  db-flus-280   =>  web wor-279" */
+    {TEXT_BANNER, "0123456789",
+     "^" CPU "\\) *+(?<comm>.{0,40}?)-(?<pid>\\d{1,9}) ++=> ++"
+     "(?<next_comm>.{0,256})-(?<next_pid>\\d{1,9})$"},
+    {TEXT_OVERWRITTEN, "#", "^# entries-in-buffer/entries-written: (?<kept>\\d++)/(?<all>\\d++)"},
+    {TEXT_LATE_START, "#", "^##### CPU " CPU " buffer started"},
+    /* "CPU:0 [LOST 279 EVENTS]", "pages: CPU:2 [291 EVENTS DROPPED]", or either with no number */
+    {TEXT_DROPPED, NULL,
+     "^(?=.*+(?<=\\]))(?<instance>.{0,256}?):? *+CPU:" CPU
+     " \\[(?:LOST )?(?:(?<all>\\d++) )?EVENTS(?: DROPPED)?\\]$"},
+    {TEXT_TITLE, "#c", "^(?:# tracer: |cpus=)"},
+    {TEXT_HEADING, "#vC", "^(?:#|version = |CPU .* is empty$)"},
 };
 
-void text_reader_init(struct text_reader *reader, struct trace_stage *stage)
+void *text_reader_create(struct trace_stage *stage, size_t size)
 {
-    *reader = (struct text_reader){
-        .stage = stage,
-        .sink = stage->sink,
-        .columns = {.sink = stage->sink, .reads_stamps = stage->needs.stamps},
-    };
+    struct text_reader *reader = memory_new(1, size);
+    reader->stage = stage;
+    reader->sink = stage->sink;
+    reader->columns = (struct columns){.sink = stage->sink, .reads_stamps = stage->needs.stamps};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        pattern_table_add(&reader->shapes, rows[i].pattern, rows[i].first_bytes);
+    return reader;
 }
 
-void text_reader_deinit(struct text_reader *reader)
+void text_reader_finish(void *state)
 {
+    struct text_reader *reader = state;
+    reader->stage->finish(reader->stage);
+}
+
+void text_reader_destroy(void *state)
+{
+    struct text_reader *reader = state;
     reader->stage->destroy(reader->stage);
     columns_reset(&reader->columns);
+    pattern_table_deinit(&reader->shapes);
+    free(reader);
 }
 
-/* "# entries-in-buffer/entries-written: 584/1798", the only sign where one CPU was traced. */
-static bool parse_overwritten(struct str line, struct lost_events *lost)
+/* 0 if the line does not have that group. */
+static uint64_t number_in(const struct pattern *match, const char *group)
 {
-    uint64_t kept;
-    uint64_t written;
-    if (!str_eat_prefix(&line, STR("# entries-in-buffer/entries-written: ")) ||
-        !str_to_u64(str_take_until(&line, '/'), &kept) ||
-        !str_to_u64(str_take_word(&line), &written) || written <= kept)
-        return false;
-    *lost = (struct lost_events){.cpu = NO_CPU, .count = written - kept};
-    return true;
+    uint64_t number;
+    return str_to_u64(pattern_named(match, group), &number) ? number : 0;
 }
 
-/* "##### CPU 3 buffer started ####": this CPU's older events were overwritten. */
-static bool parse_late_start(struct str line, struct lost_events *lost)
+static void read_banner(struct text_reader *reader, const struct pattern *match)
 {
-    return str_eat_prefix(&line, STR("##### CPU ")) && take_id(&line, &lost->cpu) &&
-           str_starts_with(line, STR(" buffer started"));
+    struct columns *columns = &reader->columns;
+    struct trace_event event = {TRACE_BANNER};
+    event.origin = columns_origin(columns, STR(""), (uint32_t)number_in(match, "cpu"));
+    event.origin.task =
+        columns_task(columns, (uint32_t)number_in(match, "pid"), pattern_named(match, "comm"));
+    event.next = columns_task(columns, (uint32_t)number_in(match, "next_pid"),
+                              pattern_named(match, "next_comm"));
+    text_push(reader, &event);
 }
 
-/* "CPU:0 [LOST 279 EVENTS]", "pages: CPU:2 [291 EVENTS DROPPED]", or either with no number. */
-static bool parse_dropped(struct str line, struct lost_events *lost)
+static void read_loss(struct text_reader *reader, const struct pattern *match, enum text_role role)
 {
-    if (!str_eat_suffix(&line, STR("EVENTS]")) && !str_eat_suffix(&line, STR("EVENTS DROPPED]")))
-        return false;
-    size_t start = str_find(line, STR("CPU:"));
-    if (start == STR_NOWHERE)
-        return false;
-    lost->instance = str_trim(str_head(line, start));
-    str_eat_suffix(&lost->instance, STR(":"));
+    bool is_total = role == TEXT_OVERWRITTEN;
+    uint64_t all = number_in(match, "all");
+    uint64_t kept = number_in(match, "kept");
+    if (is_total && all <= kept)
+        return;
+    reader->has_loss_total |= is_total;
+    if (role != TEXT_LATE_START || !reader->has_loss_total)
+        trace_note_loss(reader->sink, all - kept);
 
-    line = str_skip(line, start + strlen("CPU:"));
-    if (!take_id(&line, &lost->cpu) || !str_eat_prefix(&line, STR(" [")))
-        return false;
-    str_eat_prefix(&line, STR("LOST "));
-    str_to_u64(str_trim(line), &lost->count);
-    return true;
+    uint32_t cpu = is_total ? NO_CPU : (uint32_t)number_in(match, "cpu");
+    struct str instance = pattern_named(match, "instance");
+    text_push(reader,
+              &(struct trace_event){TRACE_LOSS, columns_origin(&reader->columns, instance, cpu)});
 }
 
-bool text_read_loss(struct text_reader *reader, struct str line)
+enum text_role text_read_other(struct text_reader *reader, struct str line)
 {
-    struct lost_events lost = {0};
-    line = str_trim_start(line);
-    bool is_late_start = parse_late_start(line, &lost);
-    if (!is_late_start && !parse_overwritten(line, &lost) && !parse_dropped(line, &lost))
-        return false;
-    reader->has_loss_total |= lost.cpu == NO_CPU;
-    if (!is_late_start || !reader->has_loss_total)
-        trace_note_loss(reader->sink, lost.count);
-    struct trace_origin origin = columns_origin(&reader->columns, lost.instance, lost.cpu);
-    text_push(reader, &(struct trace_event){TRACE_LOSS, origin});
-    return true;
+    size_t row;
+    const struct pattern *match =
+        pattern_table_match(&reader->shapes, ALL_ROWS, str_trim_start(line), &row);
+    enum text_role role = match ? rows[row].role : TEXT_UNKNOWN;
+    if (role == TEXT_BANNER)
+        read_banner(reader, match);
+    else if (role == TEXT_OVERWRITTEN || role == TEXT_LATE_START || role == TEXT_DROPPED)
+        read_loss(reader, match, role);
+    return role;
 }
 
-void text_end_trace(struct text_reader *reader)
+void text_end_trace(struct text_reader *reader, bool ends_file)
 {
-    text_push(reader, &(struct trace_event){TRACE_END});
+    text_push(reader, &(struct trace_event){TRACE_END, .ends_file = ends_file});
     columns_reset(&reader->columns);
     reader->has_loss_total = false;
-}
-
-bool text_is_title(struct str line)
-{
-    return str_starts_with(line, STR("# tracer: ")) || str_starts_with(line, STR("cpus="));
-}
-
-bool text_is_heading(struct str line)
-{
-    line = str_trim_start(line);
-    return str_first(line) == '#' || str_starts_with(line, STR("cpus=")) ||
-           str_starts_with(line, STR("version = ")) ||
-           (str_starts_with(line, STR("CPU ")) && str_ends_with(line, STR(" is empty")));
 }

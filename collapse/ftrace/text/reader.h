@@ -1,6 +1,6 @@
 /*
- * Text as a source of events. There is a reader for each stage, calls.c and stacks.c, and this is
- * what both do alike: they push events, and read the headings and losses between them.
+ * Text as a source of events. There is a reader for each stage: calls.c and stacks.c. Both start
+ * with a struct text_reader, which pushes their events and reads the lines between events.
  */
 #pragma once
 
@@ -10,12 +10,35 @@ struct text_reader {
     struct trace_stage *stage;
     struct sink *sink;
     struct columns columns;
+    struct pattern_table shapes;
     bool has_loss_total; /* the heading has counted the events that were overwritten */
 };
 
-/* The reader owns the stage. */
-void text_reader_init(struct text_reader *reader, struct trace_stage *stage);
-void text_reader_deinit(struct text_reader *reader);
+enum text_role {
+    TEXT_UNKNOWN,
+    TEXT_TITLE,   /* a trace's first line */
+    TEXT_HEADING, /* any other line above its events */
+    TEXT_BANNER,
+    TEXT_OVERWRITTEN, /* the total of all CPUs' losses */
+    TEXT_LATE_START,  /* this CPU's older events were overwritten */
+    TEXT_DROPPED,
+};
+
+/* The functions of a struct format. A reader owns its stage. */
+void *call_reader_create(struct trace_stage *stage);
+void call_reader_line(void *state, struct str line);
+void call_reader_end_of_file(void *state);
+
+void *stack_reader_create(struct trace_stage *stage);
+void stack_reader_line(void *state, struct str line);
+void stack_reader_end_of_file(void *state);
+void stack_reader_finish(void *state);
+void stack_reader_destroy(void *state);
+
+/* `size` is that of the whole reader, whose other members are zeroed. */
+void *text_reader_create(struct trace_stage *stage, size_t size);
+void text_reader_finish(void *state);
+void text_reader_destroy(void *state);
 
 /* Pushes an event of the current line. */
 static inline void text_push(struct text_reader *reader, struct trace_event *event)
@@ -24,14 +47,8 @@ static inline void text_push(struct text_reader *reader, struct trace_event *eve
     reader->stage->take(reader->stage, event);
 }
 
-/* If the line tells of lost events, notes them and pushes a TRACE_LOSS. */
-bool text_read_loss(struct text_reader *reader, struct str line);
+/* Tells what a line with no prefix is. For a banner or a loss, also pushes its event. */
+enum text_role text_read_other(struct text_reader *reader, struct str line);
 
 /* Pushes a TRACE_END, and forgets the trace. */
-void text_end_trace(struct text_reader *reader);
-
-/* Whether this is a trace's first line: "# tracer: nop", "cpus=4". */
-bool text_is_title(struct str line);
-
-/* Whether this is any of the lines that head a trace. */
-bool text_is_heading(struct str line);
+void text_end_trace(struct text_reader *reader, bool ends_file);

@@ -52,6 +52,14 @@ static inline size_t skip_padding(struct str *text)
     return count;
 }
 
+/* Moves `at` forward to the next such byte. False if there is none. */
+static inline bool find_next(struct str text, char byte, size_t *at)
+{
+    size_t distance = str_find_byte(str_skip(text, *at), byte);
+    *at += distance;
+    return distance != STR_NOWHERE;
+}
+
 static inline size_t count_digits(struct str text, size_t start)
 {
     size_t at = start;

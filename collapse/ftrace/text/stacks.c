@@ -1,11 +1,9 @@
 /*
- * A stack is a title with a prefix, and then a line for each frame, innermost first:
+ * Reads tracepoints and stacks. A stack is a title, and a line for each frame, innermost first:
  *
  *     sh-5  [001] .....  7.827299: <stack trace>
  *      => __alloc_pages+0x93/0xd0
  */
-#include "collapse/ftrace/text/stacks.h"
-
 #include <inttypes.h>
 
 #include "collapse/ftrace/text/reader.h"
@@ -13,7 +11,7 @@
 #include "collapse/waiting/sched_text.h"
 #include "common/base/memo.h"
 
-/* Call sites make far more texts than there are folded stacks, so the memo has a limit. */
+/* With their offsets, stacks have far more texts than folded lines, so the memo has a limit. */
 #define MAX_MEMO_BYTES ((size_t)16 << 20)
 
 #define RAW_FIELDS_ADVICE "print without trace-cmd report -R or options/fields"
@@ -53,8 +51,7 @@ static const struct note_kind unreadable = {
 
 void *stack_reader_create(struct trace_stage *stage)
 {
-    struct stack_reader *reader = memory_new(1, sizeof *reader);
-    text_reader_init(&reader->text, stage);
+    struct stack_reader *reader = text_reader_create(stage, sizeof *reader);
     reader->known.keys.max_bytes = MAX_MEMO_BYTES;
     return reader;
 }
@@ -283,28 +280,26 @@ static bool read_graph_line(struct stack_reader *reader, struct str line)
     return true;
 }
 
-static void end_trace(struct stack_reader *reader)
+static void end_trace(struct stack_reader *reader, bool ends_file)
 {
     if (reader->has_unreadable_switch && !reader->has_readable_switch)
         sink_fail(reader->text.sink, STATUS_MISUSE,
                   "no sched_switch has fields that can be read; " RAW_FIELDS_ADVICE);
     reader->has_readable_switch = reader->has_unreadable_switch = false;
-    text_end_trace(&reader->text);
+    text_end_trace(&reader->text, ends_file);
 }
 
 /* With context-info off no line has a prefix, and an excerpt may begin in the middle of one. */
 static void read_line_without_prefix(struct stack_reader *reader, struct str line)
 {
     const struct trace_event bare = {.origin = NO_ORIGIN};
-    if (text_read_loss(&reader->text, line))
-        return;
-    if (text_is_title(line))
-        end_trace(reader);
+    enum text_role role = text_read_other(&reader->text, line);
+    if (role == TEXT_TITLE)
+        end_trace(reader, false);
     else if (str_last(line) == '>' && str_contains(line, STR("stack trace")))
         read_stack_title(reader, &bare, str_skip(line, str_find_last_byte(line, '<')));
-    else if (text_is_heading(line) || read_graph_line(reader, line))
-        return;
-    else if (printed_event_parse(str_trim_start(line), &(struct printed_event){0}))
+    else if (role == TEXT_UNKNOWN && !read_graph_line(reader, line) &&
+             printed_event_parse(str_trim_start(line), &(struct printed_event){0}))
         read_tracepoint(reader, bare, str_trim_start(line));
 }
 
@@ -342,10 +337,8 @@ void stack_reader_line(void *state, struct str line)
 
 void stack_reader_end_of_file(void *state)
 {
-    struct stack_reader *reader = state;
-    close_stack(reader);
-    end_trace(reader);
-    text_push(&reader->text, &(struct trace_event){TRACE_END_OF_FILE});
+    close_stack(state);
+    end_trace(state, true);
 }
 
 void stack_reader_finish(void *state)
@@ -361,10 +354,9 @@ void stack_reader_finish(void *state)
 void stack_reader_destroy(void *state)
 {
     struct stack_reader *reader = state;
-    text_reader_deinit(&reader->text);
     buffer_deinit(&reader->name);
     buffer_deinit(&reader->lines);
     memo_deinit(&reader->known);
     array_deinit(&reader->frames);
-    free(reader);
+    text_reader_destroy(reader);
 }

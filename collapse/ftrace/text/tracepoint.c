@@ -47,11 +47,7 @@ struct str printed_event_field(const void *record, struct str name)
 {
     const struct printed_event *event = record;
     struct str fields = event->fields;
-    for (size_t at = 0; name.len; at++) {
-        size_t distance = str_find_byte(str_skip(fields, at), name.data[0]);
-        if (distance == STR_NOWHERE)
-            break;
-        at += distance;
+    for (size_t at = 0; name.len && find_next(fields, name.data[0], &at); at++) {
         struct str rest = str_skip(fields, at);
         if ((at && is_word(fields.data[at - 1])) || !str_eat_prefix(&rest, name))
             continue;
