@@ -1,12 +1,12 @@
 #include "collapse/bpftrace/entry.h"
 
-void entry_deinit(struct entry *entry)
+void entry_deinit(struct tracer_entry *entry)
 {
     frame_list_deinit(&entry->keys);
     frame_list_deinit(&entry->stack);
 }
 
-void entry_clear(struct entry *entry)
+void entry_clear(struct tracer_entry *entry)
 {
     frame_list_clear(&entry->keys);
     frame_list_clear(&entry->stack);
@@ -49,7 +49,7 @@ static struct str without_record_syntax(struct str key)
     return str_equal(key, STR("}")) ? STR("") : key;
 }
 
-void entry_add_keys(struct entry *entry, struct sink *sink, struct str text, bool as_one)
+void entry_add_keys(struct tracer_entry *entry, struct sink *sink, struct str text, bool as_one)
 {
     if (!entry->first_depth) {
         entry->first_depth = entry_depth(entry);
@@ -65,7 +65,7 @@ void entry_add_keys(struct entry *entry, struct sink *sink, struct str text, boo
     }
 }
 
-void entry_turn_frames_into_keys(struct entry *entry, struct sink *sink)
+void entry_turn_frames_into_keys(struct tracer_entry *entry, struct sink *sink)
 {
     array_for_each(name, &entry->stack.frames)
         frame_list_push(&entry->keys, sink, *name);
@@ -73,14 +73,14 @@ void entry_turn_frames_into_keys(struct entry *entry, struct sink *sink)
 }
 
 /* bpftrace does not say which stack is the kernel's, so their outermost frames decide. */
-static bool is_user_first(const struct entry *entry)
+static bool is_user_first(const struct tracer_entry *entry)
 {
     if (!entry->first_depth || entry->first_side == KERNEL_SIDE || entry->side == USER_SIDE)
         return false;
     return entry->first_side == USER_SIDE || entry->side == KERNEL_SIDE;
 }
 
-stack_id entry_push(struct entry *entry, struct sink *sink, stack_id root)
+stack_id entry_push(struct tracer_entry *entry, struct sink *sink, stack_id root)
 {
     if (!entry->keys.frames.count && !entry_depth(entry))
         return sink_push(sink, root, sink_name(sink, STR(NO_STACK_FRAME)));

@@ -9,10 +9,10 @@
  */
 #pragma once
 
-#include "collapse/bpftrace/frames.h"
+#include "collapse/bpftrace/shapes.h"
 
 /* Empty when zeroed. */
-struct entry {
+struct tracer_entry {
     struct location at;
     struct frame_list keys; /* outermost first */
     struct frame_list stack;
@@ -26,15 +26,15 @@ struct entry {
     enum stack_side first_side;
 };
 
-void entry_deinit(struct entry *entry);
-void entry_clear(struct entry *entry);
+void entry_deinit(struct tracer_entry *entry);
+void entry_clear(struct tracer_entry *entry);
 
-static inline size_t entry_depth(const struct entry *entry)
+static inline size_t entry_depth(const struct tracer_entry *entry)
 {
     return entry->stack.frames.count;
 }
 
-static inline void entry_add_frame(struct entry *entry, struct sink *sink,
+static inline void entry_add_frame(struct tracer_entry *entry, struct sink *sink,
                                    const struct frame_names *frame)
 {
     for (size_t i = 0; i < frame->count; i++)
@@ -45,10 +45,10 @@ static inline void entry_add_frame(struct entry *entry, struct sink *sink,
 }
 
 /* Adds the keys in bpftrace's ", sshd, 812", which also ends any stack before them. */
-void entry_add_keys(struct entry *entry, struct sink *sink, struct str text, bool as_one);
+void entry_add_keys(struct tracer_entry *entry, struct sink *sink, struct str text, bool as_one);
 
 /* For DTrace, whose keys look like frames until a frame follows. */
-void entry_turn_frames_into_keys(struct entry *entry, struct sink *sink);
+void entry_turn_frames_into_keys(struct tracer_entry *entry, struct sink *sink);
 
 /* The keys, then the user stack, then the kernel's. */
-stack_id entry_push(struct entry *entry, struct sink *sink, stack_id root);
+stack_id entry_push(struct tracer_entry *entry, struct sink *sink, stack_id root);

@@ -19,7 +19,7 @@ void map_set_deinit(struct map_set *maps)
     names_deinit(&maps->names);
 }
 
-struct map *map_set_get(struct map_set *maps, struct str name)
+struct tracer_map *map_set_get(struct map_set *maps, struct str name)
 {
     name_id id = names_intern(&maps->names, name);
     if (id == maps->items.count) {
@@ -51,7 +51,7 @@ static stack_id last_stack(const sample_list *list)
     return list->count ? array_last(list).stack : EMPTY_STACK;
 }
 
-static void compare_with_previous(struct map *map)
+static void compare_with_previous(struct tracer_map *map)
 {
     array_sort(&map->previous, compare_stacks);
     array_sort(&map->current, compare_stacks);
@@ -77,7 +77,7 @@ static void add_samples(struct map_set *maps, const sample_list *samples)
         sink_add_sample(maps->sink, sample);
 }
 
-void map_set_end_print(struct map_set *maps, struct map *map)
+void map_set_end_print(struct map_set *maps, struct tracer_map *map)
 {
     if (!map->current.count)
         return;
@@ -96,7 +96,7 @@ void map_set_end_print(struct map_set *maps, struct map *map)
     map->current.count = 0;
 }
 
-void map_supersede_print(struct map *map)
+void map_supersede_print(struct tracer_map *map)
 {
     map->superseded_prints += map->current.count > 0;
     map->current.count = 0;
@@ -115,15 +115,15 @@ void map_set_end_file(struct map_set *maps)
     }
 }
 
-static const char *name_of(const struct map_set *maps, const struct map *map)
+static const char *name_of(const struct map_set *maps, const struct tracer_map *map)
 {
     return sink_text(maps->sink, map->name).data;
 }
 
-static const struct map *find_named(struct map_set *maps, const char *wanted)
+static const struct tracer_map *find_named(struct map_set *maps, const char *wanted)
 {
     struct buffer others = {0};
-    const struct map *found = NULL;
+    const struct tracer_map *found = NULL;
     array_for_each(map, &maps->items) {
         const char *name = name_of(maps, map);
         if (strcmp(name, wanted) == 0 || (name[0] == '@' && strcmp(name + 1, wanted) == 0))
@@ -138,7 +138,7 @@ static const struct map *find_named(struct map_set *maps, const char *wanted)
 }
 
 /* bpftrace also prints the maps in which a script keeps its state, such as @start[tid]. */
-static const struct map *first_with_stacks(const struct map_set *maps)
+static const struct tracer_map *first_with_stacks(const struct map_set *maps)
 {
     name_id unnamed = names_find(&maps->names, STR("@")); /* all that the Perl script reads */
     if (maps->settings->style == AS_STACKCOLLAPSE_BPFTRACE && unnamed != NO_NAME)
@@ -151,7 +151,7 @@ static const struct map *first_with_stacks(const struct map_set *maps)
     return maps->items.items;
 }
 
-static void report_left_out(struct map_set *maps, const struct map *map)
+static void report_left_out(struct map_set *maps, const struct tracer_map *map)
 {
     struct buffer reason = {0};
     struct buffer advice = {0};
@@ -168,7 +168,7 @@ static void report_left_out(struct map_set *maps, const struct map *map)
     buffer_deinit(&advice);
 }
 
-static void report_chosen(struct map_set *maps, const struct map *map)
+static void report_chosen(struct map_set *maps, const struct tracer_map *map)
 {
     struct notes *notes = &maps->sink->notes;
     if (map->odd_values.count)
@@ -188,7 +188,7 @@ void map_set_finish(struct map_set *maps)
     if (!maps->items.count)
         return;
     const char *wanted = maps->settings->map;
-    const struct map *chosen = wanted ? find_named(maps, wanted) : first_with_stacks(maps);
+    const struct tracer_map *chosen = wanted ? find_named(maps, wanted) : first_with_stacks(maps);
     if (!chosen)
         return;
 

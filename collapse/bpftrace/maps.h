@@ -13,7 +13,7 @@
 
 typedef ARRAY(struct sample) sample_list;
 
-struct map {
+struct tracer_map {
     name_id name;
     stack_id root;
     struct tally entries;
@@ -35,27 +35,27 @@ struct map_set {
     const struct bpftrace_settings *settings;
     struct sink *sink;
     struct names names;
-    ARRAY(struct map) items; /* by the ids of `names` */
+    ARRAY(struct tracer_map) items; /* by the ids of `names` */
 };
 
 void map_set_deinit(struct map_set *maps);
 
 /* Finds or adds a map. It is valid until the next call. */
-struct map *map_set_get(struct map_set *maps, struct str name);
+struct tracer_map *map_set_get(struct map_set *maps, struct str name);
 
 /* Ends the print whose samples are in `current`, if there are any. */
-void map_set_end_print(struct map_set *maps, struct map *map);
+void map_set_end_print(struct map_set *maps, struct tracer_map *map);
 
 /* Call before adding an entry. Values are printed in rising order, so a lower one starts a print.
  */
-static inline void map_set_see_value(struct map_set *maps, struct map *map, weight_t value)
+static inline void map_set_see_value(struct map_set *maps, struct tracer_map *map, weight_t value)
 {
     if (map->current.count && value < array_last(&map->current).weight)
         map_set_end_print(maps, map);
 }
 
 /* Drops the samples in `current`, for memleak, whose next report has the totals so far. */
-void map_supersede_print(struct map *map);
+void map_supersede_print(struct tracer_map *map);
 
 void map_set_end_file(struct map_set *maps);
 

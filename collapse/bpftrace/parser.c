@@ -2,9 +2,7 @@
 
 #include "collapse/bpftrace/entry.h"
 #include "collapse/bpftrace/maps.h"
-#include "collapse/bpftrace/shapes.h"
 #include "collapse/signatures.h"
-#include "common/input/other_kinds.h"
 
 static const struct note_kind no_count = {"stack", "left out for having no count",
                                           "count stacks in a map, as in @[kstack] = count()"};
@@ -23,31 +21,28 @@ enum state {
 struct parser {
     const struct bpftrace_settings *settings;
     struct sink *sink;
-    struct pattern_table shapes;
-    struct frame_reader reader;
+    struct tracer_reader reader;
     struct map_set maps;
 
     enum state state;
-    struct entry entry;
+    struct tracer_entry entry;
     weight_t weight;
-    bool has_seen_count;  /* on a line of its own, as bcc prints it */
-    struct map *printing; /* the bpftrace map of the last entry, while its print may go on */
+    bool has_seen_count;         /* on a line of its own, as bcc prints it */
+    struct tracer_map *printing; /* the bpftrace map of the last entry, while its print may go on */
 };
 
 static void *create(const void *settings, struct sink *sink)
 {
     struct parser *parser = memory_new(1, sizeof *parser);
     *parser = (struct parser){settings, sink, .maps = {.settings = settings, .sink = sink}};
-    tracer_shapes_init(&parser->shapes);
-    frame_reader_init(&parser->reader, settings, sink);
+    tracer_reader_init(&parser->reader, settings, sink);
     return parser;
 }
 
 static void destroy(void *state)
 {
     struct parser *parser = state;
-    pattern_table_deinit(&parser->shapes);
-    frame_reader_deinit(&parser->reader);
+    tracer_reader_deinit(&parser->reader);
     map_set_deinit(&parser->maps);
     entry_deinit(&parser->entry);
     free(parser);
@@ -69,9 +64,10 @@ static void begin_entry(struct parser *parser, enum state state)
 }
 
 /* Counts the entry in its map, and returns the map. */
-static struct map *close_entry(struct parser *parser)
+static struct tracer_map *close_entry(struct parser *parser)
 {
-    struct map *map = parser->printing ? parser->printing : map_set_get(&parser->maps, STR(NO_MAP));
+    struct tracer_map *map =
+        parser->printing ? parser->printing : map_set_get(&parser->maps, STR(NO_MAP));
     map->has_stacks |= entry_depth(&parser->entry) > 0;
     tally_add(&map->entries, 1, parser->entry.at);
     parser->sink->records++;
@@ -87,7 +83,7 @@ static void drop_odd_value(struct parser *parser)
 static void keep_entry(struct parser *parser)
 {
     bool is_in_print = parser->printing || parser->state == IN_ALLOCATION;
-    struct map *map = close_entry(parser);
+    struct tracer_map *map = close_entry(parser);
     struct sample sample = {.stack = entry_push(&parser->entry, parser->sink, map->root),
                             .weight = parser->weight};
     if (is_in_print)
@@ -106,7 +102,7 @@ static void drop_entry(struct parser *parser, const struct note_kind *reason)
 /* Ends the open entry at a line that cannot belong to it. */
 static void end_entry(struct parser *parser)
 {
-    const struct entry *entry = &parser->entry;
+    const struct tracer_entry *entry = &parser->entry;
     bool expects_count =
         entry->is_dtrace || (parser->has_seen_count && (entry->is_certain || entry->is_indented));
     if (parser->state == IN_ALLOCATION || (parser->state == IN_HISTOGRAM && parser->weight))
@@ -172,7 +168,7 @@ static bool begin_map_entry(struct parser *parser, struct str text)
 
 static void add_frame(struct parser *parser, const struct frame_names *frame)
 {
-    struct entry *entry = &parser->entry;
+    struct tracer_entry *entry = &parser->entry;
     if (parser->state == BETWEEN_ENTRIES || parser->state == IN_HISTOGRAM) {
         if (parser->weight) /* With no buckets, the stack is the value in "@[7]: ", one entry. */
             end_entry(parser);
@@ -227,8 +223,8 @@ static void read_named_line(struct parser *parser, struct str line, struct trace
 {
     if (parser->settings->style == AS_STACKCOLLAPSE)
         shape.name = str_trim_start(line);
-    add_frame(parser,
-              frame_reader_add_named(&parser->reader, line, shape.name, shape.role == TRACER_TASK));
+    add_frame(parser, tracer_reader_add_named(&parser->reader, line, shape.name,
+                                              shape.role == TRACER_TASK));
 }
 
 static void state_unit(struct parser *parser, struct str unit)
@@ -240,7 +236,7 @@ static void state_unit(struct parser *parser, struct str unit)
 /* A line that the cache of frames does not have. */
 static void read_new_line(struct parser *parser, struct str line)
 {
-    struct tracer_line shape = tracer_shapes_classify(&parser->shapes, line);
+    struct tracer_line shape = tracer_reader_classify(&parser->reader, line);
     weight_t count = 0;
     if (shape.count.len)
         weight_parse(shape.count, &count);
@@ -250,7 +246,7 @@ static void read_new_line(struct parser *parser, struct str line)
         if (parser->state == IN_KEY || is_blank(str_first(line)))
             refuse_if_encoded(parser, line);
         if (parser->state == IN_KEY || tracer_may_be_frame(line))
-            add_frame(parser, frame_reader_add(&parser->reader, line));
+            add_frame(parser, tracer_reader_add(&parser->reader, line));
         else
             end_entry_and_print(parser);
         break;
@@ -335,7 +331,7 @@ static void parse_line(struct parser *parser, struct str line)
         read_new_line(parser, line);
 }
 
-/* Most frames follow the same line as last time, and comparing with it is all that they need. */
+/* Parses the line, and then takes the frames after it for as long as the cache predicts them. */
 static void take_lines(void *state, struct str line)
 {
     struct parser *parser = state;
@@ -345,7 +341,7 @@ static void take_lines(void *state, struct str line)
         return;
     const struct frame_names *frame;
     while (!parser->entry.is_dtrace && !sink->failure.status &&
-           (frame = frame_reader_take_predicted(&parser->reader, &sink->unread))) {
+           (frame = tracer_reader_take_predicted(&parser->reader, &sink->unread))) {
         sink->at.line++;
         add_frame(parser, frame);
     }

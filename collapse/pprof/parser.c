@@ -5,9 +5,6 @@
 #include "common/base/cursor.h"
 #include "common/pprof/words.h"
 
-/* No machine has been up for 20 years, so a later time is a date. */
-#define MIN_CALENDAR_TIME (NS_PER_SECOND * 20 * 365 * 24 * 3600)
-
 /* A few bytes can name a location that has any number of inlined frames. */
 #define MAX_FRAMES ((size_t)1 << 28)
 #define TOO_MANY_FRAMES                                                                            \
@@ -20,15 +17,10 @@ struct parser {
     const struct pprof_settings *settings;
     struct sink *sink;
     struct buffer first_type; /* the sample type that was folded in the first file */
-};
-
-/* One file while it is folded. It has a sink of its own, since its unit may be another. */
-struct folding {
-    const struct pprof_settings *settings;
-    struct profile profile;
-    struct sink sink;
     struct buffer text;
 
+    /* Of the current file. */
+    struct profile profile;
     name_list frames;              /* of all locations, end to end */
     ARRAY(size_t) location_starts; /* in `frames`, for each location and then for the end */
     struct frame_list stack;
@@ -49,86 +41,85 @@ static struct str module_of(struct profile *profile, const Pprof__Location *loca
     return str_eat_prefix(&module, STR("[")) ? str_take_until(&module, ']') : module;
 }
 
-static name_id name_without_symbol(struct folding *folding, struct str module)
+static name_id name_without_symbol(struct parser *parser, struct str module)
 {
-    folding->text.len = 0;
-    frame_print_unnamed(&folding->text, module, STR(""));
-    return sink_name(&folding->sink, buffer_str(&folding->text));
+    parser->text.len = 0;
+    frame_print_unnamed(&parser->text, module, STR(""));
+    return sink_name(parser->sink, buffer_str(&parser->text));
 }
 
-static name_id name_line(struct folding *folding, const Pprof__Line *line, struct str module)
+static name_id name_line(struct parser *parser, const Pprof__Line *line, struct str module)
 {
-    struct profile *profile = &folding->profile;
+    struct profile *profile = &parser->profile;
     uint64_t id = line->function_id;
     name_id index = id ? profile_find(profile, &profile->functions, id) : NO_NAME;
     if (index == NO_NAME)
-        return name_without_symbol(folding, module);
+        return name_without_symbol(parser, module);
 
     const Pprof__Function *function = profile->message->functions[index];
     struct str system_name = profile_string(profile, function->system_name);
     if (str_eat_prefix(&system_name, STR(PPROF_FOLDED_NAME)))
-        return sink_name(&folding->sink, system_name);
+        return sink_name(parser->sink, system_name);
     struct str name = function->name ? profile_string(profile, function->name) : system_name;
     if (!name.len)
-        return name_without_symbol(folding, module);
+        return name_without_symbol(parser, module);
 
     struct frame frame = {.function = frame_without_last_mark(name), .mark = frame_last_mark(name)};
-    if (folding->settings->modules)
+    if (parser->settings->modules)
         frame.module = module;
-    if (folding->settings->source_lines)
+    if (parser->settings->source_lines)
         frame.file = profile_string(profile, function->file);
     if (frame.file.len) {
-        folding->text.len = 0;
-        buffer_add_u64(&folding->text, (uint64_t)line->line);
-        frame.line = line->line > 0 ? buffer_str(&folding->text) : STR("?");
+        parser->text.len = 0;
+        buffer_add_u64(&parser->text, (uint64_t)line->line);
+        frame.line = line->line > 0 ? buffer_str(&parser->text) : STR("?");
     }
-    return sink_frame(&folding->sink, &frame);
+    return sink_frame(parser->sink, &frame);
 }
 
-static void name_locations(struct folding *folding)
+static void name_locations(struct parser *parser)
 {
-    const Pprof__Profile *message = folding->profile.message;
+    const Pprof__Profile *message = parser->profile.message;
     for (size_t i = 0; i < message->n_locations; i++) {
         const Pprof__Location *location = message->locations[i];
-        struct str module = module_of(&folding->profile, location);
-        array_push(&folding->location_starts, folding->frames.count);
+        struct str module = module_of(&parser->profile, location);
+        array_push(&parser->location_starts, parser->frames.count);
         for (size_t j = 0; j < location->n_lines; j++)
-            array_push(&folding->frames, name_line(folding, location->lines[j], module));
+            array_push(&parser->frames, name_line(parser, location->lines[j], module));
         if (!location->n_lines)
-            array_push(&folding->frames, name_without_symbol(folding, module));
+            array_push(&parser->frames, name_without_symbol(parser, module));
     }
-    array_push(&folding->location_starts, folding->frames.count);
+    array_push(&parser->location_starts, parser->frames.count);
 }
 
-static stack_id push_stack(struct folding *folding, struct str location_ids)
+static stack_id push_stack(struct parser *parser, struct str location_ids)
 {
-    struct profile *profile = &folding->profile;
-    struct sink *sink = &folding->sink;
-    const size_t *starts = folding->location_starts.items;
-    frame_list_clear(&folding->stack);
+    struct profile *profile = &parser->profile;
+    struct sink *sink = parser->sink;
+    const size_t *starts = parser->location_starts.items;
+    frame_list_clear(&parser->stack);
     for (size_t i = 0; i < word_count(location_ids) && !sink->failure.status; i++) {
         name_id index = profile_find(profile, &profile->locations, word_at(location_ids, i));
         if (index == NO_NAME) {
-            frame_list_push(&folding->stack, sink, sink_name(sink, STR(UNKNOWN_FRAME)));
+            frame_list_push(&parser->stack, sink, sink_name(sink, STR(UNKNOWN_FRAME)));
             continue;
         }
         for (size_t j = starts[index]; j < starts[index + 1]; j++)
-            frame_list_push(&folding->stack, sink, folding->frames.items[j]);
+            frame_list_push(&parser->stack, sink, parser->frames.items[j]);
     }
     if (!location_ids.len)
-        frame_list_push(&folding->stack, sink, sink_name(sink, STR(NO_STACK_FRAME)));
+        frame_list_push(&parser->stack, sink, sink_name(sink, STR(NO_STACK_FRAME)));
 
-    folding->frames_pushed += folding->stack.frames.count;
-    if (folding->frames_pushed > MAX_FRAMES)
+    parser->frames_pushed += parser->stack.frames.count;
+    if (parser->frames_pushed > MAX_FRAMES)
         sink_fail(sink, STATUS_FAILED, TOO_MANY_FRAMES);
-    return sink_push_frames(sink, EMPTY_STACK, &folding->stack);
+    return sink_push_frames(sink, EMPTY_STACK, &parser->stack);
 }
 
 /* A sample with no time among its labels has the time of its profile. */
-static void add_time(struct folding *folding, size_t first_label, size_t count,
-                     struct sample *sample)
+static void add_time(struct parser *parser, size_t first_label, size_t count, struct sample *sample)
 {
-    struct profile *profile = &folding->profile;
+    struct profile *profile = &parser->profile;
     sample->time = profile->message->time_ns;
     bool is_timed = sample->time > 0;
     bool is_span = false;
@@ -145,8 +136,7 @@ static void add_time(struct folding *folding, size_t first_label, size_t count,
     if (!is_timed)
         return;
     sample->timing = is_span ? OVER_SPAN : AT_INSTANT;
-    sink_set_clock(&folding->sink,
-                   sample->time < MIN_CALENDAR_TIME ? UPTIME_CLOCK : CALENDAR_CLOCK);
+    sink_set_clock(parser->sink, time_is_date(sample->time) ? CALENDAR_CLOCK : UPTIME_CLOCK);
 }
 
 static int64_t value_at(const struct profile *profile, size_t row, size_t column)
@@ -155,10 +145,10 @@ static int64_t value_at(const struct profile *profile, size_t row, size_t column
 }
 
 /* `step` is the weight of a value of 1. */
-static void add_samples(struct folding *folding, size_t column, weight_t step)
+static void add_samples(struct parser *parser, size_t column, weight_t step)
 {
-    const struct profile *profile = &folding->profile;
-    struct sink *sink = &folding->sink;
+    const struct profile *profile = &parser->profile;
+    struct sink *sink = parser->sink;
     stack_id *stacks = memory_new(profile->stacks.values.count, sizeof *stacks);
     size_t first_label = 0;
     for (size_t i = 0; i < profile->rows.count && !sink->failure.status; i++) {
@@ -169,10 +159,10 @@ static void add_samples(struct folding *folding, size_t column, weight_t step)
         if (value > 0) {
             if (stacks[row.stack] == EMPTY_STACK)
                 stacks[row.stack] =
-                    push_stack(folding, names_text(&profile->stacks.keys.table, row.stack));
+                    push_stack(parser, names_text(&profile->stacks.keys.table, row.stack));
             struct sample sample = {stacks[row.stack], (uint64_t)value * step};
             if (sink_keeps_times(sink))
-                add_time(folding, first_label, row.label_count, &sample);
+                add_time(parser, first_label, row.label_count, &sample);
             sink_add_sample(sink, &sample);
         }
         first_label += row.label_count;
@@ -197,23 +187,23 @@ static bool has_values(const struct profile *profile, size_t column)
 }
 
 /* " alloc_objects alloc_space". Valid until `text` next changes. */
-static const char *list_types(struct folding *folding, bool only_with_values)
+static const char *list_types(struct parser *parser, bool only_with_values)
 {
-    struct profile *profile = &folding->profile;
-    folding->text.len = 0;
+    struct profile *profile = &parser->profile;
+    parser->text.len = 0;
     for (size_t i = 0; i < profile->message->n_sample_types; i++) {
         struct str type = type_at(profile, i).type;
         if (!only_with_values || has_values(profile, i))
-            buffer_printf(&folding->text, " %.*s", STR_ARG(type));
+            buffer_printf(&parser->text, " %.*s", STR_ARG(type));
     }
-    return buffer_cstr(&folding->text);
+    return buffer_cstr(&parser->text);
 }
 
 /* As pprof does: by name or number, else the profile's default, else the last. */
-static bool choose_column(struct folding *folding, size_t *column)
+static bool choose_column(struct parser *parser, size_t *column)
 {
-    struct profile *profile = &folding->profile;
-    const char *asked = folding->settings->sample_index;
+    struct profile *profile = &parser->profile;
+    const char *asked = parser->settings->sample_index;
     struct str wanted =
         asked ? str_from(asked) : profile_string(profile, profile->message->default_sample_type);
     size_t count = profile->message->n_sample_types;
@@ -225,22 +215,22 @@ static bool choose_column(struct folding *folding, size_t *column)
             found = i;
     }
     if (found >= count)
-        sink_fail(&folding->sink, STATUS_MISUSE, "there is no sample type %s; the profile has:%s",
-                  asked, list_types(folding, false));
+        sink_fail(parser->sink, STATUS_MISUSE, "there is no sample type %s; the profile has:%s",
+                  asked, list_types(parser, false));
     *column = found;
     return found < count;
 }
 
 /* A heap profile that is taken after all was freed has nothing in its default type. */
-static void note_all_zero(struct folding *folding, struct str type)
+static void note_all_zero(struct parser *parser, struct str type)
 {
-    const char *others = list_types(folding, true);
-    notes_remark(&folding->sink.notes, "%s: every value of the type %.*s is 0%s%s",
-                 folding->sink.at.file, STR_ARG(type),
+    const char *others = list_types(parser, true);
+    notes_remark(&parser->sink->notes, "%s: every value of the type %.*s is 0%s%s",
+                 parser->sink->at.file, STR_ARG(type),
                  *others ? "; --sample-index folds one of the types with values:" : "", others);
 }
 
-/* Units of another kind are refused when the sinks merge. Here they fit, but may measure otherwise.
+/* The sink refuses units that do not convert. But two types may share a unit, as cpu and wall do.
  */
 static void note_other_type(struct parser *parser, struct str type)
 {
@@ -251,14 +241,14 @@ static void note_other_type(struct parser *parser, struct str type)
                      parser->sink->at.file, STR_ARG(type), buffer_cstr(&parser->first_type));
 }
 
-static void fold(struct parser *parser, struct folding *folding)
+static void fold(struct parser *parser)
 {
-    struct profile *profile = &folding->profile;
-    struct sink *sink = &folding->sink;
+    struct profile *profile = &parser->profile;
+    struct sink *sink = parser->sink;
     size_t column;
     notes_total(&sink->notes, "%s has the sample types:%s", sink->at.file,
-                list_types(folding, false));
-    if (!choose_column(folding, &column))
+                list_types(parser, false));
+    if (!choose_column(parser, &column))
         return;
 
     struct pprof_type type = type_at(profile, column);
@@ -266,32 +256,24 @@ static void fold(struct parser *parser, struct folding *folding)
     sink_state_unit(sink, unit.name);
     note_other_type(parser, type.type);
     if (profile->sample_count && !has_values(profile, column))
-        note_all_zero(folding, type.type);
-    sink->records = profile->sample_count;
-    name_locations(folding);
-    add_samples(folding, column, unit.step);
+        note_all_zero(parser, type.type);
+    sink->records += profile->sample_count;
+    name_locations(parser);
+    add_samples(parser, column, unit.step);
 }
 
 static void read_file(void *state, struct source *source)
 {
     struct parser *parser = state;
-    struct folding folding = {parser->settings};
-    sink_init_like(&folding.sink, parser->sink);
-    folding.sink.at = parser->sink->at;
-    if (profile_read(&folding.profile, source, sink_keeps_times(parser->sink)))
-        fold(parser, &folding);
-    if (folding.profile.damage)
+    if (profile_read(&parser->profile, source, sink_keeps_times(parser->sink)))
+        fold(parser);
+    if (parser->profile.damage)
         source_report(source, SOURCE_DAMAGED,
                       "the profile is damaged: %s; fetch it again, and give each file by itself",
-                      folding.profile.damage);
-    profile_deinit(&folding.profile);
-
-    sink_merge(parser->sink, &folding.sink);
-    sink_deinit(&folding.sink);
-    buffer_deinit(&folding.text);
-    array_deinit(&folding.frames);
-    array_deinit(&folding.location_starts);
-    frame_list_deinit(&folding.stack);
+                      parser->profile.damage);
+    profile_deinit(&parser->profile);
+    parser->profile = (struct profile){0};
+    parser->frames.count = parser->location_starts.count = parser->frames_pushed = 0;
 }
 
 static void *create(const void *settings, struct sink *sink)
@@ -305,6 +287,10 @@ static void destroy(void *state)
 {
     struct parser *parser = state;
     buffer_deinit(&parser->first_type);
+    buffer_deinit(&parser->text);
+    array_deinit(&parser->frames);
+    array_deinit(&parser->location_starts);
+    frame_list_deinit(&parser->stack);
     free(parser);
 }
 

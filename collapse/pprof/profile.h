@@ -1,6 +1,6 @@
 /*
  * One pprof file in memory. Its samples come before the tables that give them a meaning, and there
- * may be tens of millions. So each is unpacked as it is read, and those with one stack are summed.
+ * may be tens of millions. So each is unpacked as it is read, and those of one stack are summed.
  */
 #pragma once
 

@@ -1,6 +1,6 @@
 #include "collapse/threads/dump.h"
 
-#include "common/input/other_kinds.h"
+#include "common/input/signature.h"
 #include "common/profile/symbol.h"
 
 /* What stackcollapse-jstack.pl does not count as running, though Java calls it RUNNABLE. */
@@ -85,7 +85,8 @@ static void fold(struct dump *dump, struct dumped_thread *thread)
     sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
 }
 
-/* False for a heading that came to nothing, and for the one frame at which a debugger stands. */
+/* False for a pending heading with no stack, and for the one frame that a debugger shows at a stop.
+ */
 static bool is_backtrace(const struct dumped_thread *thread, bool is_selection)
 {
     if (thread->dialect == PENDING)
@@ -311,7 +312,8 @@ void dump_add_blank(struct dump *dump)
         dump_end_thread(dump);
 }
 
-void dump_add_line(struct dump *dump, const struct dump_match *match)
+/* Takes a line that says which process or thread the next frames belong to. */
+static void add_heading_line(struct dump *dump, const struct dump_match *match)
 {
     struct dumped_thread *thread = &dump->open;
     switch (match->role) {
@@ -339,6 +341,15 @@ void dump_add_line(struct dump *dump, const struct dump_match *match)
             begin_thread(dump, match->dialect, STR(""));
         thread->dialect = match->dialect;
         break;
+    default:
+        break;
+    }
+}
+
+void dump_add_line(struct dump *dump, const struct dump_match *match)
+{
+    struct dumped_thread *thread = &dump->open;
+    switch (match->role) {
     case DUMP_SOURCE:
         add_source(dump, match);
         break;
@@ -371,6 +382,7 @@ void dump_add_line(struct dump *dump, const struct dump_match *match)
             dump_end_thread(dump);
         break;
     default:
+        add_heading_line(dump, match);
         break;
     }
 }

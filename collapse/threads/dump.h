@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/threads/frames.h"
+#include "collapse/threads/shapes.h"
 
 struct dumped_thread {
     enum dialect dialect; /* NO_DIALECT where no thread is open */

@@ -1,7 +1,8 @@
 /* What one line of a thread dump is. A new tool's lines are new rows of the table in shapes.c. */
 #pragma once
 
-#include "common/base/pattern.h"
+#include "collapse/threads/settings.h"
+#include "common/input/sink.h"
 
 /* The ways in which tools print a thread. A frame only joins a thread of its own dialect. */
 enum dialect {
@@ -73,3 +74,18 @@ static inline struct str dump_group(const struct dump_match *match, const char *
 
 /* Adds a JSON string without the backslashes before its quotes, slashes and backslashes. */
 void dump_unquote(struct buffer *out, struct str text);
+
+struct dump_frame {
+    name_id name;
+    uint32_t number;
+    enum dialect dialect;
+    bool is_gdb;
+    bool may_go_on; /* it is gdb's and does not end in its source, so it may be wrapped */
+};
+
+/* Names the frame of a matched line: "#1 0x2d4 in main (argc=1) at job.c:27" is "main". */
+struct dump_frame dump_frame_read(const struct dump_match *match,
+                                  const struct threads_settings *settings, struct sink *sink);
+
+/* Whether `next` is the wrapped rest of gdb's line `so_far`. */
+bool gdb_frame_goes_on(struct str so_far, struct str next);

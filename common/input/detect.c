@@ -2,13 +2,12 @@
 
 #include "common/base/memory.h"
 #include "common/base/pattern.h"
-#include "common/input/other_kinds.h"
 #include "common/io/lines.h"
 #include "common/io/reader.h"
 
 #define FIRST_LINES 2000
 
-/* So many lines of the expected kind settle it, which saves a tenth of the time for a graph. */
+/* If this many first lines are all of the expected kind, no more are tested. */
 #define CONVINCING_LINES 20
 
 /* Of a longer line only the two ends are tested, which bounds the backtracking. */
@@ -16,37 +15,113 @@
 
 /* How many bytes the pattern for a file's start sees. */
 #define MAX_START 4096
+#define UTF16_TESTED 16
 
 /* What trace-cmd prints for any trace, so that it is neither a clue nor foreign text. */
 #define TRACE_HEADER "^(?:cpus=\\d+|CPU \\d+ is empty|version = \\d+)$"
 
-struct candidate {
+#define BINARY(text, ...)                                                                          \
+    (&(const struct signature){.verdict = text, .magics = (const char *const[]){__VA_ARGS__, NULL}})
+
+#define STARTING(text, pattern) (&(const struct signature){.verdict = text, .start = pattern})
+
+#define ZSTD_MAGIC "\050\265\057\375"
+
+static const struct signature heaptrack = {
+    .verdict = "this is heaptrack's own file; fold it with heaptrack_print -f FILE -F out.folded",
+    .start = "^v [0-9a-f]++(?: \\d++)?\\n[XxIs] ",
+};
+
+static const struct signature perf_report = {
+    .verdict = "this is perf report output; use perf script | collapse-perf",
+    .clues =
+        (const struct clue[]){
+            {CLUE_PROOF, "^# Samples: .* of events? '|^# (?:Overhead|Children +Self) "},
+            {0},
+        },
+};
+
+static const struct signature bpftrace_json = {
+    .verdict = "this is bpftrace's JSON; run bpftrace without -f json, and use collapse-bpftrace",
+    .clues =
+        (const struct clue[]){
+            {CLUE_PROOF, "^\\{\"type\": \"(?:attached_probes|map)\", "},
+            {0},
+        },
+};
+
+static const struct signature utf16 = {
+    .verdict = "this is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
+    .magics = (const char *const[]){"\377\376", "\376\377", NULL},
+};
+
+static const struct signature carriage_returns = {
+    .verdict = "the lines end in CR alone; convert them with tr '\\r' '\\n'",
+};
+
+/* The kinds of input that no collapser reads, each with what to do instead. */
+static const struct signature *const other_signatures[] = {
+    &perf_report,
+    &bpftrace_json,
+    &utf16,
+    &heaptrack,
+    STARTING("this is callgrind output, which has no whole stacks; open it with kcachegrind",
+             "^(?:# callgrind format\\r?\\n|(?:(?:#.*+|(?:version|creator|pid|cmd|part|thread|desc|"
+             "positions|event): .*+|\\r?)\\n)*+events: [A-Za-z])"),
+    STARTING("this is a JFR recording; fold it with async-profiler's jfrconv -o collapsed",
+             "^FLR\\0"),
+    /* The words 0, 3 and 0, of 8 or 4 bytes and in either byte order. */
+    STARTING("this is a CPU profile of gperftools; use go tool pprof -proto BINARY FILE | "
+             "collapse-pprof",
+             "^(?:\\0{8}\\x03\\0{15}|\\0{4}\\x03\\0{7}|\\0{15}\\x03\\0{8}|\\0{7}\\x03\\0{4})"),
+    /* Python's marshal, of a dict whose first key is a tuple of three. */
+    STARTING("this is the output of cProfile, which has no whole stacks; flameprof --format=log "
+             "estimates them, and py-spy record -f raw records them",
+             "^[{\\xfb][()\\xa8\\xa9]\\x03"),
+    STARTING("this is jcmd's JSON on one line; use jq . FILE | collapse-threads",
+             "^\\{ ?\"threadDump\": ?\\{ ?\""),
+    BINARY("this is trace.dat; print it with trace-cmd report", "\027\010Dtracing"),
+    BINARY("this is xz data; pipe it through xz -dc", "\3757zXZ"),
+    BINARY("this is zstd data; pipe it through zstd -dc", ZSTD_MAGIC),
+    BINARY("this is bzip2 data; pipe it through bzip2 -dc", "BZh91AY"),
+    BINARY("this is lz4 data; pipe it through lz4 -dc", "\004\042\115\030"),
+    BINARY("this is gzip data inside gzip data; pipe it through gzip -dc", "\037\213\010"),
+    BINARY("this is a zip archive; pipe it through unzip -p", "PK\003\004"),
+    BINARY("this is a journal file; print it with journalctl -k --file", "LPKSHHRH"),
+    BINARY("this is a crash dump; open it with crash, and save `foreach bt`", "KDUMP   "),
+    BINARY("this is an ELF file; if it is a vmcore, open it with crash and save `foreach bt`",
+           "\177ELF"),
+    BINARY("this is XML or SVG; give the stacks that it was made from", "<?xml "),
+    NULL,
+};
+
+struct kind_votes {
     const struct signature *signature;
     size_t proofs;
     size_t looks; /* lines that match any of its clues */
 };
 
-struct row {
-    struct candidate *candidate;
+struct clue_row {
+    struct kind_votes *candidate;
     enum clue_rank rank;
 };
 
 struct vote {
     const struct signature *expected;
-    ARRAY(struct candidate) candidates;
+    ARRAY(struct kind_votes) candidates;
     struct pattern_table clues;
-    struct row rows[MAX_PATTERN_ROWS];
+    struct clue_row rows[MAX_PATTERN_ROWS];
     struct pattern *trace_header;
     size_t unknown_lines;
     const struct signature *logged; /* a kind of which a log has proof */
 };
 
-static void add_clues(struct vote *vote, struct candidate *candidate, enum clue_rank rank)
+static void add_clues(struct vote *vote, struct kind_votes *candidate, enum clue_rank rank)
 {
     for (const struct clue *clue = candidate->signature->clues; clue && clue->pattern; clue++) {
         if (clue->rank != rank)
             continue;
-        vote->rows[vote->clues.count] = (struct row){candidate, rank};
+        vote->rows[vote->clues.count] = (struct clue_row){candidate, rank};
         pattern_table_add(&vote->clues, clue->pattern, NULL);
     }
 }
@@ -103,16 +178,38 @@ static bool starts_like(const struct signature *signature, struct str start)
     return matches;
 }
 
+/* With no byte order mark, UTF-16 still shows in that every other byte is NUL. */
+static bool has_alternate_nuls(struct str start)
+{
+    if (start.len < UTF16_TESTED)
+        return false;
+    for (size_t i = 1; i < UTF16_TESTED; i++) {
+        if ((start.data[i] == '\0') == (start.data[i - 1] == '\0'))
+            return false;
+    }
+    return true;
+}
+
+static bool has_only_carriage_returns(struct str start)
+{
+    str_take_last_while(&start, is_line_padding);
+    return str_find_byte(start, '\n') == STR_NOWHERE && str_find_byte(start, '\r') != STR_NOWHERE;
+}
+
 /* The kind that the first bytes give away, or NULL. */
 static const struct signature *find_by_start(const struct vote *vote, struct str start,
                                              const char *path)
 {
-    const struct signature *kind = NULL;
+    if (str_starts_with(start, STR(ZSTD_MAGIC)) &&
+        str_starts_with(str_basename(str_from(path)), STR("heaptrack.")))
+        return &heaptrack;
     array_for_each(candidate, &vote->candidates) {
-        if (!kind && starts_like(candidate->signature, start))
-            kind = candidate->signature;
+        if (starts_like(candidate->signature, start))
+            return candidate->signature;
     }
-    return other_kind_of(kind, start, path);
+    if (has_alternate_nuls(start))
+        return &utf16;
+    return has_only_carriage_returns(start) ? &carriage_returns : NULL;
 }
 
 static void count_line(struct vote *vote, struct str line)
@@ -131,7 +228,7 @@ static void count_line(struct vote *vote, struct str line)
         vote->unknown_lines += !is_comment && !pattern_match(vote->trace_header, line);
         return;
     }
-    struct row row = vote->rows[index];
+    struct clue_row row = vote->rows[index];
     row.candidate->proofs += row.rank == CLUE_PROOF || row.rank == CLUE_CONTENT;
     row.candidate->looks += !is_comment || row.rank <= CLUE_LAYOUT;
 }
@@ -166,6 +263,7 @@ static void count_lines(struct vote *vote, struct str start, size_t max_lines)
     buffer_deinit(&clean);
 }
 
+/* A log may quote a few lines of another kind. They prove that kind only if they outnumber it. */
 static void discount_log_messages(struct vote *vote)
 {
     size_t log_lines = 0;
@@ -180,14 +278,14 @@ static void discount_log_messages(struct vote *vote)
     }
 }
 
-static size_t strength(const struct candidate *candidate)
+static size_t strength(const struct kind_votes *candidate)
 {
     return candidate->proofs && candidate->signature->has_priority ? SIZE_MAX : candidate->proofs;
 }
 
 static const struct signature *best_proven(const struct vote *vote, const struct signature *except)
 {
-    struct candidate best = {0};
+    struct kind_votes best = {0};
     array_for_each(candidate, &vote->candidates) {
         if (candidate->signature != except && strength(candidate) > strength(&best))
             best = *candidate;
@@ -200,7 +298,7 @@ static const struct signature *most_likely(const struct vote *vote)
     size_t lines = vote->unknown_lines;
     array_for_each(candidate, &vote->candidates)
         lines += candidate->looks;
-    struct candidate best = {.looks = vote->unknown_lines};
+    struct kind_votes best = {.looks = vote->unknown_lines};
     array_for_each(candidate, &vote->candidates) {
         /* The reader of folded text refuses a file in which most lines are something else. */
         bool is_too_few = candidate->signature == &folded_signature && 2 * candidate->looks < lines;

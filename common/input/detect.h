@@ -15,8 +15,8 @@ struct detection {
 };
 
 /*
- * Judges by the first lines, and takes nothing from the source. Where they start as the `expected`
- * kind does, it looks no further. That may be NULL.
+ * Judges by the first lines, and takes nothing from the source. It stops early if the first
+ * lines are all of the `expected` kind, which may be NULL.
  */
 struct detection detect_source(struct source *source, const struct signature *expected);
 

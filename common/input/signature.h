@@ -3,7 +3,7 @@
 
 #include "common/base/str.h"
 
-/* A line speaks for the first clue that it matches, by rank and then by the order of the kinds. */
+/* A line counts for the first clue that it matches. Clues are tried by rank, and then by kind. */
 enum clue_rank {
     CLUE_PROOF,   /* no other kind has such lines */
     CLUE_LAYOUT,  /* the columns that its lines usually have */
@@ -30,7 +30,11 @@ struct signature {
     bool has_priority;  /* it quotes other kinds, so one proof of it outweighs all of theirs */
 };
 
-/* Those of collapse/formats.def, which every program is linked with. Ends with NULL. */
+/* Only a parser can see this, in the middle of a stack. */
+#define QUOTED_PRINTABLE_VERDICT                                                                   \
+    "this is quoted-printable mail; decode it with python3 -m quopri -d"
+
+/* The signatures of collapse/formats.def, which every program is linked with. Ends with NULL. */
 extern const struct signature *const format_signatures[];
 
 extern const struct signature folded_signature;

@@ -12,7 +12,7 @@
 #define PPROF_TIME_LABEL "timestamp_ns"
 #define PPROF_DURATION_LABEL "duration_ns"
 
-/* A function's system name that starts so goes on with the exact text of a folded frame. */
+/* In a function's system name, this prefix is followed by the exact text of a folded frame. */
 #define PPROF_FOLDED_NAME "folded:"
 
 struct pprof_type {

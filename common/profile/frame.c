@@ -174,7 +174,8 @@ struct frame frame_parse_place(struct str text)
     return frame;
 }
 
-/* Most names have none. A mark or a module has a bracket, and a line or an address is last. */
+/* A quick test, which most names fail: a mark or a module has a "[", and a line or address is last.
+ */
 static bool may_have_parts(struct str text)
 {
     char last = str_last(text);
@@ -286,8 +287,7 @@ static bool is_plain_name_byte(char c)
 
 void frame_print_short(struct buffer *out, struct str text)
 {
-    /* Arguments start with a bracket and a return type ends with a space. Most names have neither.
-     */
+    /* Most names have no bracket that starts arguments, and no blank that ends a return type. */
     if (str_all(frame_without_last_mark(text), is_plain_name_byte)) {
         buffer_add(out, text);
         return;

@@ -35,7 +35,8 @@ struct frame {
 /* Also finds the source in V8's "f /srv/app.js:12:7" and in py-spy's "f (app.py:12)". */
 struct frame frame_parse(struct str text);
 
-/* Where the Perl script could have written the frame, this adds the same text. */
+/* Adds the frame's text. It is that of stackcollapse-perf.pl for any frame that the script writes.
+ */
 void frame_print(struct buffer *out, const struct frame *frame);
 
 /*
@@ -50,20 +51,20 @@ void frame_print_label(struct buffer *out, const char *prefix, struct str value)
 /* Fills the file and the line from "scan.c:31". A text with no line is the file. */
 void frame_set_source(struct frame *frame, struct str source);
 
-/* 0 where it is not known. */
+/* The frame's line as a number, or 0 if it is not known. */
 uint32_t frame_line_number(const struct frame *frame);
 
-/* Only the mark, the address and the module. All that stands before them is the function. */
+/* Parses only the mark, the address and the module. The rest of the text is the function. */
 struct frame frame_parse_place(struct str text);
 
 enum frame_part {
     PART_FUNCTION, /* "scan_[k]" */
     PART_LINE,     /* "scan.c:31" */
     PART_FILE,     /* "scan.c" */
-    PART_MODULE,   /* "[libc.so.6]", as a frame with no symbol, which no task's name is like */
+    PART_MODULE,   /* "[libc.so.6]"; the brackets tell it from a task's name */
 };
 
-/* For each part, and then NULL. */
+/* The name of each part, for options. Ends with NULL. */
 extern const char *const frame_part_names[];
 
 /* Adds that part of the text. A frame that lacks it gives its function, and false. */

@@ -1,7 +1,7 @@
 #include "common/profile/symbol.h"
 
 /* Steps through the parts of a symbol that lie outside all brackets. */
-struct scan {
+struct symbol_scan {
     struct str text;
     size_t at;
     /* Once a bracket proves unclosed, its kind counts as text, which keeps the scan linear. */
@@ -72,7 +72,7 @@ static size_t past_angle_group(struct str text, size_t at)
 }
 
 /* Moves past one byte, one operator's name or one pair of brackets. */
-static void advance(struct scan *scan)
+static void advance(struct symbol_scan *scan)
 {
     char c = scan->text.data[scan->at];
     size_t operator_len = c == 'o' ? operator_length(scan->text, scan->at) : 0;
@@ -117,7 +117,7 @@ struct str symbol_without_arguments(struct str symbol)
     if (str_find_byte(symbol, '(') == STR_NOWHERE)
         return symbol;
 
-    struct scan scan = {.text = symbol};
+    struct symbol_scan scan = {.text = symbol};
     while (scan.at < symbol.len) {
         size_t start = scan.at;
         advance(&scan);
@@ -129,7 +129,7 @@ struct str symbol_without_arguments(struct str symbol)
 
 void symbol_split_chain(struct str chain, symbol_list *links)
 {
-    struct scan scan = {.text = chain};
+    struct symbol_scan scan = {.text = chain};
     size_t start = 0;
     while (scan.at < chain.len) {
         if (!str_starts_with(str_skip(chain, scan.at), STR("->"))) {
@@ -201,7 +201,8 @@ static bool starts_go_arguments(struct str rest)
     return str_starts_with(rest, STR("[go.shape.")) || str_starts_with(rest, STR("[...]"));
 }
 
-/* Where the arguments end that start at `at`: there, if none do; nowhere, if they are unclosed. */
+/* The end of the arguments that start at `at`. It is `at` if none do, and STR_NOWHERE if unclosed.
+ */
 static size_t past_generic_arguments(struct str symbol, size_t at, bool follows_operator)
 {
     struct str rest = str_skip(symbol, at);

@@ -25,5 +25,5 @@ void symbol_print_short(struct buffer *out, struct str symbol);
 /* Whether the kernel's stacks begin with this function: a system call's entry, or a thread's. */
 bool symbol_is_kernel_entry(struct str symbol);
 
-/* Whether it takes an exception or an interrupt, so that it is outermost if those hit user code. */
+/* Whether this is the entry of an exception or interrupt. From user code, a stack begins there. */
 bool symbol_is_kernel_trap(struct str symbol);

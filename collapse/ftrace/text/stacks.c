@@ -57,7 +57,7 @@ void *stack_reader_create(struct trace_stage *stage)
 }
 
 /* Removes the arrow from " => f+0x93/0xd0". False, and no change, if there is none. */
-static bool take_arrow(struct str *line)
+static inline bool take_arrow(struct str *line)
 {
     struct str rest = str_trim_start(*line);
     if (!str_eat_prefix(&rest, STR("=>")))
