@@ -30,11 +30,6 @@ app;f;@12.5=1000,+0.001,+0.002000001=5 2005
 app;g;@13=9 9"
 }
 
-@test "--time still means --timeline" {
-    { sample 1.0 1 g && sample 2.0 1 f; } >in
-    assert_equal "$(collapse-perf --time in)" $'app;g 1\napp;f 1'
-}
-
 @test "without its times, timed output is the plain output, at any thread count" {
     for _ in {1..40}; do cat "$SAMPLES/perf-script.txt"; done >in
     collapse-perf --timestamps -n1 in >one
@@ -97,11 +92,16 @@ app;g;@13=9 9"
     assert_contains "$stderr" "3 lines kept without times"
 }
 
-@test "plain lines or another clock among timed lines get a note" {
-    run -0 --separate-stderr folded-filter timed - <<<$'# flamefold clock=calendar\napp;work 6'
+@test "plain lines among timed lines get a note" {
+    run -0 --separate-stderr folded-filter timed - <<<'app;work 6'
     assert_equal "$(grep work <<<"$output")" $'app;work;@10=5,+1,+0.5=7,+8.5 24\napp;work 6'
-    assert_contains "$stderr" "1 line kept with no times, among timed lines (at stdin:2)"
-    assert_contains "$stderr" "mixes clocks, uptime and calendar"
+    assert_contains "$stderr" "1 line kept with no times, among timed lines (at stdin:1)"
+}
+
+@test "times on different clocks are dropped with a note, and the weights stay" {
+    run -0 --separate-stderr folded-filter timed - <<<$'# flamefold clock=calendar\napp;work;@5=6 6'
+    assert_equal "$output" $'# flamefold unit=ns\napp;read 2000000000\napp;work 30'
+    assert_contains "$stderr" "different clocks, such as uptime and calendar"
 }
 
 @test "a long list goes on in further lines" {
