@@ -29,6 +29,10 @@ forbid common/io 'common/(cli|profile|input|folded)'
 forbid common/profile 'common/(cli|input|folded)'
 forbid common/input 'common/folded'
 
+forbid collapse/kernel/unwrap 'collapse/kernel/(classify|assemble|output)'
+forbid collapse/kernel/classify 'collapse/kernel/(assemble|output)'
+forbid collapse/kernel/assemble 'collapse/kernel/output'
+
 # A .c and its .h count as one module. tsort fails on a circle, and names its members.
 grep -rE --include='*.[ch]' '^#include ".*\.h"' common collapse render |
     sed -E 's/\.[ch]:#include "/ /; s/\.h".*//' | tsort >/dev/null || status=1

@@ -63,10 +63,6 @@ void collapse_deliver_table(struct sink *sink, struct str table, const char *rec
 void collapse_deliver(struct sink *sink, const char *record, const struct command_line *line,
                       enum status status)
 {
-    if (sink->has_report) {
-        collapse_deliver_table(sink, buffer_str(&sink->report), record, line, status);
-        return;
-    }
     if (may_write(line, status))
         note_lines_written(sink, folded_save(&sink->tree, line->output));
     print_notes(sink, record, line);

@@ -22,8 +22,16 @@ static const char *const activity_patterns[ACTIVITIES] = {
                                "\\w*handle_irq\\w*|el1_irq|__irq_svc"),
 };
 
+void backtrace_init(struct backtrace *backtrace, struct sink *sink)
+{
+    *backtrace = (struct backtrace){.sink = sink};
+    for (size_t i = 0; i < ACTIVITIES; i++)
+        pattern_table_add(&backtrace->activities, activity_patterns[i], NULL);
+}
+
 void backtrace_deinit(struct backtrace *backtrace)
 {
+    pattern_table_deinit(&backtrace->activities);
     frame_list_deinit(&backtrace->labels);
     array_deinit(&backtrace->functions);
 }
@@ -34,11 +42,11 @@ void backtrace_clear(struct backtrace *backtrace)
     backtrace->functions.count = 0;
 }
 
-void backtrace_push(struct backtrace *backtrace, struct sink *sink, const struct frame *frame)
+void backtrace_push(struct backtrace *backtrace, const struct frame *frame)
 {
-    frame_list_push(&backtrace->labels, sink, sink_frame(sink, frame));
+    frame_list_push(&backtrace->labels, backtrace->sink, sink_frame(backtrace->sink, frame));
     if (backtrace->labels.frames.count > backtrace->functions.count)
-        array_push(&backtrace->functions, sink_name(sink, frame->function));
+        array_push(&backtrace->functions, sink_name(backtrace->sink, frame->function));
 }
 
 static void remove_names(name_list *names, size_t start, size_t count)
@@ -48,51 +56,43 @@ static void remove_names(name_list *names, size_t start, size_t count)
             (names->count - start) * sizeof *names->items);
 }
 
-void backtrace_remove(struct backtrace *backtrace, const struct sink *sink, size_t start,
-                      size_t count)
+void backtrace_remove(struct backtrace *backtrace, size_t start, size_t count)
 {
     struct frame_list *labels = &backtrace->labels;
     for (size_t i = start; i < start + count; i++)
-        labels->bytes -= sink_text(sink, labels->frames.items[i]).len + 1;
+        labels->bytes -= sink_text(backtrace->sink, labels->frames.items[i]).len + 1;
     remove_names(&labels->frames, start, count);
     remove_names(&backtrace->functions, start, count);
 }
 
 /* The first frame from `start` whose name begins so, or the number of frames. */
-static size_t find(const struct backtrace *backtrace, const struct sink *sink, size_t start,
-                   struct str prefix)
+static size_t find(const struct backtrace *backtrace, size_t start, struct str prefix)
 {
     const name_list *functions = &backtrace->functions;
     for (size_t i = start; i < functions->count; i++) {
-        if (str_starts_with(sink_text(sink, functions->items[i]), prefix))
+        if (str_starts_with(sink_text(backtrace->sink, functions->items[i]), prefix))
             return i;
     }
     return functions->count;
 }
 
-size_t backtrace_drop_stale(struct backtrace *backtrace, const struct sink *sink)
+size_t backtrace_drop_stale(struct backtrace *backtrace)
 {
-    size_t first_stale = find(backtrace, sink, 0, STR("do_syscall_64")) + 1;
-    size_t entry = find(backtrace, sink, first_stale, STR("entry_SYSCALL_64"));
+    size_t first_stale = find(backtrace, 0, STR("do_syscall_64")) + 1;
+    size_t entry = find(backtrace, first_stale, STR("entry_SYSCALL_64"));
     if (entry == backtrace->functions.count)
         return 0;
-    backtrace_remove(backtrace, sink, first_stale, entry - first_stale);
+    backtrace_remove(backtrace, first_stale, entry - first_stale);
     return entry - first_stale;
 }
 
-void backtrace_init_activities(struct pattern_table *activities)
-{
-    for (size_t i = 0; i < ACTIVITIES; i++)
-        pattern_table_add(activities, activity_patterns[i], NULL);
-}
-
-bool backtrace_is_busy(const struct backtrace *backtrace, const struct sink *sink,
-                       struct pattern_table *activities)
+bool backtrace_is_busy(struct backtrace *backtrace)
 {
     bool shows[ACTIVITIES] = {0};
     array_for_each(function, &backtrace->functions) {
         size_t activity;
-        if (pattern_table_match(activities, ALL_ROWS, sink_text(sink, *function), &activity))
+        if (pattern_table_match(&backtrace->activities, ALL_ROWS,
+                                sink_text(backtrace->sink, *function), &activity))
             shows[activity] = true;
     }
     return shows[ACTIVITY_WORK] || (shows[ACTIVITY_INTERRUPT] && !shows[ACTIVITY_STOP_REQUEST]);

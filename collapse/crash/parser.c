@@ -3,21 +3,35 @@
 #include <inttypes.h>
 
 #include "collapse/crash/backtrace.h"
-#include "collapse/crash/shapes.h"
-#include "collapse/crash/tasks.h"
 #include "collapse/signatures.h"
+#include "common/base/memo.h"
 
-/* From a "PID:" line to the next, or to a prompt. */
+/* No line of interest is this long, and it bounds the backtracking. */
+#define MAX_READ 1024
+
+/* One printing of a task. */
+struct crash_task {
+    uint64_t line;
+    stack_id stack;
+    uint32_t depth; /* as printed; 0 with no stack */
+    bool is_dropped_as_idle;
+    bool has_text_symbols;
+};
+
+/* The task that is being read: from its "PID:" line to the next one, or to a prompt. */
 struct task_block {
     bool is_open;
-    struct crash_task_key key;
+    struct {
+        uint64_t address;
+        uint64_t pid;
+    } key;
     struct crash_task task;
     stack_id heading;
 
     uint32_t numbered_frames;
     bool stack_has_frames; /* since the last change of stack */
     bool is_after_blank;
-    size_t pc; /* its index + 1, while the next frame may repeat it */
+    size_t pc; /* the index + 1 of an exception's PC, while the next frame may repeat it */
 };
 
 struct file_state {
@@ -30,10 +44,9 @@ struct parser {
     const struct crash_settings *settings;
     struct sink *sink;
     struct pattern_table shapes;
-    struct pattern_table activities;
 
     struct file_state file;
-    struct crash_tasks tasks;
+    MEMO(struct crash_task) tasks; /* by key: the first of the printings with the most frames */
     struct task_block block;
     struct backtrace backtrace;
     struct buffer label;
@@ -44,31 +57,13 @@ static const struct note_kind stray = {"frame", "left out for belonging to no ta
                                        "keep the PID: line above each stack"};
 static const struct note_kind unreadable = {"frame", "left out for being cut, wrapped or too long",
                                             "each should read #1 [STACK] func at ADDRESS"};
-
-static void *create(const void *settings, struct sink *sink)
-{
-    struct parser *parser = memory_new(1, sizeof *parser);
-    parser->settings = settings;
-    parser->sink = sink;
-    bt_shapes_init(&parser->shapes);
-    backtrace_init_activities(&parser->activities);
-    return parser;
-}
-
-static void destroy(void *state)
-{
-    struct parser *parser = state;
-    crash_tasks_flush(&parser->tasks, parser->sink);
-    pattern_table_deinit(&parser->shapes);
-    pattern_table_deinit(&parser->activities);
-    backtrace_deinit(&parser->backtrace);
-    buffer_deinit(&parser->label);
-    free(parser);
-}
+static const struct note_kind idle = {"idle task", "left out", "drop --no_idle to keep them"};
+static const struct note_kind only_text_symbols = {
+    "task", "drawn with no stack, since bt -t prints no call chain", "run plain bt"};
 
 static void push_bare(struct parser *parser, struct str name)
 {
-    backtrace_push(&parser->backtrace, parser->sink, &(struct frame){.function = name});
+    backtrace_push(&parser->backtrace, &(struct frame){.function = name});
 }
 
 static void close_block(struct parser *parser)
@@ -86,12 +81,17 @@ static void close_block(struct parser *parser)
     if (!backtrace->functions.count)
         push_bare(parser, STR(NO_STACK_FRAME));
     if (parser->settings->no_stale)
-        parser->stale_frames += backtrace_drop_stale(backtrace, sink);
+        parser->stale_frames += backtrace_drop_stale(backtrace);
     block.task.depth = block.numbered_frames;
-    block.task.is_dropped_as_idle = parser->settings->no_idle && block.key.pid == 0 &&
-                                    !backtrace_is_busy(backtrace, sink, &parser->activities);
+    block.task.is_dropped_as_idle =
+        parser->settings->no_idle && block.key.pid == 0 && !backtrace_is_busy(backtrace);
     block.task.stack = sink_push_frames(sink, block.heading, &backtrace->labels);
-    crash_tasks_offer(&parser->tasks, block.key, block.task);
+
+    /* A session may print a task many times, and it counts once. */
+    bool is_new;
+    struct crash_task *fullest = memo_get(&parser->tasks, KEY_OF(block.key), &is_new);
+    if (is_new || block.task.depth > fullest->depth)
+        *fullest = block.task;
 }
 
 /* Pushes the label on the heading, unless it is empty. */
@@ -104,13 +104,14 @@ static void extend_heading(struct parser *parser)
     parser->label.len = 0;
 }
 
-static void open_block(struct parser *parser, const struct pattern *header)
+static void read_task(struct parser *parser, const struct pattern *header)
 {
     const struct crash_settings *settings = parser->settings;
     struct str cpu = pattern_named(header, "cpu");
     struct str pid = pattern_named(header, "pid");
     struct str address = pattern_named(header, "task");
 
+    close_block(parser);
     backtrace_clear(&parser->backtrace);
     parser->block = (struct task_block){
         .is_open = true, .task.line = parser->sink->at.line, .heading = EMPTY_STACK};
@@ -151,7 +152,7 @@ static void drop_repeated_pc(struct parser *parser, struct str function)
     struct backtrace *backtrace = &parser->backtrace;
     size_t pc = parser->block.pc;
     if (pc && str_equal(sink_text(parser->sink, backtrace->functions.items[pc - 1]), function))
-        backtrace_remove(backtrace, parser->sink, pc - 1, 1);
+        backtrace_remove(backtrace, pc - 1, 1);
     parser->block.pc = 0;
 }
 
@@ -178,12 +179,14 @@ static void read_frame(struct parser *parser, const struct pattern *frame)
 
     struct frame parts = frame_of(parser, frame);
     drop_repeated_pc(parser, parts.function);
-    backtrace_push(&parser->backtrace, parser->sink, &parts);
+    backtrace_push(&parser->backtrace, &parts);
     block->stack_has_frames = true;
 }
 
-static void read_pc(struct parser *parser, struct str function)
+/* "[exception RIP: f+12]" says where an exception struck. */
+static void read_pc(struct parser *parser, const struct pattern *line)
 {
+    struct str function = pattern_named(line, "function");
     if (!parser->block.is_open)
         return;
     drop_repeated_pc(parser, function);
@@ -191,8 +194,9 @@ static void read_pc(struct parser *parser, struct str function)
     parser->block.pc = parser->backtrace.functions.count;
 }
 
-static void read_stack_end(struct parser *parser, struct str stack)
+static void read_stack_end(struct parser *parser, const struct pattern *line)
 {
+    struct str stack = pattern_named(line, "stack");
     if (parser->block.stack_has_frames && str_equal(stack, STR("IRQ")))
         push_bare(parser, STR(IRQ_STACK_FRAME));
     if (parser->block.stack_has_frames && str_equal(stack, STR("NMI")))
@@ -200,53 +204,128 @@ static void read_stack_end(struct parser *parser, struct str stack)
     parser->block.stack_has_frames = false;
 }
 
-static void read_text_symbol(struct parser *parser)
+/* `bt -t` prints each code address that lies on the stack. */
+static void read_text_symbol(struct parser *parser, const struct pattern *line)
 {
+    (void)line;
     parser->block.task.has_text_symbols = true;
     if (!parser->file.first_text_symbol)
         parser->file.first_text_symbol = parser->sink->at.line;
 }
 
+static void read_odd_frame(struct parser *parser, const struct pattern *line)
+{
+    (void)line;
+    sink_note(parser->sink, &unreadable);
+}
+
+static void read_prompt(struct parser *parser, const struct pattern *line)
+{
+    close_block(parser);
+    parser->file.is_in_other_command = !pattern_named(line, "bt").len;
+}
+
+#define HEX "[0-9a-f]+"
+#define NUMBER "#(?<number>\\d+) +"
+#define ADDRESS "(?<address>" HEX ")"
+#define MODULE "(?: +\\[(?<module>[\\w-]+)\\])?"
+
+/* Demangled, a name may hold blanks: "<a::B as c::D>::f::{closure#0}" */
+#define RUST_NAME "(?=<.*::|\\w+::).*?[\\w>}]"
+
+/* "func", with -s "func+447", with -sx "func+0x1bf" */
+#define FUNCTION "(?<function>" RUST_NAME "|[A-Za-z_.$][\\w.$]*+)(?:\\+\\w+)?"
+
+/* The lines that crash prints, on each architecture. The first row that matches reads the line. */
+static const struct {
+    void (*read)(struct parser *parser, const struct pattern *line);
+    const char *first_bytes;
+    const char *pattern;
+} shapes[] = {
+    /* "#7 [ffffc900004ebc30] func at ffffffffc0201a9d [xfs]"; i386 adds "(via page_fault)". */
+    {read_frame, "#",
+     "^" NUMBER "(?:\\[[^\\]]*\\] +)?(?:" FUNCTION "|\\S*)(?: \\(via \\S+\\))? +at +" ADDRESS
+     "(?![\\w./])" MODULE "(?<unreliable>.*\\(unreliable\\))?"},
+    /* arm32: "#1 [<c037ecd0>] (panic) from [<c0030544>]" */
+    {read_frame, "#", "^" NUMBER "\\[<" ADDRESS ">\\] \\((?:" FUNCTION MODULE "|.*?)\\) from "},
+    /* drgn's imitation of crash: "#1 schedule+0x3b (kernel/sched/core.c:7368:2)" */
+    {read_frame, "#", "^" NUMBER FUNCTION "(?: \\(\\S+:\\d+\\))?$"},
+    /* Wrapped before its address. Any sooner, and the name may not be whole. */
+    {read_frame, "#", "^" NUMBER "\\[" HEX "\\] +" FUNCTION " +at *$"},
+    {read_odd_frame, "#", "^" NUMBER "\\["},
+
+    /* A name runs to the last quote, and has no escapes. A wrapped line still starts a task. */
+    {read_task, "P",
+     "^PID: +(?<pid>\\d+) +TASK: +(?<task>" HEX ")(?: +CPU: +(?:(?<cpu>\\d+)|\\S+))?"
+     "(?: +COMMAND: +\"(?|(?<comm>.*)\"|(?<comm>.*)))?"},
+
+    /* x86 "[exception RIP: func+12]", powerpc "[NIP  : func+12]"; not "unknown or invalid". */
+    {read_pc, "[", "^\\[(?:exception [RE]IP|NIP *): " FUNCTION MODULE "\\]"},
+    /* arm64 and riscv: "PC: ffff80007a0a61c4  [func+276]" */
+    {read_pc, "P", "^PC: +" HEX " +\\[" FUNCTION "\\]"},
+    /* s390: "PSW:  0704c00180000000 000003ff801d88e2 (func+114 [gfs2])"; not "(user space)". */
+    {read_pc, "P", "^PSW: +" HEX " " HEX " \\(" FUNCTION MODULE "\\)"},
+
+    /* "--- <IRQ stack> ---". Git and mail may have taken the first dashes. */
+    {read_stack_end, "-", "^-+ <(?<stack>\\w+)[\\w ]* stack> -"},
+    {read_stack_end, "<", "^<(?<stack>\\w+)[\\w ]* stack> -"},
+
+    {read_text_symbol, "[", "^\\[ *" HEX "\\] \\S+ at " HEX},
+    {read_text_symbol, "S", "^START: \\S+.* at " HEX},
+
+    {read_prompt, "c", "^crash[\\w.-]*>(?:[^|]*\\b(?<bt>bt)\\b)?"},
+};
+
+static void *create(const void *settings, struct sink *sink)
+{
+    struct parser *parser = memory_new(1, sizeof *parser);
+    parser->settings = settings;
+    parser->sink = sink;
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        pattern_table_add(&parser->shapes, shapes[i].pattern, shapes[i].first_bytes);
+    backtrace_init(&parser->backtrace, sink);
+    return parser;
+}
+
+static void destroy(void *state)
+{
+    struct parser *parser = state;
+    memo_deinit(&parser->tasks);
+    pattern_table_deinit(&parser->shapes);
+    backtrace_deinit(&parser->backtrace);
+    buffer_deinit(&parser->label);
+    free(parser);
+}
+
 static void read_line(void *state, struct str text)
 {
     struct parser *parser = state;
-    struct bt_line line = bt_shapes_classify(&parser->shapes, text);
-    switch (line.role) {
-    case BT_TASK:
-        close_block(parser);
-        open_block(parser, line.groups);
-        break;
-    case BT_FRAME:
-        read_frame(parser, line.groups);
-        break;
-    case BT_ODD_FRAME:
-        sink_note(parser->sink, &unreadable);
-        break;
-    case BT_PC:
-        read_pc(parser, pattern_named(line.groups, "function"));
-        break;
-    case BT_STACK_END:
-        read_stack_end(parser, pattern_named(line.groups, "stack"));
-        break;
-    case BT_TEXT_SYMBOL:
-        read_text_symbol(parser);
-        break;
-    case BT_PROMPT:
-        close_block(parser);
-        parser->file.is_in_other_command = !pattern_named(line.groups, "bt").len;
-        break;
-    case BT_BLANK:
-    case BT_OTHER:
-        break;
-    }
-    parser->block.is_after_blank = line.role == BT_BLANK;
+    text = str_head(str_trim_start(line_unquote(text, true)), MAX_READ);
+    size_t row;
+    const struct pattern *line = pattern_table_match(&parser->shapes, ALL_ROWS, text, &row);
+    if (line)
+        shapes[row].read(parser, line);
+    parser->block.is_after_blank = !text.len;
 }
 
 static void end_of_file(void *state)
 {
     struct parser *parser = state;
+    struct sink *sink = parser->sink;
     close_block(parser);
-    crash_tasks_flush(&parser->tasks, parser->sink);
+    array_for_each(task, &parser->tasks.values) {
+        struct location at = {sink->at.file, sink->at.input, task->line};
+        sink->records++;
+        if (task->is_dropped_as_idle) {
+            notes_count(&sink->notes, &idle, 1, at);
+            continue;
+        }
+        if (task->has_text_symbols && !task->depth)
+            notes_count(&sink->notes, &only_text_symbols, 1, at);
+        sink_add_sample(sink, &(struct sample){.stack = task->stack, .weight = WEIGHT_ONE});
+    }
+    memo_deinit(&parser->tasks);
+
     if (parser->file.first_text_symbol && !parser->file.has_frames) {
         parser->sink->at.line = parser->file.first_text_symbol;
         sink_fail(parser->sink, STATUS_MISUSE,

@@ -1,7 +1,10 @@
 #include "collapse/driver.h"
-#include "collapse/kernel/follow.h"
 #include "collapse/kernel/parser.h"
 #include "common/cli/spelling.h"
+#include "common/io/output.h"
+
+/* Taking the rows visits every host and caller, which is too slow to do for each line. */
+#define FOLLOW_INTERVAL (NS_PER_SECOND / 10)
 
 static bool add_kinds(void *field, const char *value, struct buffer *error)
 {
@@ -110,15 +113,57 @@ static const struct program program = {
         },
 };
 
+static int64_t read_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return nanoseconds_of(now);
+}
+
+/*
+ * Reads a log, and prints rows as they come if it is a pipe. The parser's clock moves in fixed
+ * steps, so that a slow reader of the rows, or a suspension, does not end an open trace.
+ */
+static void follow_log(void *parser, struct source *source)
+{
+    struct reader reader = {.source = source};
+    struct block block = {0};
+    int64_t now = 0;
+    int64_t due = 0;
+    do {
+        if (source->is_followed && read_clock() >= due) {
+            struct str rows = kernel_parser_take_rows(parser, now);
+            if (rows.len)
+                output_write_whole(NULL, rows);
+            now += FOLLOW_INTERVAL;
+            due = read_clock() + FOLLOW_INTERVAL;
+        }
+    } while (reader_next(&reader, &block, NULL) && kernel_parser_feed(parser, &block));
+    buffer_deinit(&block.bytes);
+    reader_deinit(&reader);
+}
+
 int main(int argc, char **argv)
 {
-    struct kernel_settings settings = {0};
+    struct buffer table = {0};
+    struct kernel_settings settings = {.table = &table};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
+    if (!settings.list)
+        return (int)collapse_run(&kernel_format, &settings, &line, 0);
 
     /* Which boot has which number is known only at the end, unless there is just one input. */
-    bool lists_live = settings.list && !line.output && !settings.boot.is_given &&
-                      (settings.list == LIST_SHORT || line.operands.count <= 1);
-    struct format format = lists_live ? following_format() : kernel_format;
-    return (int)collapse_run(&format, &settings, &line, 0);
+    struct format format = kernel_format;
+    if (!line.output && !settings.boot.is_given &&
+        (settings.list == LIST_SHORT || line.operands.count <= 1)) {
+        format.read = follow_log;
+        format.follows_pipes = true;
+    }
+    struct sink sink;
+    enum status status = collapse_read(&sink, &format, &settings, &line, 0);
+    collapse_deliver_table(&sink, buffer_str(&table), format.record, &line, status);
+    sink_deinit(&sink);
+    buffer_deinit(&table);
+    command_line_deinit(&line);
+    return (int)status;
 }

@@ -6,10 +6,13 @@
 
 extern const struct format kernel_format;
 
-/*
- * For a log that is still being written: ends the traces that nothing is
- * added to any more, and moves the rows that are ready to the sink's report. `now` is in ns.
- */
-void kernel_parser_catch_up(void *state, int64_t now);
+/* The next two serve a driver that reads a pipe itself, to show rows while it is still open. */
 
-struct sink *kernel_parser_sink(void *state);
+/* Parses a block of lines. Returns false if the run has failed. */
+bool kernel_parser_feed(void *state, const struct block *block);
+
+/*
+ * Ends the traces that have had no line for a while, and takes the rows that are ready out of the
+ * table. They are valid until the next call on the parser. `now` is in ns, on any steady clock.
+ */
+struct str kernel_parser_take_rows(void *state, int64_t now);

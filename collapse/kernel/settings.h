@@ -1,7 +1,7 @@
 /* collapse-kernel's flags. Zeroed, they are the defaults. */
 #pragma once
 
-#include "collapse/kernel/kinds.h"
+#include "collapse/kernel/classify/rules.h"
 #include "common/profile/time_range.h"
 
 enum list_style {
@@ -23,6 +23,7 @@ struct kernel_settings {
     bool bytes;
     uint64_t page_size; /* in KiB; 0 for the default */
     enum list_style list;
+    struct buffer *table; /* the caller's; with `list`, rows go here in place of samples */
 
     bool host;
     bool no_release;

@@ -32,7 +32,6 @@ void sink_deinit(struct sink *sink)
 {
     tree_deinit(&sink->tree);
     notes_deinit(&sink->notes);
-    buffer_deinit(&sink->report);
     buffer_deinit(&sink->failure.text);
     buffer_deinit(&sink->frame_text);
     forget_paths(sink);

@@ -48,10 +48,6 @@ struct sink {
     /* Parsers count each sample, trace or call here, also one that they leave out. */
     uint64_t records;
 
-    /* A table that is printed in place of the folded lines. */
-    bool has_report;
-    struct buffer report;
-
     struct failure failure;
     struct buffer frame_text;
     struct recent_path recent[RECENT_PATHS]; /* by a hash of their callers */

@@ -218,6 +218,8 @@ void frame_print(struct buffer *out, const struct frame *frame)
     bool names_module = frame->module.len && !module_in_brackets(frame->function).len;
     bool is_mark_last = names_module || frame->address.len;
 
+    if (frame->is_guess)
+        buffer_add(out, STR("? "));
     buffer_add(out, frame->function);
     buffer_add(out, frame->offset);
     if (!is_mark_last)

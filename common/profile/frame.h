@@ -30,6 +30,7 @@ struct frame {
     struct str address; /* hex, without "0x" */
     char mark;          /* the letter, or NUL */
     struct str offset;  /* only for printing, right after the function: "+0x1c" */
+    bool is_guess;      /* only for printing: the kernel's "? " before a doubtful function */
 };
 
 /* Also finds the source in V8's "f /srv/app.js:12:7" and in py-spy's "f (app.py:12)". */

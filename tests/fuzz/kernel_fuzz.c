@@ -10,9 +10,8 @@ static size_t count_bytes(struct str text, char byte)
 }
 
 /* The long table also has rows for the faults with no trace. */
-static void check_table(const struct sink *sink, enum list_style style)
+static void check_table(const struct sink *sink, struct str table, enum list_style style)
 {
-    struct str table = buffer_str(&sink->report);
     size_t lines = count_bytes(table, '\n');
     fuzz_require(style == LIST_LONG ? lines > sink->records : lines == sink->records + 1,
                  "each trace has a row");
@@ -43,7 +42,9 @@ static bool choose_traces(struct kernel_settings *settings, struct str text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct str text = {(const char *)data, size};
+    struct buffer table = {0};
     struct kernel_settings settings = {
+        .table = &table,
         .all_calltrace = true,
         .list = !fuzz_flag(text, 0)  ? LIST_NONE
                 : fuzz_flag(text, 7) ? LIST_LONG
@@ -63,12 +64,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     format_parse_text(&kernel_format, &settings, &sink, text);
     if (!sink.failure.status && !is_selective) {
         if (settings.list)
-            check_table(&sink, settings.list);
+            check_table(&sink, buffer_str(&table), settings.list);
         else
             check_weight(&sink);
     }
     if (!sink.failure.status && !settings.bytes)
         fuzz_check_tree(&sink.tree);
+    buffer_deinit(&table);
     sink_deinit(&sink);
     return 0;
 }

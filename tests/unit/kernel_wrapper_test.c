@@ -1,8 +1,9 @@
 #include "tests/unit/support.h"
 
-#include "collapse/kernel/glance.h"
-#include "collapse/kernel/prefilter.h"
-#include "collapse/kernel/rules.h"
+#include "collapse/kernel/classify/prefilter.h"
+#include "collapse/kernel/classify/rules.h"
+#include "collapse/kernel/unwrap/restorer.h"
+#include "collapse/kernel/unwrap/wrapper.h"
 #include "common/base/pattern.h"
 
 static const struct {
@@ -136,7 +137,6 @@ TEST(other_programs_lines_are_not_the_kernels)
         "Dec 25 10:37:05 web01 php-fpm[812]: Call Trace:",
         "2026-12-25T10:37:05+00:00 web01 watcher[9]: saw kernel: Call Trace:",
         "node1: user: warning: [2025-03-08T02:22:06.3Z]: Call Trace:",
-        "{\"SYSLOG_IDENTIFIER\":\"php\",\"MESSAGE\":\"Call Trace:\"}",
     };
     struct unwrapper *unwrapper = unwrapper_create();
     struct log_line line;
@@ -149,14 +149,15 @@ TEST(other_programs_lines_are_not_the_kernels)
 
 TEST(a_journal_entry_is_unescaped)
 {
-    struct unwrapper *unwrapper = unwrapper_create();
-    struct log_line line;
-    assert_true(unwrapper_strip(
-        unwrapper, STR("{ \"MESSAGE\" : \"\\n\\u003cIRQ> \\\"a\\\\\", \"_HOSTNAME\" : \"h\" }"),
-        &line));
-    assert_str(line.message, "<IRQ> \"a\\");
-    assert_str(line.host, "h");
-    unwrapper_destroy(unwrapper);
+    struct restorer restorer;
+    restorer_init(&restorer);
+    struct str line = STR("{ \"MESSAGE\" : \"\\n\\u003cIRQ> \\\"a\\\\\", \"_HOSTNAME\" : \"h\" }");
+    assert_true(restorer_restore(&restorer, &line));
+    assert_str(line, "h kernel:  <IRQ> \"a\\");
+
+    line = STR("{\"SYSLOG_IDENTIFIER\":\"php\",\"MESSAGE\":\"Call Trace:\"}");
+    assert_false(restorer_restore(&restorer, &line));
+    restorer_deinit(&restorer);
 }
 
 TEST(a_task_and_a_cpu_of_one_number_are_two_callers)

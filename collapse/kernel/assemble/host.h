@@ -1,0 +1,69 @@
+/*
+ * What is known of one machine in a log: its release, its boots and its blocked tasks. Its streams
+ * hand it their finished traces, which it passes on to the assembly that all hosts share.
+ */
+#pragma once
+
+#include "collapse/kernel/assemble/owners.h"
+#include "collapse/kernel/settings.h"
+
+struct assembly {
+    const struct kernel_settings *settings;
+    struct sink *sink;
+    bool counts_boots; /* the options need each host's history */
+    bool needs_dates;
+    struct unwrapper *unwrapper;
+    struct recent_lines recent;
+    struct date_reader dates;
+    struct year_guess years;
+    ARRAY(struct call_trace *) finished; /* owned, until the parser takes them */
+};
+
+void assembly_init(struct assembly *assembly, const struct kernel_settings *settings,
+                   struct sink *sink);
+void assembly_deinit(struct assembly *assembly);
+
+struct log_host {
+    struct assembly *assembly;
+    name_id name;
+    name_id release;      /* as last printed in this boot and file */
+    struct log_time time; /* of the last line that a rule matched */
+    int64_t seconds_up;   /* the uptime on its last line of any kind */
+    int64_t quiet_since;  /* when its last line came, by the clock of log_demux_settle() */
+
+    uint64_t boot;        /* from 1 */
+    bool has_run;         /* it has printed in this boot, so a banner now means a reboot */
+    uint64_t oops_boot;   /* the last boot in which it had an Oops, or 0 */
+    name_id boot_release; /* as `release`, but kept from file to file */
+
+    bool is_after_journal_boot; /* its next line is the first after the journal's "-- Boot" */
+    struct history history;
+
+    bool is_in_order;      /* its lines have shown that the log is not reversed */
+    bool was_closed_early; /* one of its streams was closed in mid-trace to save memory */
+    bool is_in_panic;      /* so that the line that ends a panic is not taken for another */
+    bool is_in_rcu_report; /* so that dumps of other CPUs belong to the stall */
+    struct task_group blocked_tasks;
+};
+
+/* Takes the time, the release and any sign of a new boot from a line. */
+void log_host_read(struct log_host *host, const struct log_match *match);
+
+/* Takes the uptime, in seconds, of a line that no rule matched. */
+void log_host_read_uptime(struct log_host *host, struct str text, int64_t seconds);
+
+void log_host_begin_boot(struct log_host *host);
+
+struct log_date log_host_read_date(struct log_host *host, const struct log_line *line);
+
+/* Takes over a finished trace. That of a blocked task waits for the lines about its locks. */
+void log_host_add_trace(struct log_host *host, struct call_trace *trace);
+
+/* Gives the waiting traces of blocked tasks their owners, and passes them on. */
+void log_host_flush(struct log_host *host);
+
+/* Whether so long has passed since `earlier` that the message is of another report. */
+static inline bool follows_pause(struct log_time earlier, const struct log_match *match)
+{
+    return log_time_is_apart(earlier, match->line.time, match->rule->role != ROLE_HEADER);
+}

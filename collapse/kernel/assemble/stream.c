@@ -1,0 +1,426 @@
+#include "collapse/kernel/assemble/stream.h"
+
+static const struct note_kind stray = {"frame", "left out for belonging to no call trace",
+                                       "the log may lack the start of a report"};
+static const struct note_kind unread = {
+    "line", "of an unknown shape left out of call traces",
+    "if they are frames, make them read func+0x1c/0x90 with sed"};
+static const struct note_kind damaged = {"line", "with damaged frames left out",
+                                         "put each on a line of its own, as func+0x1c/0x90"};
+
+static struct sink *sink_of(const struct log_stream *stream)
+{
+    return stream->host->assembly->sink;
+}
+
+static void finish(struct call_trace **trace)
+{
+    if (!*trace)
+        return;
+    call_trace_complete(*trace, (*trace)->host->assembly->sink);
+    log_host_add_trace((*trace)->host, *trace);
+    *trace = NULL;
+}
+
+static void finish_open(struct log_stream *stream)
+{
+    if (stream->open && stream->open->task_follows) {
+        finish(&stream->unnamed);
+        stream->unnamed = stream->open;
+        stream->open = NULL;
+    }
+    finish(&stream->open);
+}
+
+void log_stream_flush(struct log_stream *stream)
+{
+    finish(&stream->unnamed);
+    finish(&stream->interrupted);
+    finish(&stream->open);
+    pending_clear(&stream->pending);
+    *stream = (struct log_stream){.host = stream->host};
+}
+
+void log_stream_settle(struct log_stream *stream)
+{
+    if (stream->open && stream->open->is_complete && !stream->open->is_in_task_stack)
+        finish_open(stream);
+}
+
+struct location log_stream_first_held(const struct log_stream *stream, bool counts_traceless)
+{
+    const struct call_trace *traces[] = {stream->open, stream->interrupted, stream->unnamed};
+    struct location first = END_OF_INPUT;
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        if (traces[i])
+            first = location_min(first, traces[i]->at);
+    }
+    for (size_t i = 0; counts_traceless && i < stream->pending.count; i++) {
+        if (!report_styles[stream->pending.traces[i]->kind].is_on_request)
+            first = location_min(first, stream->pending.traces[i]->at);
+    }
+    return first;
+}
+
+/* Whether the line names the cause of a dump: a fault, a saved stack or a sysrq. */
+static bool tells_why(const struct log_rule *rule)
+{
+    if (rule->role != ROLE_HEADER && rule->role != ROLE_LONE_FAULT)
+        return false;
+    return rule->kind == REPORT_OTHER ? !rule->is_task_line
+                                      : !report_styles[rule->kind].is_on_request;
+}
+
+/* Records where in the input and in its host's life the trace stands. */
+static void locate(struct call_trace *trace, struct log_host *host)
+{
+    trace->at = host->assembly->sink->at;
+    trace->host = host;
+    trace->boot = host->boot;
+    trace->period = host->history.periods.count;
+    trace->release = host->release;
+}
+
+/* A report that starts at this message. Its kind is unknown until it has read a header. */
+static struct call_trace *new_report(const struct log_stream *stream, const struct log_match *match)
+{
+    struct assembly *assembly = stream->host->assembly;
+    const struct log_line *line = &match->line;
+    struct call_trace *trace = call_trace_create(REPORT_OTHER);
+    locate(trace, stream->host);
+    trace->time = line->time;
+    if (assembly->needs_dates)
+        trace->date = log_host_read_date(stream->host, line);
+
+    buffer_set(&trace->header, str_head(line->message, MAX_MATCHED));
+    trace->header_tells_why = tells_why(match->rule);
+    if (!trace->header_tells_why)
+        buffer_set(&trace->line_above,
+                   recent_lines_find_above(&assembly->recent, line, stream->last_trace_line));
+    return trace;
+}
+
+static bool is_dump(enum report_kind kind)
+{
+    return kind == REPORT_NMI_BACKTRACE || kind == REPORT_TASK_DUMP;
+}
+
+/* From 6.1 a CPU that finds itself stalled prints its registers under no header. */
+static bool could_be_for_rcu(const struct call_trace *trace)
+{
+    return is_dump(trace->kind) || (trace->kind == REPORT_OTHER && trace->frames.count);
+}
+
+static void begin_trace(struct log_stream *stream, const struct log_match *match)
+{
+    finish(&stream->interrupted);
+    if (stream->open && stream->open->is_in_task_stack && !stream->open->is_complete)
+        stream->interrupted = stream->open;
+    else
+        finish_open(stream);
+
+    struct call_trace *trace = pending_take_next(&stream->pending);
+    if (!trace)
+        trace = new_report(stream, match);
+    if (stream->host->is_in_rcu_report && could_be_for_rcu(trace))
+        trace->kind = REPORT_RCU_STALL;
+    locate(trace, stream->host);
+    stream->open = trace;
+    stream->is_after_end = false;
+}
+
+/* KFENCE and KMSAN name the task last, after the stacks that they had saved. */
+static bool names_earlier_trace(struct log_stream *stream, const struct log_match *header)
+{
+    const struct log_rule *rule = header->rule;
+    if (!stream->unnamed || (rule->kind == REPORT_OTHER && rule->needs_no_title))
+        return false;
+    bool is_its_task = rule->is_task_line && rule->kind == REPORT_OTHER;
+    if (is_its_task) {
+        call_trace_read_header(stream->unnamed, sink_of(stream), header);
+        stream->unnamed->release = stream->host->release;
+    }
+    finish(&stream->unnamed);
+    return is_its_task;
+}
+
+/* Reads the newest report's last header again, now that it has its wrapped end. */
+static void amend_header(struct log_stream *stream, const struct log_match *header)
+{
+    if (!stream->pending.newest_is_fresh)
+        return;
+    struct call_trace *trace = stream->pending.traces[stream->pending.count - 1];
+    if (trace->at.line + 1 == sink_of(stream)->at.line)
+        buffer_set(&trace->header, header->line.message);
+    if (log_match_text(header, "comm").len)
+        call_trace_set_comm(trace, STR(""));
+    call_trace_read_header(trace, sink_of(stream), header);
+}
+
+static void read_header(struct log_stream *stream, const struct log_match *header)
+{
+    const struct log_rule *rule = header->rule;
+    if (!rule->is_task_line && !is_dump(rule->kind))
+        stream->host->is_in_rcu_report = rule->kind == REPORT_RCU_STALL;
+
+    /* Any other trace stays open, since the header may be another CPU's. */
+    if (stream->open && (stream->open->is_complete || !stream->open->has_title))
+        finish_open(stream);
+    if (header->completes_header) {
+        amend_header(stream, header);
+    } else if (!names_earlier_trace(stream, header)) {
+        struct call_trace *trace = pending_find(&stream->pending, header);
+        if (!trace)
+            trace = pending_add(&stream->pending, new_report(stream, header));
+        call_trace_read_header(trace, sink_of(stream), header);
+        trace->release = stream->host->release;
+    }
+    stream->is_after_end = stream->is_in_repeat = false;
+}
+
+/* 2.6.32 prints an interrupted CPU's registers, trace and "Code:", then the trace again. */
+static bool is_repeat(const struct log_stream *stream)
+{
+    const struct call_trace *open = stream->open;
+    return stream->previous == ROLE_CODE && open && open->frames.count &&
+           open->frames.items[0].is_pc && open->has_addresses &&
+           !pending_next_if_fresh(&stream->pending);
+}
+
+static void read_title(struct log_stream *stream, const struct log_match *title)
+{
+    stream->is_in_repeat = is_repeat(stream);
+    if (stream->is_in_repeat) {
+        finish_open(stream);
+        return;
+    }
+    begin_trace(stream, title);
+    stream->open->has_title = true;
+}
+
+/* The trace that a register line is about, or NULL for one that is only repeated. */
+static struct call_trace *owner_of_pc(struct log_stream *stream, const struct log_match *pc)
+{
+    struct call_trace *next = pending_next(&stream->pending);
+    bool awaits_pc = next && next->has_task_line && !next->frames.count;
+    if (stream->is_after_end)
+        return awaits_pc ? next : NULL;
+    if (!stream->open || stream->open->is_complete)
+        return next ? next : pending_add(&stream->pending, new_report(stream, pc));
+
+    /* Two CPUs print at once: one its frames, and one its headers. */
+    bool follows_header = stream->previous == ROLE_HEADER || stream->previous == ROLE_PC;
+    bool is_fresh = pending_next_if_fresh(&stream->pending) != NULL;
+    return next && (follows_header || (awaits_pc && is_fresh)) ? next : stream->open;
+}
+
+static void read_pc(struct log_stream *stream, const struct log_match *pc)
+{
+    struct call_trace *trace = owner_of_pc(stream, pc);
+    if (trace)
+        call_trace_add_pc(trace, sink_of(stream), pc);
+}
+
+static void read_user_pc(struct log_stream *stream, const struct log_match *pc)
+{
+    (void)pc;
+    /* Straight after a header, the line belongs to that report and not to the open trace. */
+    if (stream->open && stream->previous != ROLE_HEADER)
+        stream->open->is_complete = true;
+}
+
+static bool begins_untitled_trace(const struct log_stream *stream, const struct log_match *frame)
+{
+    const struct call_trace *next = pending_next_if_fresh(&stream->pending);
+    if (next && next->needs_no_title)
+        return true;
+    if (!frame->rule->needs_no_title || stream->is_after_end)
+        return false;
+    return !stream->open || !call_trace_takes(stream->open, frame) || (next && next->has_task_line);
+}
+
+static void read_frame(struct log_stream *stream, const struct log_match *frame)
+{
+    if (stream->previous == ROLE_SKIP_NEXT || stream->is_in_repeat)
+        return;
+    if (stream->previous == ROLE_PC_FOLLOWS) {
+        read_pc(stream, frame);
+        return;
+    }
+
+    if (stream->open && call_trace_ends_before(stream->open, sink_of(stream),
+                                               &stream->host->assembly->recent, frame))
+        finish_open(stream);
+    if (begins_untitled_trace(stream, frame)) {
+        begin_trace(stream, frame);
+    } else if (!stream->open || !call_trace_takes(stream->open, frame)) {
+        finish_open(stream);
+        stream->open = stream->interrupted;
+        stream->interrupted = NULL;
+    }
+    if (stream->open) {
+        call_trace_add_frame(stream->open, sink_of(stream), frame);
+        stream->is_after_end = false;
+    } else if (log_match_text(frame, "function").len) {
+        sink_note(sink_of(stream), &stray);
+    }
+}
+
+/* Drivers' messages name functions too, so a line of unknown shape is noted only among frames. */
+static void read_odd_frame(struct log_stream *stream, const struct log_match *frame)
+{
+    const struct call_trace *open = stream->open;
+    const struct call_trace *next = pending_next_if_fresh(&stream->pending);
+    bool starts_saved_stack = next && next->needs_no_title && next->kind == REPORT_OTHER;
+    bool is_in_trace = open && (open->is_in_task_stack || (!open->is_complete && !next));
+    if (frame->rule->role == ROLE_DAMAGED_FRAME)
+        sink_note(sink_of(stream), &damaged);
+    else if (starts_saved_stack || is_in_trace)
+        sink_note(sink_of(stream), &unread);
+}
+
+/* Under a fault's header, or for a second time, "<TASK>" opens a trace that has lost its title. */
+static bool stands_for_title(const struct log_stream *stream, const struct log_match *change)
+{
+    const struct call_trace *open = stream->open;
+    const struct call_trace *next = pending_next_if_fresh(&stream->pending);
+    if (change->rule->role != ROLE_STACK_OPENS)
+        return false;
+    if (open)
+        return open->is_in_task_stack && open->stack_has_frames &&
+               str_equal(log_match_text(change, "stack"), STR("TASK"));
+    return !stream->interrupted && next && !report_styles[next->kind].is_on_request;
+}
+
+static void read_stack_change(struct log_stream *stream, const struct log_match *change)
+{
+    struct str name = log_match_text(change, "stack");
+    if (stands_for_title(stream, change))
+        read_title(stream, change);
+    if (!stream->open)
+        return;
+    if (change->rule->role == ROLE_STACK_OPENS)
+        call_trace_open_stack(stream->open, name);
+    else if (str_equal(name, STR("TASK")))
+        finish_open(stream);
+    else
+        call_trace_close_stack(stream->open, sink_of(stream), name);
+}
+
+static void read_lone_fault(struct log_stream *stream, const struct log_match *match)
+{
+    struct call_trace *fault = new_report(stream, match);
+    call_trace_read_header(fault, sink_of(stream), match);
+    fault->is_traceless = true;
+    log_host_add_trace(stream->host, fault);
+}
+
+/* A pending report is kept: arm64 up to 4.13 ends a WARNING first, and then prints its trace. */
+static void read_end(struct log_stream *stream, const struct log_match *end)
+{
+    finish_open(stream);
+    pending_drop_optional(&stream->pending);
+    stream->is_after_end = true;
+    if (end->rule->kind != REPORT_PANIC)
+        return;
+    if (!stream->host->is_in_panic)
+        read_lone_fault(stream, end);
+    stream->host->is_in_panic = false;
+}
+
+/* A line about locks comes after the waiter's trace, whose end may not be marked. */
+static void read_lock_line(struct log_stream *stream, const struct log_match *match)
+{
+    if (stream->open && is_of_blocked_task(stream->open) && !stream->open->is_in_task_stack)
+        finish_open(stream);
+    task_group_read(&stream->host->blocked_tasks, sink_of(stream), match);
+}
+
+static void refuse_reversed(const struct log_stream *stream)
+{
+    sink_fail(sink_of(stream), STATUS_MISUSE,
+              "this log has its newest line first, as from journalctl -r; pipe it through tac");
+}
+
+/* arm32 prints no title, but each line's function is the callee of the next. */
+static void check_call_order(struct log_stream *stream, const struct log_match *frame)
+{
+    struct order_check *check = &stream->order;
+    struct str callee_text = log_match_text(frame, "callee");
+    struct str function_text = log_match_text(frame, "function");
+    if (!callee_text.len || !function_text.len)
+        return;
+    name_id callee = sink_name(sink_of(stream), callee_text);
+    name_id function = sink_name(sink_of(stream), function_text);
+    if (stream->previous == ROLE_FRAME && check->callee != check->function && callee != function) {
+        if (callee == check->function)
+            stream->host->is_in_order = true;
+        check->reversed_calls = function == check->callee ? check->reversed_calls + 1 : 0;
+    }
+    if (check->reversed_calls > 1) /* One may be of another CPU that prints the same stack. */
+        refuse_reversed(stream);
+    check->callee = callee;
+    check->function = function;
+}
+
+/* In a reversed log, the first title has frames above it, and its report's headers below. */
+static void check_order(struct log_stream *stream, const struct log_match *match)
+{
+    struct order_check *check = &stream->order;
+    enum line_role role = match->rule->role;
+    bool is_below_title = stream->previous == ROLE_TITLE;
+    bool belongs_above_title = role == ROLE_HEADER || role == ROLE_PC || role == ROLE_CODE;
+    check->frame_count += role == ROLE_FRAME;
+    if (role == ROLE_TITLE)
+        check->title_follows_frames =
+            check->frame_count > 1 &&
+            (stream->previous == ROLE_FRAME || stream->previous == ROLE_STACK_OPENS);
+    else if (is_below_title && (role == ROLE_FRAME || role == ROLE_STACK_OPENS))
+        stream->host->is_in_order = true;
+    else if (is_below_title && belongs_above_title && check->title_follows_frames)
+        refuse_reversed(stream);
+    else if (role == ROLE_FRAME)
+        check_call_order(stream, match);
+}
+
+static void read_boot(struct log_stream *stream, const struct log_match *banner)
+{
+    (void)banner;
+    log_stream_flush(stream);
+}
+
+/* A role with no row only tells how to read the next line. */
+static const struct {
+    void (*read)(struct log_stream *stream, const struct log_match *match);
+    bool is_aside; /* the next line is read as if this one were not there */
+} roles[LINE_ROLES] = {
+    [ROLE_HEADER] = {read_header},
+    [ROLE_TITLE] = {read_title},
+    [ROLE_FRAME] = {read_frame},
+    [ROLE_PC] = {read_pc},
+    [ROLE_USER_PC] = {read_user_pc},
+    [ROLE_STACK_OPENS] = {read_stack_change},
+    [ROLE_STACK_CLOSES] = {read_stack_change},
+    [ROLE_END] = {read_end},
+    [ROLE_BOOT] = {read_boot},
+    [ROLE_DAMAGED_FRAME] = {read_odd_frame, .is_aside = true},
+    [ROLE_ODD_FRAME] = {read_odd_frame, .is_aside = true},
+    [ROLE_LONE_FAULT] = {read_lone_fault, .is_aside = true},
+    [ROLE_LOCK_OWNER] = {read_lock_line, .is_aside = true},
+    [ROLE_LOCK_HOLDER] = {read_lock_line, .is_aside = true},
+    [ROLE_HELD_LOCK] = {read_lock_line, .is_aside = true},
+    [ROLE_NO_FRAME] = {.is_aside = true},
+};
+
+void log_stream_read(struct log_stream *stream, const struct log_match *match)
+{
+    enum line_role role = match->rule->role;
+    if (!roles[role].is_aside && !stream->host->is_in_order)
+        check_order(stream, match);
+    if (roles[role].read)
+        roles[role].read(stream, match);
+    if (!roles[role].is_aside)
+        stream->previous = role;
+    if (role == ROLE_FRAME || role == ROLE_TITLE || role == ROLE_STACK_CLOSES)
+        stream->last_trace_line = sink_of(stream)->at.line;
+}

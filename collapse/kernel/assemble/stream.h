@@ -1,0 +1,49 @@
+/*
+ * Assembles the messages of one host, or of one caller on it, into traces. Headers start or add to
+ * a pending report, a title opens its trace, frames fill it, and the finished trace goes to the
+ * host.
+ */
+#pragma once
+
+#include "collapse/kernel/assemble/pending.h"
+
+#define END_OF_INPUT ((struct location){.input = UINT32_MAX})
+
+static inline struct location location_min(struct location a, struct location b)
+{
+    return location_compare(a, b) <= 0 ? a : b;
+}
+
+/* What shows a log with its newest line first, which would pair a task with another's frames. */
+struct order_check {
+    uint64_t frame_count;
+    bool title_follows_frames;
+    name_id callee; /* this and the next are of the last "callee from function" */
+    name_id function;
+    unsigned reversed_calls; /* how many in a row stood below their caller's */
+};
+
+/* Empty when zeroed, but for its host. Owns the traces. */
+struct log_stream {
+    struct log_host *host;
+    struct pending_reports pending;
+    struct call_trace *open;        /* takes the frames */
+    struct call_trace *interrupted; /* by another CPU's trace, after which it may go on */
+    struct call_trace *unnamed;     /* has all its frames, and waits for its task line */
+    enum line_role previous;
+    uint64_t last_trace_line; /* the number of the last line that was part of a trace */
+    struct order_check order;
+    bool is_after_end; /* past "---[ end trace", where an Oops repeats its registers */
+    bool is_in_repeat; /* the last trace is being printed a second time */
+};
+
+void log_stream_read(struct log_stream *stream, const struct log_match *match);
+
+/* Finishes all its traces, and leaves the stream empty. */
+void log_stream_flush(struct log_stream *stream);
+
+/* Finishes a trace that has reached its outermost frame, unless a </TASK> is still to come. */
+void log_stream_settle(struct log_stream *stream);
+
+/* Where its first unfinished trace begins. Optionally, faults that still lack a trace count. */
+struct location log_stream_first_held(const struct log_stream *stream, bool counts_traceless);

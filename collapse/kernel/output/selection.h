@@ -1,0 +1,38 @@
+/* Which traces the options keep, and the account of those that they leave out. */
+#pragma once
+
+#include "collapse/kernel/assemble/host.h"
+#include "common/base/memo.h"
+
+/* Set `settings` and `sink`, and zero the rest. */
+struct selection {
+    const struct kernel_settings *settings;
+    struct sink *sink;
+    bool has_noted_zone;
+
+    /* The traces of no known fault that were left out, and the distinct lines above them. */
+    struct tally unknown;
+    MEMO(struct dump_cause {
+        struct buffer words; /* for the note */
+        struct tally traces;
+    })
+    causes;
+    struct tally other_causes;
+    struct buffer key;
+    struct {
+        const struct log_host *host; /* NULL once it has had another report */
+        struct log_time time;
+        name_id cause;
+    } last; /* the last trace that was counted under a cause */
+};
+
+void selection_deinit(struct selection *selection);
+
+/* Counts a trace that it leaves out in a note. With --boot, call it after the input has ended. */
+bool selection_keeps(struct selection *selection, const struct call_trace *trace);
+
+/* Adds the notes on the traces of no known fault. */
+void selection_finish(struct selection *selection);
+
+/* The size that a record of kmemleak or page_owner states, or NO_NUMBER. */
+uint64_t stated_bytes(const struct kernel_settings *settings, const struct call_trace *trace);
