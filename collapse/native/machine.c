@@ -1,36 +1,33 @@
 #include "collapse/native/machine.h"
 
-#include "collapse/native/symbols/module_notes.h"
-
 void machine_init(struct machine *machine, const struct symbol_search *search,
                   const struct recorded_system *system)
 {
-    *machine = (struct machine){.unwinder.rules.modules = &machine->modules};
+    *machine = (struct machine){.rules.modules = &machine->modules};
     modules_init(&machine->modules, search, system);
     machine_name_thread(machine, 0, 0, STR("swapper"));
 }
 
 void machine_deinit(struct machine *machine)
 {
-    array_for_each(process, &machine->processes)
+    array_for_each(process, &machine->processes.values)
         maps_deinit(&process->maps);
-    array_deinit(&machine->processes);
-    array_deinit(&machine->threads);
-    names_deinit(&machine->pids);
-    names_deinit(&machine->tids);
+    memo_deinit(&machine->processes);
+    memo_deinit(&machine->threads);
     names_deinit(&machine->comms);
     maps_deinit(&machine->kernel);
-    unwinder_deinit(&machine->unwinder);
+    rules_deinit(&machine->rules);
+    array_deinit(&machine->chain);
     modules_deinit(&machine->modules);
 }
 
 /* Makes a process the newest of those that linger, and frees the maps of the oldest. */
 static void let_linger(struct machine *machine, uint32_t process)
 {
-    if (machine->modules.system->has_late_samples)
+    if (machine->modules.finder.system->has_late_samples)
         return;
     uint32_t *slot = &machine->lingering[machine->exit_count % LINGERING_PROCESSES];
-    struct process *oldest = &machine->processes.items[*slot];
+    struct process *oldest = &machine->processes.values.items[*slot];
     if (machine->exit_count++ >= LINGERING_PROCESSES && !oldest->live_threads && *slot != process)
         maps_deinit(&oldest->maps);
     *slot = process;
@@ -38,7 +35,7 @@ static void let_linger(struct machine *machine, uint32_t process)
 
 static void end_thread(struct machine *machine, struct machine_thread *thread)
 {
-    if (thread->is_live && !--machine->processes.items[thread->process].live_threads)
+    if (thread->is_live && !--machine->processes.values.items[thread->process].live_threads)
         let_linger(machine, thread->process);
     thread->is_live = false;
 }
@@ -46,27 +43,18 @@ static void end_thread(struct machine *machine, struct machine_thread *thread)
 static void start_thread(struct machine *machine, struct machine_thread *thread, uint32_t pid,
                          uint32_t tid)
 {
-    uint32_t process = names_intern(&machine->pids, KEY_OF(pid));
-    array_extend(&machine->processes, process + 1);
-    machine->processes.items[process].live_threads++;
+    bool is_new;
+    struct process *owner = memo_get(&machine->processes, KEY_OF(pid), &is_new);
+    uint32_t process = (uint32_t)(owner - machine->processes.values.items);
+    owner->live_threads++;
     end_thread(machine, thread);
     *thread = (struct machine_thread){pid, tid, process, .is_live = true, NO_NAME, NO_NAME};
 }
 
-static name_id number_thread(struct machine *machine, uint32_t tid)
-{
-    name_id *guess = &machine->recent[tid % RECENT_THREADS];
-    if (*guess >= machine->threads.count || machine->threads.items[*guess].tid != tid)
-        *guess = names_intern(&machine->tids, KEY_OF(tid));
-    return *guess;
-}
-
 struct machine_thread *machine_thread(struct machine *machine, uint32_t pid, uint32_t tid)
 {
-    name_id id = number_thread(machine, tid);
-    bool is_new = id == machine->threads.count;
-    array_extend(&machine->threads, id + 1);
-    struct machine_thread *thread = &machine->threads.items[id];
+    bool is_new;
+    struct machine_thread *thread = memo_get(&machine->threads, KEY_OF(tid), &is_new);
     if (is_new || thread->pid != pid) {
         name_id comm = is_new ? NO_NAME : thread->comm;
         start_thread(machine, thread, pid, tid);
@@ -77,8 +65,7 @@ struct machine_thread *machine_thread(struct machine *machine, uint32_t pid, uin
 
 struct machine_thread *machine_find_thread(struct machine *machine, uint32_t tid)
 {
-    name_id id = names_find(&machine->tids, KEY_OF(tid));
-    return id == NO_NAME ? NULL : &machine->threads.items[id];
+    return memo_find(&machine->threads, KEY_OF(tid));
 }
 
 void machine_name_thread(struct machine *machine, uint32_t pid, uint32_t tid, struct str comm)
@@ -107,8 +94,7 @@ void machine_exit(struct machine *machine, uint32_t pid, uint32_t tid)
     end_thread(machine, machine_thread(machine, pid, tid));
 }
 
-/* An exec leaves the old mappings in place: until it returns, samples still hold their addresses.
- */
+/* An exec leaves the old mappings in place, since samples have their addresses until it returns. */
 struct module *machine_map(struct machine *machine, const struct recorded_mapping *recorded)
 {
     struct module *module = recorded->is_removal ? NULL : modules_add(&machine->modules, recorded);
@@ -129,9 +115,9 @@ struct module *machine_map(struct machine *machine, const struct recorded_mappin
 }
 
 /*
- * Whether an address at the very start of this symbol is meant as it stands. A kernel's chain also
- * holds the places where it was interrupted, though never in the padding before a function. And the
- * loader's first call is known by the label that it returns to.
+ * Whether a chain may hold the very start of this symbol, although no call lies before it. The
+ * kernel can be interrupted there, except in the padding before a function (__pfx_). And the
+ * loader's first call returns to the label _dl_start_user.
  */
 static bool is_returned_to(const struct module *module, uint32_t symbol)
 {
@@ -172,29 +158,4 @@ struct code_place machine_locate(struct machine *machine, const struct maps *map
     if (is_return)
         move_into_call(modules, &at);
     return at;
-}
-
-bool machine_unwind(struct machine *machine, const struct maps *maps, const struct user_state *user,
-                    struct unwound *unwound)
-{
-    struct registers registers;
-    if (!registers_read(&registers, machine->modules.system->architecture, user))
-        return false;
-    *unwound = unwinder_run(&machine->unwinder, maps, &registers, user->stack);
-    return true;
-}
-
-uint64_t machine_linked_caller(struct machine *machine, const struct maps *maps,
-                               const struct user_state *user, uint64_t pc)
-{
-    struct registers registers;
-    if (!registers_read(&registers, machine->modules.system->architecture, user))
-        return 0;
-    registers.pc = pc;
-    return unwinder_linked_caller(&machine->unwinder, maps, &registers);
-}
-
-void machine_add_notes(const struct machine *machine, struct notes *notes)
-{
-    module_notes_add(&machine->modules, notes);
 }

@@ -10,19 +10,14 @@
  *     module_source(at.module, at.place, wants_lines, &frames);         what is inlined there
  *
  * The last two are slow, so the caller keeps their results by module and symbol, or by place.
+ * This header is implemented by machine.c, unwinding.c and notes.c.
  */
 #pragma once
 
-#include "collapse/native/process/maps.h"
-#include "collapse/native/recorded.h"
-#include "collapse/native/symbols/modules.h"
-#include "collapse/native/unwind/unwind.h"
-#include "common/io/notes.h"
+#include "collapse/native/unwind/rules.h"
 
 /* How many processes keep their maps after they have exited, for the samples that follow. */
 #define LINGERING_PROCESSES 1024
-
-#define RECENT_THREADS 256
 
 struct process {
     struct maps maps;
@@ -40,16 +35,14 @@ struct machine_thread {
 
 struct machine {
     struct modules modules;
-    struct unwinder unwinder;
+    struct rules rules;
+    ARRAY(uint64_t) chain; /* of the last sample that was unwound */
     struct maps kernel;
-    uint32_t generations; /* the latest that any maps were given */
+    uint32_t generations; /* counts the changes to all maps, to give each a new generation */
 
     struct names comms;
-    struct names tids;
-    ARRAY(struct machine_thread) threads;
-    name_id recent[RECENT_THREADS]; /* indexes into `threads`, by the low bits of a tid */
-    struct names pids;
-    ARRAY(struct process) processes;
+    MEMO(struct machine_thread) threads; /* by tid */
+    MEMO(struct process) processes;      /* by pid */
 
     uint32_t lingering[LINGERING_PROCESSES]; /* a ring of the processes that exited last */
     size_t exit_count;
@@ -76,7 +69,7 @@ struct machine_thread *machine_find_thread(struct machine *machine, uint32_t tid
 static inline struct maps *machine_maps(struct machine *machine,
                                         const struct machine_thread *thread)
 {
-    return &machine->processes.items[thread->process].maps;
+    return &machine->processes.values.items[thread->process].maps;
 }
 
 /* Sets the time of the sample at hand, since a JIT reuses addresses. 0 is an unknown time. */
@@ -96,6 +89,12 @@ struct code_place {
 /* `maps` are a process's, or `&machine->kernel`. */
 struct code_place machine_locate(struct machine *machine, const struct maps *maps, uint64_t address,
                                  bool is_return);
+
+/* A caller's address in the chain is its return address less 1, and so lies in the call. */
+struct unwound {
+    struct str chain; /* words, innermost first; valid until the next sample */
+    bool is_cut;      /* the stack goes on beyond the copy */
+};
 
 /* Finds a sample's chain in its copy of the stack. False on an architecture that is not known. */
 bool machine_unwind(struct machine *machine, const struct maps *maps, const struct user_state *user,

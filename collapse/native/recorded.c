@@ -7,10 +7,9 @@
 
 void recorded_system_deinit(struct recorded_system *system)
 {
-    array_for_each(ids, &system->listed_ids)
+    array_for_each(ids, &system->listed_ids.values)
         array_deinit(ids);
-    array_deinit(&system->listed_ids);
-    names_deinit(&system->listed_paths);
+    memo_deinit(&system->listed_ids);
     arena_deinit(&system->arena);
 }
 
@@ -43,9 +42,8 @@ void recorded_system_list_id(struct recorded_system *system, struct str path, st
         system->kernel_build_id = arena_copy(&system->arena, build_id);
         system->kernel_path = arena_copy(&system->arena, path);
     }
-    name_id number = names_intern(&system->listed_paths, path);
-    array_extend(&system->listed_ids, number + 1);
-    build_id_list *ids = &system->listed_ids.items[number];
+    bool is_new;
+    build_id_list *ids = memo_get(&system->listed_ids, path, &is_new);
     array_for_each(listed, ids) {
         if (str_equal(*listed, build_id))
             return;
@@ -55,6 +53,6 @@ void recorded_system_list_id(struct recorded_system *system, struct str path, st
 
 build_id_list recorded_system_ids(const struct recorded_system *system, struct str path)
 {
-    name_id number = names_find(&system->listed_paths, path);
-    return number == NO_NAME ? (build_id_list){0} : system->listed_ids.items[number];
+    const build_id_list *ids = memo_find(&system->listed_ids, path);
+    return ids ? *ids : (build_id_list){0};
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/memo.h"
 
 /* What perf calls the kernel proper. */
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -23,8 +23,7 @@ struct recorded_system {
     bool has_late_samples;   /* a process's samples may come long after its exit */
 
     /* The build ids that the recording lists by path. */
-    struct names listed_paths;
-    ARRAY(build_id_list) listed_ids;
+    MEMO(build_id_list) listed_ids;
     struct str kernel_build_id;
     struct str kernel_path; /* KERNEL_NAME, or the vmlinux that perf record found */
     struct arena arena;
@@ -68,7 +67,7 @@ struct recorded_mapping {
     bool is_executable;
     bool is_removal;           /* the range is no longer mapped */
     struct str build_id;       /* with --buildid-mmap */
-    struct file_identity file; /* without */
+    struct file_identity file; /* without that flag */
     struct str path;
 };
 

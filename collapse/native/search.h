@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "common/base/memory.h"
 
@@ -22,6 +23,12 @@ struct symbol_search {
     process_root_list process_roots; /* --process-root */
     bool uses_debuginfod;
 };
+
+/* Whether --symfs names the files of another machine. `--symfs=/` only takes ours on trust. */
+static inline bool search_is_elsewhere(const struct symbol_search *search)
+{
+    return search->root && strcmp(search->root, "/") != 0;
+}
 
 /* For main() to call first. Exits if a path cannot be read, or debuginfod cannot be used. */
 void symbol_search_prepare(const struct symbol_search *search);

@@ -53,7 +53,7 @@ TEST(another_boots_list_is_shifted_for_the_kernel_and_useless_for_modules)
 /* The stored program stands in for a vmlinux that was booted at TEXT. */
 TEST(a_vmlinux_of_the_recorded_build_gives_names_and_lines)
 {
-    struct lookup shop = {0};
+    struct file_lookup shop = {0};
     lookup_try_path(&shop, SYMFS "/tmp/demo/shop");
     const void *id;
     assert_int_equal(dwelf_elf_gnu_build_id(shop.found, &id), MAX_BUILD_ID);
@@ -83,7 +83,7 @@ TEST(a_bpf_program_loses_its_name_when_unloaded)
     assert_gives(&plain, &made, "shop;[unknown] 1\nshop;bpf_f 1\n");
 }
 
-static void assert_backlog_is_folded(uint64_t threads)
+static void assert_maps_are_kept(uint64_t threads)
 {
     struct buffer made = start_shop();
     uint64_t unregister = (uint64_t)PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER << 48;
@@ -103,10 +103,10 @@ static void assert_backlog_is_folded(uint64_t threads)
     close(fd);
 }
 
-TEST(samples_that_wait_for_kallsyms_keep_the_maps_of_their_time)
+TEST(samples_keep_the_maps_of_their_time)
 {
-    assert_backlog_is_folded(1);
-    assert_backlog_is_folded(2);
+    assert_maps_are_kept(1);
+    assert_maps_are_kept(2);
 }
 
 int main(void)
@@ -116,7 +116,7 @@ int main(void)
         cmocka_unit_test(another_boots_list_is_shifted_for_the_kernel_and_useless_for_modules),
         cmocka_unit_test(a_vmlinux_of_the_recorded_build_gives_names_and_lines),
         cmocka_unit_test(a_bpf_program_loses_its_name_when_unloaded),
-        cmocka_unit_test(samples_that_wait_for_kallsyms_keep_the_maps_of_their_time),
+        cmocka_unit_test(samples_keep_the_maps_of_their_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

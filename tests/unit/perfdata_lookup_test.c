@@ -1,8 +1,6 @@
 /* The structures that turn an address into a name, against plain models. */
 #include "collapse/native/process/maps.h"
 #include "collapse/native/symbols/elf_symbols.h"
-#include "collapse/native/symbols/jit_map.h"
-#include "collapse/native/symbols/kallsyms.h"
 #include "collapse/native/symbols/modules.h"
 #include "tests/unit/perfdata_made.h"
 #include "tests/unit/support.h"
@@ -181,7 +179,7 @@ TEST(a_jitdump_gives_the_last_code_that_was_loaded_by_then)
 /* With BTI, lld's entries have 24 bytes. The addresses are those that llvm-objdump shows. */
 TEST(arm64_plt_entries_have_the_names_of_their_slots)
 {
-    struct lookup lookup = {0};
+    struct file_lookup lookup = {0};
     lookup_try_path(&lookup, "tests/cases/perfdata/symfs/tmp/demo/bti.so");
     struct binary binary = {.image = lookup.found};
     struct symbol_table table = {0};

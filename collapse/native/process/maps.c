@@ -28,7 +28,7 @@ static struct map_node *new_node(struct mapping mapping)
     return node;
 }
 
-/* Trades a share of the node for one that may be changed. */
+/* Returns a node that the caller alone owns and may change: this one, or a copy if it is shared. */
 static struct map_node *own(struct map_node *node)
 {
     if (node->owners == 1)

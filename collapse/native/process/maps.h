@@ -8,7 +8,7 @@
 struct mapping {
     uint64_t start;
     uint64_t end;
-    uint64_t place; /* in the module, of `start` */
+    uint64_t place; /* where `start` lies in the module */
     struct module *module;
 };
 
@@ -27,7 +27,7 @@ struct map_node {
 /* Empty when zeroed. */
 struct maps {
     struct map_node *root;
-    uint32_t generation; /* in two maps of one generation, an address means the same */
+    uint32_t generation; /* maps with the same generation have the same contents */
 };
 
 void maps_deinit(struct maps *maps);

@@ -1,15 +1,125 @@
 #include "collapse/native/symbols/binary.h"
 
+#include <elfutils/libdwelf.h>
+#include <limits.h>
 #include <link.h>
+#include <lzma.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 #include <zstd.h>
-
-#include "collapse/native/symbols/debug_file.h"
 
 /* ELFCOMPRESS_ZSTD, which glibc declares from 2.37. */
 #define COMPRESSED_BY_ZSTD 2
 
 #define MAX_SECTION ((uint64_t)4 << 30)
+#define UNPACK_STEP ((size_t)64 << 10)
+#define MAX_UNPACKED ((size_t)1 << 30)
+
+/* "/usr/bin/ls" gives "/usr/bin/". */
+static struct str folder_of(struct str path)
+{
+    return str_head(path, path.len - str_basename(path).len);
+}
+
+static void try_debug_link(struct file_lookup *lookup, const char *link, struct str path)
+{
+    struct str folder = folder_of(path);
+    if (!str_equal(str_from(link), str_basename(path)))
+        lookup_try_under_roots(lookup, "%.*s%s", STR_ARG(folder), link);
+    lookup_try_under_roots(lookup, "%.*s.debug/%s", STR_ARG(folder), link);
+    lookup_try_under_roots(lookup, DEBUG_ROOT "%.*s%s", STR_ARG(folder), link);
+    if (str_eat_prefix(&folder, STR("/usr")))
+        lookup_try_under_roots(lookup, DEBUG_ROOT "%.*s%s", STR_ARG(folder), link);
+}
+
+/* Ubuntu files what is mapped from /usr/lib under /lib, where the package has it. */
+static void try_debug_root(struct file_lookup *lookup, struct str path)
+{
+    do {
+        lookup_try_under_roots(lookup, DEBUG_ROOT "%.*s.debug", STR_ARG(path));
+        lookup_try_under_roots(lookup, DEBUG_ROOT "%.*s", STR_ARG(path));
+    } while (str_eat_prefix(&path, STR("/usr")));
+}
+
+static Elf *find_debug_file(struct binary *binary)
+{
+    Elf *image = binary->image;
+    GElf_Word checksum;
+    const char *link = dwelf_elf_gnu_debuglink(image, &checksum);
+    struct file_lookup lookup = {binary->finder, elf_build_id(image), &checksum};
+    if (link)
+        try_debug_link(&lookup, link, binary->path);
+    lookup_try_debug_by_id(&lookup);
+    if (lookup.build_id.len)
+        try_debug_root(&lookup, binary->path);
+
+    GElf_Shdr header;
+    if (!elf_section(image, ".debug_info", &header))
+        lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);
+    if (lookup.found)
+        buffer_set(&binary->debug_path, buffer_str(&lookup.path));
+    return lookup_finish(&lookup);
+}
+
+static bool unpack_xz(struct str packed, struct buffer *bytes)
+{
+    lzma_stream stream = {.next_in = (const uint8_t *)packed.data, .avail_in = packed.len};
+    lzma_ret status = lzma_stream_decoder(&stream, MAX_UNPACKED, 0);
+    while (status == LZMA_OK && bytes->len < MAX_UNPACKED) {
+        stream.next_out = (uint8_t *)buffer_reserve(bytes, UNPACK_STEP);
+        stream.avail_out = UNPACK_STEP;
+        status = lzma_code(&stream, LZMA_FINISH);
+        bytes->len += UNPACK_STEP - stream.avail_out;
+    }
+    lzma_end(&stream);
+    return status == LZMA_STREAM_END;
+}
+
+/* MiniDebugInfo is an ELF file inside a section, with the symbols that .dynsym lacks. */
+static Elf *unpack_mini_debug_info(Elf *image, struct buffer *bytes)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_section(image, ".gnu_debugdata", &header), NULL);
+    if (!data || !unpack_xz((struct str){data->d_buf, data->d_size}, bytes))
+        return NULL;
+    return elf_memory(bytes->data, bytes->len);
+}
+
+/*
+ * Fedora's entries in .build-id are symbolic links, and a relative link starts where they lead.
+ * realpath() would resolve /proc/PID/root too, and so leave a container.
+ */
+static void try_beside(struct file_lookup *lookup, struct str file, const char *link)
+{
+    struct buffer path = {0};
+    buffer_set(&path, file);
+    char target[PATH_MAX];
+    ssize_t length = readlink(buffer_cstr(&path), target, sizeof target);
+    path.len = length > 0 && target[0] == '/' ? 0 : folder_of(file).len;
+    if (length > 0)
+        buffer_add(&path, folder_of((struct str){target, (size_t)length}));
+    buffer_add(&path, str_from(link));
+    lookup_try_path(lookup, buffer_cstr(&path));
+    buffer_deinit(&path);
+}
+
+Elf *binary_find_dwz_file(const struct binary *binary, const char *link, struct str build_id)
+{
+    struct file_lookup lookup = {binary->finder, build_id};
+    if (link[0] == '/') {
+        lookup_try_under_roots(&lookup, "%s", link);
+    } else {
+        try_beside(&lookup, buffer_str(&binary->debug_path), link);
+
+        /* What was found may be a copy in a cache, far from where it was installed. */
+        struct str folder = folder_of(binary->path);
+        lookup_try_under_roots(&lookup, "%.*s%s", STR_ARG(folder), link);
+        lookup_try_under_roots(&lookup, DEBUG_ROOT "%.*s%s", STR_ARG(folder), link);
+    }
+    lookup_try_debug_by_id(&lookup);
+    lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);
+    return lookup_finish(&lookup);
+}
 
 static void read_segments(struct binary *binary)
 {
@@ -20,7 +130,7 @@ static void read_segments(struct binary *binary)
     }
 }
 
-void binary_init(struct binary *binary, struct lookup *lookup, struct str path)
+void binary_init(struct binary *binary, struct file_lookup *lookup, struct str path)
 {
     *binary = (struct binary){lookup->finder, path};
     binary->image = lookup_finish(lookup);
@@ -31,12 +141,12 @@ void binary_init(struct binary *binary, struct lookup *lookup, struct str path)
     if (elf_section(binary->image, ".plt", &stubs))
         binary->stubs = stubs;
 
-    binary->debug = debug_file_find(lookup->finder, binary->image, path, &binary->debug_path);
+    binary->debug = find_debug_file(binary);
     if (!binary->debug)
-        binary->debug = debug_file_unpack(binary->image, &binary->debug_copy);
+        binary->debug = unpack_mini_debug_info(binary->image, &binary->debug_copy);
 }
 
-/* Its section headers come last. libelf may write to an image, and so gets a copy. */
+/* The vDSO ends with its section headers. libelf may write to an image, and so gets a copy. */
 static Elf *open_own_vdso(struct buffer *copy)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel passes it */
@@ -52,7 +162,7 @@ static Elf *open_own_vdso(struct buffer *copy)
 void binary_open_vdso(struct binary *binary, struct finder *finder, struct str build_id,
                       bool is_same_kernel)
 {
-    struct lookup lookup = {finder, build_id};
+    struct file_lookup lookup = {finder, build_id};
     struct buffer copy = {0};
     lookup_try_cache(&lookup, "/vdso");
     if (!lookup.found && !search_is_elsewhere(finder->search) && (build_id.len || is_same_kernel))
@@ -72,7 +182,7 @@ void binary_close(struct binary *binary)
     arena_deinit(&binary->sections);
 }
 
-/* libelf knows zstd only from 0.189, and only if it was built with it. libdw takes either view. */
+/* libelf knows zstd only from 0.189, and only if it was built with it. So sections are swapped. */
 static void unpack_zstd(struct binary *binary, Elf *elf, Elf_Scn *section)
 {
     GElf_Shdr header;
@@ -87,6 +197,7 @@ static void unpack_zstd(struct binary *binary, Elf *elf, Elf_Scn *section)
     void *bytes = arena_new(&binary->sections, packing.ch_size);
     if (ZSTD_decompress(bytes, packing.ch_size, packed.data, packed.len) != packing.ch_size)
         return;
+    /* libdw reads the raw data in some versions, and the converted data in others. */
     *raw = *data = (Elf_Data){bytes, ELF_T_BYTE, EV_CURRENT, packing.ch_size, .d_align = 1};
     header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
     gelf_update_shdr(section, &header);

@@ -1,4 +1,7 @@
-/* The ELF files that stand for one recorded program or library. */
+/*
+ * The ELF files of one recorded program or library: the image that was mapped, and the debug file
+ * that holds what was stripped from it. The binary owns both.
+ */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -18,15 +21,16 @@ struct binary {
     Elf *debug; /* its separate debug file, its MiniDebugInfo, or NULL */
     struct buffer debug_path;
     struct buffer debug_copy; /* the MiniDebugInfo, unpacked */
-    struct arena sections;    /* that were packed with zstd */
+    struct arena sections;    /* the debug sections that zstd had packed */
     bool lacks_shared_debug_file;
     bool lacks_split_unit;
 };
 
 /* Finishes the lookup, takes what it found as the image, and looks for its debug file. */
-void binary_init(struct binary *binary, struct lookup *lookup, struct str path);
+void binary_init(struct binary *binary, struct file_lookup *lookup, struct str path);
 
-/* Looks in the cache, then at this process's vDSO: by build id or, with none, `is_same_kernel`. */
+/* Takes the cache's vDSO, or our own: if it has the build id or, with no id, if `is_same_kernel`.
+ */
 void binary_open_vdso(struct binary *binary, struct finder *finder, struct str build_id,
                       bool is_same_kernel);
 
@@ -34,6 +38,9 @@ void binary_close(struct binary *binary);
 
 /* The DWARF in one of the binary's files, or NULL. The caller ends it. */
 Dwarf *binary_open_dwarf(struct binary *binary, Elf *elf);
+
+/* The file into which dwz has moved shared DWARF, or NULL. The caller ends it. */
+Elf *binary_find_dwz_file(const struct binary *binary, const char *link, struct str build_id);
 
 /* The address that the linker gave the byte at this offset in the file. */
 bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);

@@ -5,24 +5,23 @@
 #include "collapse/native/symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 
-#include "collapse/native/symbols/debug_file.h"
-#include "common/base/arena.h"
+/* DW_LANG_C17, which older versions of dwarf.h lack. */
+#define LANGUAGE_C17 0x2c
 
-struct range {
+struct scope_range {
     uint64_t start;
     uint64_t end;
-    struct scope *scope;
+    struct dwarf_scope *scope;
     size_t order;
 };
 
 /* The whole file, a unit, a function, or a call that was inlined. */
-struct scope {
+struct dwarf_scope {
     Dwarf_Die die;
     bool is_indexed;
-    ARRAY(struct range) inside;
+    ARRAY(struct scope_range) inside;
 };
 
 struct debug_info {
@@ -31,16 +30,16 @@ struct debug_info {
     bool wants_lines;
     Elf *shared_file; /* into which dwz has moved what several binaries have in common */
     Dwarf *shared;
-    struct scope file;
-    ARRAY(struct scope *) indexed;
+    struct dwarf_scope file;
+    ARRAY(struct dwarf_scope *) indexed;
     ARRAY(Dwarf_Die) unvisited;
     struct arena arena;
 };
 
 /* The linker leaves the functions that it has discarded at address 0. */
-static void add_scope(struct debug_info *info, struct scope *outer, Dwarf_Die *die)
+static void add_scope(struct debug_info *info, struct dwarf_scope *outer, Dwarf_Die *die)
 {
-    struct scope *scope = NULL;
+    struct dwarf_scope *scope = NULL;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
@@ -55,11 +54,11 @@ static void add_scope(struct debug_info *info, struct scope *outer, Dwarf_Die *d
     }
 }
 
-/* Of units that have the same template instance, the linker keeps the first. It sorts last. */
+/* Of units that have the same template instance, the linker keeps the first, so that sorts last. */
 static int by_start(const void *left, const void *right)
 {
-    const struct range *a = left;
-    const struct range *b = right;
+    const struct scope_range *a = left;
+    const struct scope_range *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     if (a->end != b->end)
@@ -67,7 +66,7 @@ static int by_start(const void *left, const void *right)
     return (a->order < b->order) - (a->order > b->order);
 }
 
-static void finish_index(struct debug_info *info, struct scope *scope)
+static void finish_index(struct debug_info *info, struct dwarf_scope *scope)
 {
     array_sort(&scope->inside, by_start);
     scope->is_indexed = true;
@@ -85,7 +84,7 @@ static bool may_hold(int tag, int wanted)
             tag == DW_TAG_enumeration_type);
 }
 
-static void index_scope(struct debug_info *info, struct scope *scope, int wanted)
+static void index_scope(struct debug_info *info, struct dwarf_scope *scope, int wanted)
 {
     array_push(&info->unvisited, scope->die);
     while (info->unvisited.count) {
@@ -101,7 +100,7 @@ static void index_scope(struct debug_info *info, struct scope *scope, int wanted
     finish_index(info, scope);
 }
 
-static struct scope *scope_at(const struct scope *outer, uint64_t address)
+static struct dwarf_scope *scope_at(const struct dwarf_scope *outer, uint64_t address)
 {
     size_t low = 0;
     for (size_t high = outer->inside.count; low < high;) {
@@ -111,12 +110,12 @@ static struct scope *scope_at(const struct scope *outer, uint64_t address)
         else
             high = middle;
     }
-    const struct range *range = low ? &outer->inside.items[low - 1] : NULL;
+    const struct scope_range *range = low ? &outer->inside.items[low - 1] : NULL;
     return range && address < range->end ? range->scope : NULL;
 }
 
-static struct scope *descend(struct debug_info *info, struct scope *outer, int tag,
-                             uint64_t address)
+static struct dwarf_scope *descend(struct debug_info *info, struct dwarf_scope *outer, int tag,
+                                   uint64_t address)
 {
     if (!outer->is_indexed)
         index_scope(info, outer, tag);
@@ -152,8 +151,7 @@ static bool open_shared(struct debug_info *info, struct binary *binary)
     ssize_t size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id);
     if (size <= 0)
         return true;
-    info->shared_file = debug_file_find_shared(binary->finder, link, (struct str){id, (size_t)size},
-                                               binary->path, buffer_str(&binary->debug_path));
+    info->shared_file = binary_find_dwz_file(binary, link, (struct str){id, (size_t)size});
     info->shared = open_dwarf(binary, info->shared_file, info->wants_lines);
     dwarf_setalt(info->dwarf, info->shared);
     return info->shared;
@@ -211,16 +209,13 @@ static uint64_t number_of(Dwarf_Die *die, unsigned name)
 
 static bool has_plain_names(Dwarf_Die *unit)
 {
-    enum {
-        LANGUAGE_C17 = 0x2c
-    };
     int language = dwarf_srclang(unit);
     return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
            language == DW_LANG_C11 || language == LANGUAGE_C17;
 }
 
 /* A static C++ function has no linkage name, and its plain name lacks the class and namespace. */
-static const char *function_name(struct scope *function, bool takes_plain_name)
+static const char *function_name(struct dwarf_scope *function, bool takes_plain_name)
 {
     const char *name = text_of(&function->die, DW_AT_linkage_name);
     if (!name)
@@ -249,7 +244,7 @@ static void locate_address(struct source_frame *frame, Dwarf_Die *unit, uint64_t
 }
 
 /* With -gsplit-dwarf, the binary's unit has the lines, and one in a .dwo file the functions. */
-static void follow_split(struct debug_info *info, struct scope *unit)
+static void follow_split(struct debug_info *info, struct dwarf_scope *unit)
 {
     uint8_t type;
     Dwarf_Die split;
@@ -265,13 +260,13 @@ static void follow_split(struct debug_info *info, struct scope *unit)
 void debug_info_find(struct debug_info *info, uint64_t address, source_frame_list *frames)
 {
     frames->count = 0;
-    struct scope *unit = scope_at(&info->file, address);
+    struct dwarf_scope *unit = scope_at(&info->file, address);
     if (!unit)
         return;
     if (!unit->is_indexed)
         follow_split(info, unit);
 
-    struct scope *scope = descend(info, unit, DW_TAG_subprogram, address);
+    struct dwarf_scope *scope = descend(info, unit, DW_TAG_subprogram, address);
     array_push(frames, {scope ? function_name(scope, has_plain_names(&unit->die)) : NULL});
     while (scope && (scope = descend(info, scope, DW_TAG_inlined_subroutine, address))) {
         const char *name = function_name(scope, true);

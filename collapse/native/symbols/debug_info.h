@@ -4,7 +4,7 @@
 #include "collapse/native/symbols/binary.h"
 
 struct source_frame {
-    const char *function; /* perhaps mangled; NULL where the symbol says it better */
+    const char *function; /* perhaps mangled; NULL where the symbol has the fuller name */
     const char *file;     /* NULL if unknown, or not asked for */
     uint64_t line;
     const char *folder; /* where the compiler ran, to which `file` may be relative; or NULL */

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collapse/native/symbols/search.h"
 #include "common/base/progress.h"
 
 #define LIBRARY "libdebuginfod.so.1"
@@ -47,31 +46,14 @@ void debuginfod_require(void)
     library.find[DEBUGINFOD_DEBUG_FILE] = function_of(handle, "debuginfod_find_debuginfo");
 }
 
-static void require_readable(const char *flag, const char *path)
-{
-    if (path && access(path, R_OK) != 0)
-        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
-             flag);
-}
-
-void symbol_search_prepare(const struct symbol_search *search)
-{
-    require_readable("--symfs", search->root);
-    require_readable("--kallsyms", search->kallsyms);
-    array_for_each(root, &search->process_roots)
-        require_readable("--process-root", root->folder);
-    if (search->uses_debuginfod)
-        debuginfod_require();
-}
-
 void debuginfod_deinit(struct debuginfod *debuginfod)
 {
     if (debuginfod->client)
         library.end(debuginfod->client);
 }
 
-/* In the order in which libdebuginfod chooses. */
-static void find_cache(struct buffer *path)
+/* The candidates are in the order in which libdebuginfod tries them. */
+void debuginfod_cache_folder(struct buffer *path)
 {
     const char *chosen = getenv("DEBUGINFOD_CACHE_PATH");
     if (chosen) {
@@ -88,14 +70,6 @@ static void find_cache(struct buffer *path)
     const char *caches = getenv("XDG_CACHE_HOME");
     path->len = caches ? 0 : home_length;
     buffer_printf(path, "%s/debuginfod_client", caches ? caches : "/.cache");
-}
-
-void debuginfod_cache_path(enum debuginfod_kind kind, struct str build_id, struct buffer *path)
-{
-    find_cache(path);
-    buffer_add_byte(path, '/');
-    search_add_hex(path, build_id);
-    buffer_add(path, kind == DEBUGINFOD_EXECUTABLE ? STR("/executable") : STR("/debuginfo"));
 }
 
 /* There is no URL while it waits for a server, or cleans its cache. */

@@ -8,12 +8,12 @@ enum debuginfod_kind {
     DEBUGINFOD_DEBUG_FILE,
 };
 
-/* Unused when zeroed. */
+/* Ready when zeroed. The client is started by the first download. */
 struct debuginfod {
     struct debuginfod_client *client;
     size_t requests;
-    size_t unknown;  /* to every server */
-    size_t failures; /* of any other kind */
+    size_t unknown;  /* requests for a file that no server has */
+    size_t failures; /* requests that failed for any other reason */
     int last_error;
 };
 
@@ -22,8 +22,8 @@ void debuginfod_deinit(struct debuginfod *debuginfod);
 /* Exits unless libdebuginfod is installed and a server is named. Call it before any download. */
 void debuginfod_require(void);
 
-/* Where the cache would have the file. */
-void debuginfod_cache_path(enum debuginfod_kind kind, struct str build_id, struct buffer *path);
+/* Sets `path` to the folder of the cache, which has BUILD_ID/executable and BUILD_ID/debuginfo. */
+void debuginfod_cache_folder(struct buffer *path);
 
 /* Asks the servers, and sets `path` to the file in the cache. False if they do not give it. */
 bool debuginfod_download(struct debuginfod *debuginfod, enum debuginfod_kind kind,

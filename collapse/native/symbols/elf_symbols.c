@@ -76,7 +76,7 @@ static uint8_t binding_of(const GElf_Sym *entry)
     return binding == STB_GLOBAL ? BINDING_GLOBAL : BINDING_LOCAL;
 }
 
-/* One with no size stays within its section, or `_init` would name the PLT that follows it. */
+/* A symbol with no size stays within its section, or `_init` would name the PLT that follows it. */
 static bool read_symbol(const struct symbol_section *section, const GElf_Sym *entry,
                         struct symbol *symbol)
 {
@@ -100,7 +100,7 @@ static int by_start(const void *left, const void *right)
     return (a->start > b->start) - (a->start < b->start);
 }
 
-/* Leaves out those at which one of the table's first `known` symbols starts. */
+/* Skips a symbol if one of the table's first `known` symbols starts at the same address. */
 static void add_symbols(struct symbol_table *table, struct symbol_section section, size_t known)
 {
     size_t count = table->symbols.count;
@@ -198,7 +198,7 @@ static void decode_arm64(const struct stubs *stubs)
 }
 
 /* Takes the entries to be in the order of their slots, if the section's size bears that out. */
-static void count_off(const struct stubs *stubs, size_t header_size, size_t entry_size)
+static void count_entries(const struct stubs *stubs, size_t header_size, size_t entry_size)
 {
     if (stubs->code.len != header_size + stubs->slots->count * entry_size)
         return;
@@ -220,13 +220,13 @@ static void add_section_of_stubs(struct stubs stubs, const struct symbol_section
     else if (dynamic->machine == EM_AARCH64)
         decode_arm64(&stubs);
     else if (dynamic->machine == EM_386)
-        count_off(&stubs, has_header ? 16 : 0, 16);
+        count_entries(&stubs, has_header ? 16 : 0, 16);
     else if (dynamic->machine == EM_ARM)
-        count_off(&stubs, 20, 12);
+        count_entries(&stubs, 20, 12);
     else if (dynamic->machine == EM_RISCV)
-        count_off(&stubs, 32, 16);
+        count_entries(&stubs, 32, 16);
     else if (dynamic->machine == EM_S390)
-        count_off(&stubs, 32, 32);
+        count_entries(&stubs, 32, 32);
 }
 
 /*

@@ -1,4 +1,4 @@
-/* The symbols that perf would take from a binary. */
+/* A binary's symbols: those of .symtab and .dynsym, and one for each entry of its PLT. */
 #pragma once
 
 #include "collapse/native/symbols/binary.h"

@@ -1,7 +1,7 @@
 /*
- * A build id in the mapping's record settles it. Next best is the inode. The ids in the header come
- * last: perf lists only files that were a sample's leaf, and reads them by path when it has
- * finished, so for a container that has ended by then it lists the host's.
+ * A file is identified by the build id in its mapping's record, or else by its inode. The ids that
+ * the recording lists by path come last: perf lists only files that were a sample's leaf, and reads
+ * them by path when it has finished, so for a container that has ended by then it lists the host's.
  */
 #include "collapse/native/symbols/image.h"
 
@@ -15,7 +15,7 @@ static struct str path_before_deletion(const struct recorded_file *file)
 }
 
 /* A process that still runs keeps a file that an upgrade has deleted. Only root may open it. */
-static void try_mapped_paths(struct lookup *lookup, const struct recorded_file *file)
+void image_try_mapped_paths(struct file_lookup *lookup, const struct recorded_file *file)
 {
     lookup_try_under_roots(lookup, "%.*s", STR_ARG(path_before_deletion(file)));
     if (lookup->found || search_is_elsewhere(lookup->finder->search))
@@ -31,10 +31,10 @@ static void try_mapped_paths(struct lookup *lookup, const struct recorded_file *
 static enum file_problem open_by_id(struct binary *binary, struct finder *finder,
                                     const struct recorded_file *file, struct str build_id)
 {
-    struct lookup lookup = {finder, build_id};
+    struct file_lookup lookup = {finder, build_id};
     lookup_try_cache(&lookup, "/elf");
     lookup_try_cache(&lookup, ""); /* before perf 4.8, the entry was the file itself */
-    try_mapped_paths(&lookup, file);
+    image_try_mapped_paths(&lookup, file);
     lookup_try_debuginfod_cache(&lookup, DEBUGINFOD_EXECUTABLE);
     lookup_try_download(&lookup, DEBUGINFOD_EXECUTABLE);
     binary_init(binary, &lookup, path_before_deletion(file));
@@ -52,26 +52,29 @@ static bool is_listed(const struct recorded_file *file, Elf *elf)
     return false;
 }
 
-/* A package manager never writes into an installed file. It makes a new one, with a new inode. */
-static bool is_packaged(struct str path)
+/*
+ * Whether the ctime of a file may have moved although its contents have not. It moves when the file
+ * is deleted, and when perf record links it into its cache, as it does with libc in every run. Only
+ * system files get that benefit: a package manager never writes into a file, but makes a new one.
+ */
+static bool has_harmless_ctime(struct str path, const struct stat *info)
 {
-    return str_starts_with(path, STR("/lib")) ||
-           (str_starts_with(path, STR("/usr/")) && !str_starts_with(path, STR("/usr/local/")));
+    bool is_library = str_starts_with(path, STR("/lib")) || str_starts_with(path, STR("/usr/lib"));
+    bool is_packaged =
+        str_starts_with(path, STR("/usr/")) && !str_starts_with(path, STR("/usr/local/"));
+    return !info->st_nlink || is_library || (is_packaged && info->st_nlink > 1);
 }
 
-/*
- * Only the ctime shows that `cp -p` has written over a file. But it also moves when the file is
- * deleted, and whenever perf record links the file into its cache, as it does with libc.
- */
-static bool has_changed(const struct lookup *lookup, const struct recorded_file *file)
+/* Only the ctime shows that `cp -p` has written over a file. */
+static bool has_changed(const struct file_lookup *lookup, const struct recorded_file *file)
 {
     const struct stat *info = &lookup->info;
-    bool heeds_ctime = info->st_nlink && !is_packaged(file->path);
-    return finder_is_after_recording(lookup->finder, heeds_ctime ? info->st_ctim : info->st_mtim);
+    bool is_harmless = has_harmless_ctime(file->path, info);
+    return finder_is_after_recording(lookup->finder, is_harmless ? info->st_mtim : info->st_ctim);
 }
 
 /* Takes a file for which no build id vouches, unless it may be another than was recorded. */
-static enum file_problem open_without_id(struct binary *binary, struct lookup *lookup,
+static enum file_problem open_without_id(struct binary *binary, struct file_lookup *lookup,
                                          const struct recorded_file *file)
 {
     enum file_problem problem = FILE_IS_FINE;
@@ -90,8 +93,8 @@ static enum file_problem open_without_id(struct binary *binary, struct lookup *l
     return problem;
 }
 
-/* `cp` over a file keeps its inode. Another listed id shows that, unless it is another file's. */
-static bool was_overwritten(const struct lookup *lookup, const struct recorded_file *file)
+/* `cp` over a file keeps its inode, but gives it another build id than the recording lists. */
+static bool was_overwritten(const struct file_lookup *lookup, const struct recorded_file *file)
 {
     return file->listed_ids.count && !file->shares_path && !lookup->is_in_container;
 }
@@ -100,8 +103,8 @@ static bool was_overwritten(const struct lookup *lookup, const struct recorded_f
 static bool open_by_inode(struct binary *binary, struct finder *finder,
                           const struct recorded_file *file, enum file_problem *problem)
 {
-    struct lookup lookup = {finder, .identity = &file->identity};
-    try_mapped_paths(&lookup, file);
+    struct file_lookup lookup = {finder, .identity = &file->identity};
+    image_try_mapped_paths(&lookup, file);
     if (lookup.found && is_listed(file, lookup.found)) {
         binary_init(binary, &lookup, path_before_deletion(file));
         *problem = FILE_IS_FINE;
@@ -115,7 +118,7 @@ static bool open_by_inode(struct binary *binary, struct finder *finder,
     return false;
 }
 
-/* `other` is the file at the path, if that is known not to be the one. */
+/* `other` is the file at the path if it is known not to be the recorded one, and otherwise NULL. */
 static enum file_problem open_by_listed_id(struct binary *binary, struct finder *finder,
                                            const struct recorded_file *file, Elf *other)
 {
@@ -139,7 +142,7 @@ static enum file_problem open_by_path(struct binary *binary, struct kernel *kern
                                       const struct recorded_file *file)
 {
     struct finder *finder = kernel->finder;
-    struct lookup lookup = {finder};
+    struct file_lookup lookup = {finder};
     lookup_try_under_root(&lookup, file->path);
     bool is_trusted = finder->search->root;
     bool has_other_inode = lookup.found && file->identity.inode && !is_trusted;
@@ -169,14 +172,4 @@ enum file_problem image_open(struct binary *binary, struct kernel *kernel,
     if (file->identity.inode && open_by_inode(binary, kernel->finder, file, &problem))
         return problem;
     return open_by_path(binary, kernel, file);
-}
-
-enum file_problem image_open_data(struct lookup *lookup, const struct recorded_file *file)
-{
-    lookup->takes_data = true;
-    lookup->identity = file->identity.inode ? &file->identity : NULL;
-    try_mapped_paths(lookup, file);
-    if (lookup->found)
-        return FILE_IS_FINE;
-    return lookup->has_met_other_file ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_MISSING;
 }

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 #include <time.h>
+#include <unistd.h>
 
-#include "collapse/native/symbols/jit_map.h"
+#include "common/io/lines.h"
 #include "common/io/procfs.h"
 #include "common/io/source.h"
 
@@ -11,7 +12,11 @@
 
 #define NODE_ADVICE "run node with --perf-basic-prof"
 
-static const struct runtime runtimes[] = {
+/* Runtimes that generate code, each known by the start of the name of a file that it maps. */
+static const struct {
+    const char *file;
+    const char *advice;
+} runtimes[] = {
     {"node", NODE_ADVICE},
     {"libnode.", NODE_ADVICE},
     {"libjvm.", "run java 17 or later with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
@@ -27,7 +32,7 @@ void jit_note_mapping(struct recorded_process *process, const struct recorded_fi
     struct str name = str_basename(file->path);
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         if (str_starts_with(name, str_from(runtimes[i].file)))
-            process->runtime = &runtimes[i];
+            process->jit_advice = runtimes[i].advice;
     }
 }
 
@@ -44,14 +49,88 @@ void jit_deinit(struct jit *jit)
     buffer_deinit(&jit->map);
 }
 
-/* The process whose files are looked for. */
-struct writer {
+static bool take_number(struct str *line, uint64_t *number)
+{
+    struct str word = str_take_word(line);
+    str_eat_prefix(&word, STR("0x"));
+    return str_hex_to_u64(word, number);
+}
+
+/* "7fc324005b80 148 JS:*fib /srv/n.js:1:13". The JVM writes "0x" before both numbers. */
+void jit_map_parse(struct buffer *text, struct symbol_table *table)
+{
+    buffer_add_byte(text, '\n');
+    for (struct str rest = buffer_str(text); rest.len;) {
+        struct str line = lines_take(&rest);
+        uint64_t start;
+        uint64_t size;
+        if (!take_number(&line, &start) || !take_number(&line, &size))
+            continue;
+        struct str name = str_trim_start(line);
+        if (!name.len)
+            continue;
+        text->data[name.data + name.len - text->data] = '\0';
+        array_push(&table->symbols, {start, start + size, name.data});
+    }
+    symbol_table_index(table);
+}
+
+/* The process whose map or dump is looked for. */
+struct jit_writer {
     struct finder *finder;
     const struct recorded_process *recorded;
     const struct process_root *given; /* by --process-root, or NULL */
-    bool is_live;
-    struct live_process live;
+
+    bool is_live;       /* it still runs; only then are the next three known */
+    uint32_t inner_pid; /* the pid that it knows itself by */
+    uint32_t user;
+    uint64_t started_at; /* in nanoseconds since the boot */
 };
+
+/* "7f931e45a000-7f931e5b0000 r-xp 00026000 fe:00 3147 /usr/lib/libc.so.6" */
+static bool has_mapped(uint32_t pid, uint64_t address)
+{
+    struct buffer maps = {0};
+    search_read(procfs_path(pid, "maps").text, &maps);
+    bool is_mapped = false;
+    for (struct str rest = buffer_str(&maps); rest.len && !is_mapped; str_take_until(&rest, '\n')) {
+        uint64_t start;
+        uint64_t end;
+        is_mapped = str_hex_to_u64(str_take_until(&rest, '-'), &start) &&
+                    str_hex_to_u64(str_take_word(&rest), &end) && start <= address && address < end;
+    }
+    buffer_deinit(&maps);
+    return is_mapped;
+}
+
+/* "23861 (node) S 1 ...". The 20th field after the name counts clock ticks since the boot. */
+static uint64_t read_start_time(uint32_t pid)
+{
+    struct buffer text = {0};
+    search_read(procfs_path(pid, "stat").text, &text);
+    struct str fields = str_skip(buffer_str(&text), str_find_last_byte(buffer_str(&text), ')'));
+    for (int i = 0; i < 20; i++)
+        str_take_word(&fields);
+    uint64_t ticks = 0;
+    str_to_u64(str_take_word(&fields), &ticks);
+    buffer_deinit(&text);
+    return ticks * (uint64_t)(SECOND / sysconf(_SC_CLK_TCK));
+}
+
+/* A process with the recorded pid is taken for the writer if it has code at the recorded address.
+ */
+static void examine_live_process(struct jit_writer *writer, uint32_t pid, uint64_t address)
+{
+    struct process_status status;
+    struct stat folder;
+    if (!has_mapped(pid, address) || !procfs_read_status(pid, &status) ||
+        stat(procfs_path(pid, "").text, &folder) != 0)
+        return;
+    writer->is_live = true;
+    writer->inner_pid = status.inner_pid;
+    writer->user = folder.st_uid;
+    writer->started_at = read_start_time(pid);
+}
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -66,14 +145,15 @@ static int64_t boot_date(void)
 }
 
 /*
- * A date before which the process had not started, or 0. A recording's times count from its boot,
- * so its file's date of creation places them, unless the file is a copy. This boot's date places
- * them too, unless they are of another boot. Either error gives a date that is too late.
+ * The earliest date at which the process can have started, or 0. A recording's times count from its
+ * boot, and can be dated in two ways: by the creation of its file, which is too late for a copy,
+ * and by this boot, which is too late for a recording of an earlier one. So the earlier date
+ * counts.
  */
-static int64_t earliest_start(const struct writer *writer)
+static int64_t earliest_start(const struct jit_writer *writer)
 {
     if (writer->is_live)
-        return boot_date() + (int64_t)writer->live.started_at - SECOND;
+        return boot_date() + (int64_t)writer->started_at - SECOND;
     uint64_t time = writer->recorded->first_mapped_at;
     int64_t date = writer->finder->system->created_at;
     if (date)
@@ -86,16 +166,17 @@ static int64_t earliest_start(const struct writer *writer)
     return date && date < in_this_boot ? date : in_this_boot;
 }
 
-static bool is_too_old(const struct writer *writer, const struct stat *info)
+static bool is_too_old(const struct jit_writer *writer, const struct stat *info)
 {
     return nanoseconds_of(info->st_mtim) < earliest_start(writer);
 }
 
 /*
- * Pids are reused, and maps and dumps outlive their processes. A process that ran before the
- * recording usually runs on after it, and writes on, but never beyond a reboot.
+ * Pids are reused, and maps and dumps outlive their processes, so a file may be older or newer than
+ * its supposed writer. A file that changed after the recording is still believed if the process
+ * runs now, or was already running when the recording began in this boot, as a server is.
  */
-static enum file_problem check_writer(const struct writer *writer, const struct stat *info)
+static enum file_problem check_writer(const struct jit_writer *writer, const struct stat *info)
 {
     const struct finder *finder = writer->finder;
     if (finder->search->root && writer->is_live)
@@ -104,17 +185,17 @@ static enum file_problem check_writer(const struct writer *writer, const struct 
         return FILE_IS_OF_OTHER_HOST;
     bool is_other = is_too_old(writer, info);
     if (writer->is_live)
-        is_other |= info->st_uid != 0 && info->st_uid != writer->live.user;
+        is_other |= info->st_uid != 0 && info->st_uid != writer->user;
     else if (writer->recorded->first_mapped_at || finder->system->written_at < boot_date())
         is_other |= finder_is_after_recording(finder, info->st_ctim);
     return is_other ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
 }
 
 /* A copy under --process-root or --symfs is taken on trust. */
-static enum file_problem open_dump(struct jit *jit, const struct writer *writer)
+static enum file_problem open_dump(struct jit *jit, const struct jit_writer *writer)
 {
     const struct recorded_file *dump = writer->recorded->jit_dump;
-    struct lookup lookup = {writer->finder, .takes_data = true};
+    struct file_lookup lookup = {writer->finder, .takes_data = true};
     if (writer->given) {
         buffer_printf(&lookup.path, "%s%s", writer->given->folder, dump->path.data);
         lookup_try_path(&lookup, buffer_cstr(&lookup.path));
@@ -123,9 +204,14 @@ static enum file_problem open_dump(struct jit *jit, const struct writer *writer)
         lookup_try_under_root(&lookup, dump->path);
 
     enum file_problem problem = FILE_IS_FINE;
-    if (!lookup.found && !(problem = image_open_data(&lookup, dump)))
-        problem = check_writer(writer, &lookup.info);
-    jit->dump_path = dump->path;
+    if (!lookup.found) {
+        lookup.identity = dump->identity.inode ? &dump->identity : NULL;
+        image_try_mapped_paths(&lookup, dump);
+        problem = lookup.has_met_other_file ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_MISSING;
+        if (lookup.found)
+            problem = check_writer(writer, &lookup.info);
+    }
+    jit->path = dump->path;
     jit->dump_file = lookup_finish(&lookup);
     if (problem) {
         elf_end(jit->dump_file);
@@ -146,7 +232,7 @@ static bool read_map_in(struct jit *jit, const char *folder, uint32_t pid, struc
 }
 
 /* A JIT in a container writes to its own /tmp, under the pid that it has there. */
-static enum file_problem read_map(struct jit *jit, const struct writer *writer)
+static enum file_problem read_map(struct jit *jit, const struct jit_writer *writer)
 {
     uint32_t pid = writer->recorded->pid;
     const char *root = writer->finder->search->root;
@@ -157,7 +243,7 @@ static enum file_problem read_map(struct jit *jit, const struct writer *writer)
     if (root && read_map_in(jit, root, pid, &info))
         return FILE_IS_FINE;
     if ((writer->is_live &&
-         read_map_in(jit, procfs_path(pid, "root").text, writer->live.inner_pid, &info)) ||
+         read_map_in(jit, procfs_path(pid, "root").text, writer->inner_pid, &info)) ||
         read_map_in(jit, "", pid, &info))
         return check_writer(writer, &info);
     return JIT_MAP_IS_MISSING;
@@ -167,8 +253,8 @@ static enum file_problem read_map(struct jit *jit, const struct writer *writer)
 enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct recorded_file *code,
                            struct symbol_table *table)
 {
-    struct writer writer = {finder, &jit->process};
-    writer.is_live = containers_find_process(code->pid, code->start, &writer.live);
+    struct jit_writer writer = {finder, &jit->process};
+    examine_live_process(&writer, code->pid, code->start);
     array_for_each(root, &finder->search->process_roots) {
         if (root->pid == code->pid)
             writer.given = root;

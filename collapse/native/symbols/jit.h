@@ -1,21 +1,18 @@
-/* The names of one process's generated code: from its jitdump, or else from its perf map. */
+/*
+ * The names of one process's generated code. They come from its jitdump or else from its perf map,
+ * /tmp/perf-PID.map, and only if that file was written by the recorded process.
+ */
 #pragma once
 
 #include "collapse/native/symbols/image.h"
 #include "collapse/native/symbols/jit_dump.h"
 
-/* A runtime that generates code, known by a file that it maps. */
-struct runtime {
-    const char *file; /* the start of its base name */
-    const char *advice;
-};
-
 /* Empty when zeroed. */
 struct jit {
     struct recorded_process process;
-    struct buffer map;
-    struct str dump_path; /* empty if the process has mapped none */
-    Elf *dump_file;       /* not ELF, but mapped by libelf like the rest; NULL if the map serves */
+    struct buffer map; /* the text of the perf map */
+    struct str path;   /* of the jitdump, for notes; empty if the map is used */
+    Elf *dump_file;    /* not ELF, but mapped by libelf like any file; NULL if the map is used */
     struct jit_dump dump;
 };
 
@@ -27,3 +24,6 @@ void jit_note_mapping(struct recorded_process *process, const struct recorded_fi
 /* Fills the table for `jit->process`. `code` is its first mapping of generated code. */
 enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct recorded_file *code,
                            struct symbol_table *table);
+
+/* Fills the table from a perf map. Its names then point into the text. */
+void jit_map_parse(struct buffer *text, struct symbol_table *table);

@@ -4,7 +4,7 @@
 #include <dwarf.h>
 
 #include "common/base/cursor.h"
-#include "common/base/names.h"
+#include "common/base/memo.h"
 
 #define JIT_MAGIC 0x4a695444
 
@@ -66,8 +66,7 @@ struct unwinding_info {
 struct dump_parser {
     struct jit_dump *dump;
     struct symbol_table *table;
-    struct names indexes;
-    ARRAY(uint32_t) symbols;        /* the latest of each index */
+    MEMO(uint32_t) symbols;         /* the latest symbol of each code index */
     struct jit_unwind_table unwind; /* for the next code that is loaded */
 };
 
@@ -93,9 +92,8 @@ static void add_code(struct dump_parser *parser, uint64_t index, struct symbol s
 {
     array_push(&parser->table->symbols, symbol);
     array_push(&parser->dump->loads, load);
-    name_id id = names_intern(&parser->indexes, KEY_OF(index));
-    array_extend(&parser->symbols, (size_t)id + 1);
-    parser->symbols.items[id] = (uint32_t)parser->table->symbols.count;
+    bool is_new;
+    *memo_get(&parser->symbols, KEY_OF(index), &is_new) = (uint32_t)parser->table->symbols.count;
 }
 
 static void read_load(struct dump_parser *parser, struct cursor *body, uint64_t time)
@@ -122,12 +120,11 @@ static void read_move(struct dump_parser *parser, struct cursor *body, uint64_t 
 {
     struct code_move move;
     cursor_copy(body, &move, sizeof move);
-    name_id id = names_find(&parser->indexes, KEY_OF(move.index));
-    if (body->has_overrun || id >= parser->symbols.count) /* as NO_NAME is */
+    const uint32_t *number = memo_find(&parser->symbols, KEY_OF(move.index));
+    if (body->has_overrun || !number)
         return;
-    uint32_t number = parser->symbols.items[id];
-    struct symbol symbol = *symbol_at(parser->table, number);
-    struct jit_load load = {time, parser->dump->loads.items[number - 1].unwind};
+    struct symbol symbol = *symbol_at(parser->table, *number);
+    struct jit_load load = {time, parser->dump->loads.items[*number - 1].unwind};
     load.unwind.origin += move.new_address - symbol.start;
     symbol.start = move.new_address;
     symbol.end = move.new_address + move.size;
@@ -235,8 +232,7 @@ void jit_dump_parse(struct jit_dump *dump, struct str bytes, bool is_clock_monot
 
     struct dump_parser parser = {dump, table};
     read_entries(&parser, (struct cursor){str_skip(bytes, header.size)});
-    names_deinit(&parser.indexes);
-    array_deinit(&parser.symbols);
+    memo_deinit(&parser.symbols);
     build_tree(dump, table);
 }
 

@@ -32,9 +32,9 @@ struct jit_dump {
     struct address_ranges pieces;
     ARRAY(struct jit_span) spans; /* the tree: span n is the parent of 2n and 2n + 1 */
 
-    bool has_times;     /* on the recording's clock */
-    bool has_met_reuse; /* without them: an address that was asked for held several functions */
-    bool has_missed;    /* an address that was asked for */
+    bool has_times;     /* its times are on the recording's clock */
+    bool has_met_reuse; /* an address was looked up with no time, and held several functions */
+    bool has_missed;    /* an address was looked up that no symbol covers */
     bool is_unfinished;
     bool is_damaged;
 };

@@ -4,65 +4,81 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "common/base/async.h"
 #include "common/base/cursor.h"
+#include "common/io/lines.h"
 
-/* The thread works on copies, and so needs no lock. */
-struct early_reading {
-    struct async_call call;
-    struct kernel kernel;
-    struct recorded_system system;
-};
+#define READ_SIZE ((size_t)64 << 10)
 
-/* A list that the thread did not find may yet be found, by a build id that came later. */
-static void adopt_list(struct kernel_symbols *own, struct kernel_symbols *copy, bool is_of_use)
+void kallsyms_deinit(struct kallsyms *kallsyms)
 {
-    if (is_of_use && copy->kallsyms.core.symbols.count)
-        *own = *copy;
-    else
-        kallsyms_deinit(&copy->kallsyms);
+    arena_deinit(&kallsyms->names);
+    symbol_table_deinit(&kallsyms->core);
+    array_for_each(module, &kallsyms->modules.values)
+        symbol_table_deinit(module);
+    memo_deinit(&kallsyms->modules);
+    *kallsyms = (struct kallsyms){0};
 }
 
-static void finish_early_reading(struct kernel *kernel)
+static struct symbol_table *table_for(struct kallsyms *kallsyms, struct str module)
 {
-    struct early_reading *early = kernel->early;
-    if (!early)
+    if (!str_eat_prefix(&module, STR("[")) || !str_eat_suffix(&module, STR("]")))
+        return &kallsyms->core;
+    bool is_new;
+    return memo_get(&kallsyms->modules, module, &is_new);
+}
+
+static bool is_code_or_data(char type)
+{
+    char lower = (char)(type | 0x20);
+    return lower == 't' || lower == 'w' || lower == 'd' || lower == 'b';
+}
+
+/* "ffffffffc0a01230 t xfs_iget\t[xfs]" */
+static void parse_line(struct kallsyms *kallsyms, struct str line)
+{
+    uint64_t address;
+    if (!str_hex_to_u64(str_take_until(&line, ' '), &address) || !address)
         return;
-    async_finish(&early->call);
-    bool is_same_kernel = early->kernel.reference.data == kernel->reference.data;
-    adopt_list(&kernel->saved, &early->kernel.saved, is_same_kernel);
-    adopt_list(&kernel->live, &early->kernel.live, is_same_kernel);
-    free(early);
-    kernel->early = NULL;
-}
-
-static void *read_core(void *kernel)
-{
-    kernel_core(kernel);
-    return NULL;
-}
-
-void kernel_read_early(struct kernel *kernel)
-{
-    if (kernel->early || kernel->saved.is_read || kernel->live.is_read)
+    char type = str_first(line);
+    line = str_skip(line, strlen("t "));
+    size_t name_end = str_last(line) == ']' ? str_find_last_byte(line, '[') : line.len;
+    struct str name = str_trim_end(str_head(line, name_end));
+    if (!is_code_or_data(type) || !name.len || name.data[0] == '$')
         return;
-    struct early_reading *early = memory_new(1, sizeof *early);
-    *early = (struct early_reading){.kernel = *kernel, .system = *kernel->system};
-    early->kernel.system = &early->system;
-    async_try_start(&early->call, read_core, &early->kernel);
-    kernel->early = early;
+
+    struct symbol_table *table = table_for(kallsyms, str_skip(line, name_end));
+    array_push(&table->symbols, {address, address, arena_copy(&kallsyms->names, name).data});
+}
+
+/* Only the names are kept, which are about half of the text. */
+void kallsyms_read(struct kallsyms *kallsyms, int fd)
+{
+    struct buffer text = {0};
+    for (ssize_t got; (got = read(fd, buffer_reserve(&text, READ_SIZE), READ_SIZE)) > 0;) {
+        text.len += (size_t)got;
+        struct str rest = buffer_str(&text);
+        while (str_find_byte(rest, '\n') != STR_NOWHERE)
+            parse_line(kallsyms, lines_take(&rest));
+        memmove(text.data, text.data + text.len - rest.len, rest.len);
+        text.len = rest.len;
+    }
+    parse_line(kallsyms, str_trim(buffer_str(&text)));
+    buffer_deinit(&text);
+
+    symbol_table_index_unsized(&kallsyms->core);
+    array_for_each(module, &kallsyms->modules.values)
+        symbol_table_index_unsized(module);
 }
 
 void kernel_deinit(struct kernel *kernel)
 {
-    finish_early_reading(kernel);
     kallsyms_deinit(&kernel->saved.kallsyms);
     kallsyms_deinit(&kernel->live.kallsyms);
 }
 
 static struct str recorded_build_id(const struct kernel *kernel)
 {
-    return kernel->build_id.len ? kernel->build_id : kernel->system->kernel_build_id;
+    return kernel->build_id.len ? kernel->build_id : kernel->finder->system->kernel_build_id;
 }
 
 static struct str take_note_field(struct cursor *cursor, size_t size)
@@ -84,7 +100,7 @@ static struct str find_build_id(struct str notes)
     return STR("");
 }
 
-static void try_usual_paths(struct lookup *lookup, struct str release)
+static void try_usual_paths(struct file_lookup *lookup, struct str release)
 {
     lookup_try_path(lookup, "vmlinux");
     lookup_try_under_roots(lookup, "/boot/vmlinux");
@@ -99,21 +115,21 @@ static void try_usual_paths(struct lookup *lookup, struct str release)
 void kernel_open_image(struct kernel *kernel, struct binary *binary)
 {
     const struct symbol_search *search = kernel->finder->search;
-    struct lookup lookup = {kernel->finder, recorded_build_id(kernel)};
+    struct file_lookup lookup = {kernel->finder, recorded_build_id(kernel)};
     if (search->kallsyms || !lookup.build_id.len || !kernel->reference_address)
         return;
-    struct str path = kernel->system->kernel_path;
+    struct str path = kernel->finder->system->kernel_path;
     lookup_try_cache(&lookup, "/elf");
     lookup_try_cache(&lookup, "");
     lookup_try_under_roots(&lookup, "%.*s", STR_ARG(path));
-    try_usual_paths(&lookup, kernel->system->release);
+    try_usual_paths(&lookup, kernel->finder->system->release);
     lookup_try_debug_by_id(&lookup);
     if (search->uses_debuginfod && !lookup.found && !kernel_core(kernel))
         lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);
     binary_init(binary, &lookup, path);
 }
 
-/* From a recorded address to the table's. False if it lacks the reference. */
+/* Finds what to add to a recorded address to get the table's. False if it lacks the reference. */
 static bool find_shift(const struct kernel *kernel, const struct symbol_table *table,
                        uint64_t *shift)
 {
@@ -139,7 +155,6 @@ static void read_list(const struct kernel *kernel, struct kernel_symbols *list, 
 
 static struct kernel_symbols *read_live_list(struct kernel *kernel)
 {
-    finish_early_reading(kernel);
     if (!kernel->live.is_read)
         read_list(kernel, &kernel->live, "/proc/kallsyms");
     kernel->live.is_read = true;
@@ -165,17 +180,16 @@ bool kernel_is_running(struct kernel *kernel)
     buffer_deinit(&notes);
     if (has_ids)
         return ids_match;
-    if (!kernel->system->release.len)
+    if (!kernel->finder->system->release.len)
         return kernel->reference_address && has_recorded_addresses(kernel);
 
     struct utsname own;
-    return uname(&own) == 0 && str_equal(kernel->system->release, str_from(own.release));
+    return uname(&own) == 0 && str_equal(kernel->finder->system->release, str_from(own.release));
 }
 
 /* A cached list may be of any boot, so it is no use without a reference address. */
 static struct kernel_symbols *saved_list(struct kernel *kernel)
 {
-    finish_early_reading(kernel);
     struct kernel_symbols *list = &kernel->saved;
     if (list->is_read)
         return list;
@@ -194,7 +208,7 @@ static struct kernel_symbols *saved_list(struct kernel *kernel)
     return list;
 }
 
-/* NULL if it is not to be used. */
+/* NULL unless this kernel is the recorded one, and the user has named no other symbols. */
 static struct kernel_symbols *live_list(struct kernel *kernel)
 {
     bool is_wanted =
@@ -215,7 +229,7 @@ struct kernel_symbols *kernel_core(struct kernel *kernel)
 static struct symbol_table *module_in(struct kernel_symbols *list, struct str name, uint64_t start,
                                       uint64_t end)
 {
-    struct symbol_table *table = list ? kallsyms_module(&list->kallsyms, name) : NULL;
+    struct symbol_table *table = list ? memo_find(&list->kallsyms.modules, name) : NULL;
     if (!table || list->shift)
         return NULL;
     array_for_each(symbol, &table->symbols) {

@@ -1,8 +1,18 @@
-/* The recorded kernel's symbols: which kallsyms to trust, and its KASLR shift. */
+/*
+ * The recorded kernel's symbols, from its vmlinux or from a kallsyms list. KASLR moves the kernel
+ * at each boot, so the recording has the address of one symbol, from which the shift follows.
+ */
 #pragma once
 
 #include "collapse/native/symbols/binary.h"
-#include "collapse/native/symbols/kallsyms.h"
+#include "collapse/native/symbols/table.h"
+
+/* A list of symbols, as /proc/kallsyms and System.map have it. Empty when zeroed. */
+struct kallsyms {
+    struct arena names;
+    struct symbol_table core;
+    MEMO(struct symbol_table) modules; /* by name: "xfs" */
+};
 
 struct kernel_symbols {
     bool is_read;
@@ -12,22 +22,21 @@ struct kernel_symbols {
 
 struct kernel {
     struct finder *finder;
-    const struct recorded_system *system;
 
-    struct str build_id;  /* where its mapping had one */
+    struct str build_id;  /* empty unless its mapping had one */
     struct str reference; /* the symbol whose address was recorded: "_text" */
     uint64_t reference_address;
     uint64_t end; /* of its mapping */
 
     struct kernel_symbols saved; /* by --kallsyms, or in the build-id cache */
-    struct kernel_symbols live;
-    struct early_reading *early; /* while a thread may be reading them */
+    struct kernel_symbols live;  /* /proc/kallsyms */
 };
 
-void kernel_deinit(struct kernel *kernel);
+/* Fills the tables from a file. They stay empty if kptr_restrict has hidden the addresses. */
+void kallsyms_read(struct kallsyms *kallsyms, int fd);
+void kallsyms_deinit(struct kallsyms *kallsyms);
 
-/* Has a thread read the list for the kernel proper. Whoever needs a list then waits for that. */
-void kernel_read_early(struct kernel *kernel);
+void kernel_deinit(struct kernel *kernel);
 
 /* Whether the recording was made under the kernel that runs now, as far as it tells. */
 bool kernel_is_running(struct kernel *kernel);

@@ -2,18 +2,145 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "common/io/procfs.h"
 #include "common/io/source.h"
+
+#define MAX_BUILD_ID 20
+#define READ_SIZE ((size_t)256 << 10)
+
+static void require_readable(const char *flag, const char *path)
+{
+    if (path && access(path, R_OK) != 0)
+        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
+             flag);
+}
+
+void symbol_search_prepare(const struct symbol_search *search)
+{
+    require_readable("--symfs", search->root);
+    require_readable("--kallsyms", search->kallsyms);
+    array_for_each(root, &search->process_roots)
+        require_readable("--process-root", root->folder);
+    if (search->uses_debuginfod)
+        debuginfod_require();
+}
+
+static void add_hex(struct buffer *path, struct str build_id)
+{
+    for (size_t i = 0; i < build_id.len; i++)
+        buffer_printf(path, "%02x", (unsigned char)build_id.data[i]);
+}
+
+/* Adds "/.build-id/ab/cdef". */
+static void add_build_id(struct buffer *path, struct str build_id)
+{
+    buffer_add(path, STR("/.build-id/"));
+    add_hex(path, str_head(build_id, 1));
+    buffer_add_byte(path, '/');
+    add_hex(path, str_skip(build_id, 1));
+}
+
+void search_cache_path(const struct symbol_search *search, struct str build_id, struct buffer *path)
+{
+    const char *chosen = getenv("PERF_BUILDID_DIR");
+    const char *parent = search_is_elsewhere(search) ? search->root : getenv("HOME");
+    path->len = 0;
+    if (chosen && !search_is_elsewhere(search))
+        buffer_add(path, str_from(chosen));
+    else
+        buffer_printf(path, "%s/.debug", parent ? parent : ".");
+    add_build_id(path, build_id);
+}
+
+int search_open(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+        return -1;
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+bool search_read(const char *path, struct buffer *text)
+{
+    text->len = 0;
+    int fd = search_open(path);
+    if (fd < 0)
+        return false;
+    ssize_t got;
+    while ((got = read(fd, buffer_reserve(text, READ_SIZE), READ_SIZE)) > 0)
+        text->len += (size_t)got;
+    close(fd);
+    return got == 0;
+}
+
+static bool is_nul(char c)
+{
+    return c == '\0';
+}
+
+bool build_ids_match(struct str a, struct str b)
+{
+    a = str_head(a, MAX_BUILD_ID);
+    b = str_head(b, MAX_BUILD_ID);
+    str_take_last_while(&a, is_nul);
+    str_take_last_while(&b, is_nul);
+    return str_equal(a, b);
+}
 
 void finder_deinit(struct finder *finder)
 {
-    containers_deinit(&finder->containers);
     debuginfod_deinit(&finder->debuginfod);
+    memo_deinit(&finder->processes);
+    memo_deinit(&finder->containers);
+    arena_deinit(&finder->arena);
+}
+
+struct recorded_process *finder_process(struct finder *finder, uint32_t pid, uint64_t time)
+{
+    bool is_new;
+    struct recorded_process *process = memo_get(&finder->processes, KEY_OF(pid), &is_new);
+    if (is_new)
+        *process = (struct recorded_process){pid, time};
+    return process;
+}
+
+static void add_container(struct finder *finder, struct str key, const char *folder)
+{
+    bool is_new;
+    struct container *container = memo_get(&finder->containers, key, &is_new);
+    if (!is_new)
+        return;
+    char target[PATH_MAX];
+    ssize_t length = readlink(folder, target, sizeof target);
+    struct str host_path = {target, length > 1 ? (size_t)length : 0};
+    *container = (struct container){arena_copy(&finder->arena, str_from(folder)),
+                                    arena_copy(&finder->arena, host_path)};
+}
+
+/* Adds the roots that have become known since the last call. Under --symfs, /proc is not asked. */
+static void find_containers(struct finder *finder)
+{
+    while (finder->examined_roots < finder->search->process_roots.count) {
+        const char *folder = finder->search->process_roots.items[finder->examined_roots++].folder;
+        add_container(finder, str_from(folder), folder);
+    }
+    while (!search_is_elsewhere(finder->search) &&
+           finder->examined_processes < finder->processes.values.count) {
+        uint32_t pid = finder->processes.values.items[finder->examined_processes++].pid;
+        struct root_identity root;
+        struct root_identity own;
+        if (procfs_identify_root(pid, &root) && !(procfs_identify_root((uint32_t)getpid(), &own) &&
+                                                  str_equal(KEY_OF(root), KEY_OF(own))))
+            add_container(finder, KEY_OF(root), procfs_path(pid, "root").text);
+    }
 }
 
 bool finder_is_on_recorded_host(const struct finder *finder)
@@ -49,7 +176,7 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
-static bool has_wanted_contents(const struct lookup *lookup, Elf *elf)
+static bool has_wanted_contents(const struct file_lookup *lookup, Elf *elf)
 {
     if (lookup->build_id.len)
         return build_ids_match(lookup->build_id, elf_build_id(elf));
@@ -60,7 +187,7 @@ static bool has_wanted_contents(const struct lookup *lookup, Elf *elf)
     return crc32_z(0, (const Bytef *)bytes, size) == *lookup->checksum;
 }
 
-void lookup_try_elf(struct lookup *lookup, Elf *elf)
+void lookup_try_elf(struct file_lookup *lookup, Elf *elf)
 {
     bool is_elf = elf_kind(elf) == ELF_K_ELF;
     if ((is_elf || lookup->takes_data) && has_wanted_contents(lookup, elf)) {
@@ -87,7 +214,7 @@ static bool has_identity(int fd, const struct stat *info, const struct file_iden
 }
 
 /* The file is mapped and its descriptor closed, since thousands of modules may be hit. */
-static void try_descriptor(struct lookup *lookup, int fd)
+static void try_descriptor(struct file_lookup *lookup, int fd)
 {
     fstat(fd, &lookup->info);
     if (lookup->identity && !has_identity(fd, &lookup->info, lookup->identity)) {
@@ -102,7 +229,7 @@ static void try_descriptor(struct lookup *lookup, int fd)
     lookup_try_elf(lookup, elf);
 }
 
-void lookup_try_path(struct lookup *lookup, const char *path)
+void lookup_try_path(struct file_lookup *lookup, const char *path)
 {
     int fd = lookup->found ? -1 : search_open(path);
     if (fd < 0)
@@ -111,7 +238,7 @@ void lookup_try_path(struct lookup *lookup, const char *path)
     close(fd);
 }
 
-static void try_joined(struct lookup *lookup, struct str folder, struct str path)
+static void try_joined(struct file_lookup *lookup, struct str folder, struct str path)
 {
     if (lookup->found)
         return;
@@ -120,19 +247,18 @@ static void try_joined(struct lookup *lookup, struct str folder, struct str path
     lookup_try_path(lookup, buffer_cstr(&lookup->path));
 }
 
-void lookup_try_under_root(struct lookup *lookup, struct str path)
+void lookup_try_under_root(struct file_lookup *lookup, struct str path)
 {
     const char *root = lookup->finder->search->root;
     try_joined(lookup, str_from(root ? root : ""), path);
 }
 
-static void try_in_containers(struct lookup *lookup, struct str path)
+static void try_in_containers(struct file_lookup *lookup, struct str path)
 {
     if (lookup->found)
         return;
-    struct finder *finder = lookup->finder;
-    const container_list *containers = containers_list(&finder->containers, finder->search);
-    array_for_each(container, containers) {
+    find_containers(lookup->finder);
+    array_for_each(container, &lookup->finder->containers.values) {
         try_joined(lookup, container->folder, path);
         if (container->host_path.len && str_starts_with(path, container->host_path))
             try_joined(lookup, container->folder, str_skip(path, container->host_path.len));
@@ -140,7 +266,7 @@ static void try_in_containers(struct lookup *lookup, struct str path)
     lookup->is_in_container = lookup->found;
 }
 
-void lookup_try_under_roots(struct lookup *lookup, const char *format, ...)
+void lookup_try_under_roots(struct file_lookup *lookup, const char *format, ...)
 {
     struct buffer path = {0};
     va_list arguments;
@@ -152,52 +278,56 @@ void lookup_try_under_roots(struct lookup *lookup, const char *format, ...)
     buffer_deinit(&path);
 }
 
-static bool goes_on_by_id(const struct lookup *lookup)
+static bool may_try_by_id(const struct file_lookup *lookup)
 {
     return !lookup->found && lookup->build_id.len;
 }
 
-void lookup_try_cache(struct lookup *lookup, const char *entry)
+void lookup_try_cache(struct file_lookup *lookup, const char *entry)
 {
-    if (!goes_on_by_id(lookup))
+    if (!may_try_by_id(lookup))
         return;
     search_cache_path(lookup->finder->search, lookup->build_id, &lookup->path);
     buffer_add(&lookup->path, str_from(entry));
     lookup_try_path(lookup, buffer_cstr(&lookup->path));
 }
 
-/* An empty file there records that no server had it, and is not another build. */
-void lookup_try_debuginfod_cache(struct lookup *lookup, enum debuginfod_kind kind)
+/* An empty file in that cache only records that no server had it, so it is not another build. */
+void lookup_try_debuginfod_cache(struct file_lookup *lookup, enum debuginfod_kind kind)
 {
-    if (!goes_on_by_id(lookup))
+    if (!may_try_by_id(lookup))
         return;
     bool has_met_other_file = lookup->has_met_other_file;
-    debuginfod_cache_path(kind, lookup->build_id, &lookup->path);
+    debuginfod_cache_folder(&lookup->path);
+    buffer_add_byte(&lookup->path, '/');
+    add_hex(&lookup->path, lookup->build_id);
+    buffer_add(&lookup->path,
+               str_from(kind == DEBUGINFOD_EXECUTABLE ? "/executable" : "/debuginfo"));
     lookup_try_path(lookup, buffer_cstr(&lookup->path));
     lookup->has_met_other_file = has_met_other_file;
 }
 
-void lookup_try_debug_by_id(struct lookup *lookup)
+void lookup_try_debug_by_id(struct file_lookup *lookup)
 {
-    if (!goes_on_by_id(lookup))
+    if (!may_try_by_id(lookup))
         return;
     struct buffer entry = {0};
-    search_add_build_id(&entry, lookup->build_id);
+    add_build_id(&entry, lookup->build_id);
     lookup_try_under_roots(lookup, DEBUG_ROOT "%s.debug", buffer_cstr(&entry));
     buffer_deinit(&entry);
     lookup_try_cache(lookup, "/debug");
     lookup_try_debuginfod_cache(lookup, DEBUGINFOD_DEBUG_FILE);
 }
 
-void lookup_try_download(struct lookup *lookup, enum debuginfod_kind kind)
+void lookup_try_download(struct file_lookup *lookup, enum debuginfod_kind kind)
 {
     struct finder *finder = lookup->finder;
-    if (goes_on_by_id(lookup) && finder->search->uses_debuginfod &&
+    if (may_try_by_id(lookup) && finder->search->uses_debuginfod &&
         debuginfod_download(&finder->debuginfod, kind, lookup->build_id, &lookup->path))
         lookup_try_path(lookup, buffer_cstr(&lookup->path));
 }
 
-Elf *lookup_finish(struct lookup *lookup)
+Elf *lookup_finish(struct file_lookup *lookup)
 {
     buffer_deinit(&lookup->path);
     return lookup->found;

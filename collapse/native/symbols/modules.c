@@ -7,26 +7,21 @@
 void modules_init(struct modules *modules, const struct symbol_search *search,
                   const struct recorded_system *system)
 {
-    *modules = (struct modules){
-        .finder = {search, system},
-        .system = system,
-        .kernel = {.finder = &modules->finder, .system = system},
-    };
+    *modules = (struct modules){.finder = {search, system}, .kernel.finder = &modules->finder};
 }
 
 void modules_deinit(struct modules *modules)
 {
-    array_for_each(item, &modules->all) {
+    array_for_each(item, &modules->all.values) {
         struct module *module = *item;
         debug_info_close(module->debug_info);
         symbol_table_deinit(&module->own_symbols);
         jit_deinit(&module->jit);
         binary_close(&module->binary);
     }
-    array_deinit(&modules->all);
+    memo_deinit(&modules->all);
     kernel_deinit(&modules->kernel);
     finder_deinit(&modules->finder);
-    names_deinit(&modules->keys);
     buffer_deinit(&modules->scratch);
     arena_deinit(&modules->arena);
 }
@@ -79,7 +74,7 @@ static uint64_t discriminator(enum module_kind kind, const struct recorded_mappi
     return kind == MODULE_VDSO && is_in_32_bits(mapping->start);
 }
 
-/* "[kernel.kallsyms]_text", with that symbol's address for a file offset. */
+/* The kernel's mapping is named "[kernel.kallsyms]_text", and its offset is `_text`'s address. */
 static void set_kernel(struct modules *modules, struct module *module,
                        const struct recorded_mapping *mapping)
 {
@@ -89,8 +84,6 @@ static void set_kernel(struct modules *modules, struct module *module,
     kernel->reference_address = mapping->file_offset;
     kernel->end = module->file.end;
     modules->core = module;
-    if (modules->may_use_thread)
-        kernel_read_early(kernel);
 }
 
 static struct module *create(struct modules *modules, enum module_kind kind, struct str name,
@@ -98,7 +91,7 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
 {
     struct module *module = arena_new(&modules->arena, sizeof *module);
     *module = (struct module){
-        .id = (uint32_t)modules->all.count,
+        .id = (uint32_t)modules->all.values.count - 1,
         .kind = kind,
         .name = arena_copy(&modules->arena, name),
         .file = {.build_id = arena_copy(&modules->arena, mapping->build_id),
@@ -110,7 +103,6 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
     module->file.path = module->name;
     if (kind == MODULE_KERNEL)
         set_kernel(modules, module, mapping);
-    array_push(&modules->all, module);
     return module;
 }
 
@@ -130,14 +122,14 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
     size_t name_start = key->len;
     print_name(key, kind, mapping);
 
-    name_id id = names_intern(&modules->keys, buffer_str(key));
-    struct module *module =
-        id < modules->all.count
-            ? modules->all.items[id]
-            : create(modules, kind, str_skip(buffer_str(key), name_start), mapping);
+    bool is_new;
+    struct module **known = memo_get(&modules->all, buffer_str(key), &is_new);
+    if (is_new)
+        *known = create(modules, kind, str_skip(buffer_str(key), name_start), mapping);
+    struct module *module = *known;
     module->file.is_executable |= mapping->is_executable;
     if (kind == MODULE_FILE)
-        jit_note_mapping(containers_add(&modules->finder.containers, mapping->pid, mapping->time),
+        jit_note_mapping(finder_process(&modules->finder, mapping->pid, mapping->time),
                          &module->file);
     return module;
 }
@@ -165,7 +157,7 @@ static struct symbol_table *load_vdso(struct modules *modules, struct module *mo
 {
     bool is_foreign = is_in_32_bits(module->file.start);
     build_id_list listed =
-        recorded_system_ids(modules->system, is_foreign ? STR("[vdso32]") : module->name);
+        recorded_system_ids(modules->finder.system, is_foreign ? STR("[vdso32]") : module->name);
     bool is_same_kernel = !is_foreign && !search_is_elsewhere(modules->finder.search) &&
                           kernel_is_running(&modules->kernel);
     binary_open_vdso(&module->binary, &modules->finder,
@@ -177,7 +169,7 @@ static struct symbol_table *load_vdso(struct modules *modules, struct module *mo
 /* Containers of one image see its files on different devices, but with the same inodes. */
 static bool shares_path(const struct modules *modules, const struct module *module)
 {
-    array_for_each(other, &modules->all) {
+    array_for_each(other, &modules->all.values) {
         if ((*other)->file.identity.inode != module->file.identity.inode &&
             str_equal((*other)->name, module->name))
             return true;
@@ -188,7 +180,7 @@ static bool shares_path(const struct modules *modules, const struct module *modu
 static struct symbol_table *load_file(struct modules *modules, struct module *module)
 {
     struct recorded_file *file = &module->file;
-    file->listed_ids = recorded_system_ids(modules->system, module->name);
+    file->listed_ids = recorded_system_ids(modules->finder.system, module->name);
     file->shares_path = file->listed_ids.count && shares_path(modules, module);
     module->problem = image_open(&module->binary, &modules->kernel, file);
     return load_binary(module);
@@ -197,7 +189,7 @@ static struct symbol_table *load_file(struct modules *modules, struct module *mo
 static struct symbol_table *load_jit(struct modules *modules, struct module *module)
 {
     struct finder *finder = &modules->finder;
-    module->jit.process = *containers_add(&finder->containers, module->file.pid, 0);
+    module->jit.process = *finder_process(finder, module->file.pid, 0);
     if (!finder->first_time)
         finder->first_time = modules->now;
     module->problem = jit_load(&module->jit, finder, &module->file, &module->own_symbols);
@@ -258,7 +250,7 @@ static struct module *find_generated(struct modules *modules, struct module *mod
     bool is_scratch = !module->problem || str_ends_with(file->path, STR(" (deleted)"));
     if (is_memory)
         module->problem = FILE_IS_FINE; /* any note is about the JIT's files */
-    else if (!is_scratch || !containers_add(&modules->finder.containers, file->pid, 0)->jit_dump)
+    else if (!is_scratch || !finder_process(&modules->finder, file->pid, 0)->jit_dump)
         return NULL;
     return modules_add(modules, &(struct recorded_mapping){.pid = file->pid,
                                                            .start = file->start,
@@ -266,7 +258,7 @@ static struct module *find_generated(struct modules *modules, struct module *mod
                                                            .path = STR("//anon")});
 }
 
-void module_load(struct modules *modules, struct module *module)
+static void module_load(struct modules *modules, struct module *module)
 {
     if (module->is_loaded)
         return;
@@ -295,20 +287,15 @@ bool module_address(const struct module *module, uint64_t place, uint64_t *addre
     return !module_has_offsets(module) || binary_address_of(&module->binary, place, address);
 }
 
-uint32_t module_table_symbol(const struct module *module, uint64_t place)
-{
-    uint64_t address;
-    if (!module->symbols || !module_address(module, place, &address))
-        return NO_SYMBOL;
-    return symbol_table_find(module->symbols, address);
-}
-
 uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place)
 {
     module_load(modules, module);
-    if (module->symbols && module->jit.dump_file)
-        return jit_dump_find(&module->jit.dump, module->symbols, place, modules->now);
-    return module_table_symbol(module, place);
+    uint64_t address;
+    if (!module->symbols || !module_address(module, place, &address))
+        return NO_SYMBOL;
+    if (module->jit.dump_file)
+        return jit_dump_find(&module->jit.dump, module->symbols, address, modules->now);
+    return symbol_table_find(module->symbols, address);
 }
 
 void module_source(struct module *module, uint64_t place, bool wants_lines,

@@ -1,10 +1,15 @@
-/* All that a recording maps into memory. A module's files are opened only once it is hit. */
+/*
+ * A module is anything that is mapped as code: a file, the vDSO, a JIT's memory, or a part of the
+ * kernel. Processes share their modules, and `struct modules` owns them all. A module's files are
+ * opened only when an address lies in it.
+ *
+ * A "place" in a module is an offset in its file if it has one, and otherwise the address itself.
+ */
 #pragma once
 
 #include "collapse/native/process/maps.h"
 #include "collapse/native/symbols/debug_info.h"
 #include "collapse/native/symbols/jit.h"
-#include "collapse/native/symbols/kernel.h"
 
 enum module_kind {
     MODULE_FILE,
@@ -12,7 +17,7 @@ enum module_kind {
     MODULE_JIT,
     MODULE_MEMORY, /* a stack, a heap: only a stray address leads there */
     MODULE_KERNEL,
-    MODULE_LOADABLE,
+    MODULE_LOADABLE,  /* a .ko file */
     MODULE_GENERATED, /* one BPF program or trampoline */
 };
 
@@ -26,7 +31,7 @@ struct module {
     enum file_problem problem;
     struct binary binary;
     struct jit jit;
-    struct module *generated; /* of the process's JIT, if its code may lie in this file */
+    struct module *generated; /* the process's MODULE_JIT, if its code may lie in this file */
     struct symbol_table own_symbols;
     struct symbol_table *symbols; /* its own or the kernel's; NULL if they are missing */
     uint64_t shift;               /* from a place to an address in the kernel's symbols */
@@ -37,14 +42,11 @@ struct module {
 
 struct modules {
     struct finder finder;
-    const struct recorded_system *system;
     uint64_t now; /* the time of the sample at hand, which its reader sets; 0 if unknown */
-    bool may_use_thread;
     struct kernel kernel;
     struct module *core; /* the kernel proper, once it is mapped */
 
-    struct names keys;
-    ARRAY(struct module *) all;
+    MEMO(struct module *) all; /* by kind, build id, inode and name */
     struct buffer scratch;
     struct arena arena;
 };
@@ -63,7 +65,6 @@ struct module *modules_at(struct modules *modules, const struct mapping *mapping
 /* What stands for the module in a frame: its path, or "[unknown]" for NULL. */
 struct str module_label(const struct module *module);
 
-/* A place in a module is an offset in its file if it has one, and otherwise the address. */
 static inline bool module_has_offsets(const struct module *module)
 {
     return module->kind == MODULE_FILE || module->kind == MODULE_VDSO;
@@ -75,16 +76,11 @@ static inline bool module_changes(const struct module *module)
     return (module->generated ? module->generated : module)->jit.dump.has_times;
 }
 
-void module_load(struct modules *modules, struct module *module);
-
 /* The address that a loaded module's symbols and debug information have for a place. */
 bool module_address(const struct module *module, uint64_t place, uint64_t *address);
 
 /* The number in `module->symbols` of the symbol that covers the place, or NO_SYMBOL. */
 uint32_t module_symbol(struct modules *modules, struct module *module, uint64_t place);
-
-/* The same for a loaded module that has no jitdump. Any thread may call it. */
-uint32_t module_table_symbol(const struct module *module, uint64_t place);
 
 /* As debug_info_find(), for a module that is loaded. */
 void module_source(struct module *module, uint64_t place, bool wants_lines,

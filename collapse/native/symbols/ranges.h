@@ -5,7 +5,7 @@
 
 #include "common/base/memory.h"
 
-/* Reaches up to the next. */
+/* A range ends where the next one starts. */
 struct address_range {
     uint64_t start;
     uint32_t number;
@@ -33,5 +33,5 @@ void address_ranges_index(struct address_ranges *map);
 /* How many ranges start at the address or below it. */
 size_t address_ranges_count_up_to(const struct address_ranges *map, uint64_t address);
 
-/* 0 below the first range. */
+/* The number of the range that holds the address, or 0 below the first range. */
 uint32_t address_ranges_find(const struct address_ranges *map, uint64_t address);

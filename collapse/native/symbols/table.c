@@ -1,6 +1,6 @@
 #include "collapse/native/symbols/table.h"
 
-#include "collapse/native/symbols/demangling.h"
+#include "collapse/native/symbols/libiberty.h"
 
 #define PAGE UINT64_C(4096)
 
@@ -8,6 +8,58 @@ void symbol_table_deinit(struct symbol_table *table)
 {
     array_deinit(&table->symbols);
     address_ranges_deinit(&table->by_address);
+}
+
+/* C++ and Rust. */
+static bool print_by_libiberty(const char *name, struct buffer *out)
+{
+    char *demangled = cplus_demangle(name, DMGL_NO_OPTS);
+    if (!demangled)
+        return false;
+    buffer_add(out, str_from(demangled));
+    free(demangled);
+    return true;
+}
+
+/* "camlStdlib__List__$40_12" is "Stdlib.List.@_12". */
+static bool print_ocaml(struct str name, struct buffer *out)
+{
+    if (!str_eat_prefix(&name, STR("caml")) || str_first(name) < 'A' || str_first(name) > 'Z')
+        return false;
+    while (name.len) {
+        uint64_t byte = (unsigned char)str_first(name);
+        size_t length = 1;
+        if (str_starts_with(name, STR("__"))) {
+            byte = '.';
+            length = 2;
+        } else if (byte == '$' && name.len >= 3 &&
+                   str_hex_to_u64((struct str){name.data + 1, 2}, &byte)) {
+            length = 3;
+        }
+        buffer_add_byte(out, (char)byte);
+        name = str_skip(name, length);
+    }
+    return true;
+}
+
+/* perf's agent for the JVM writes "Ljava/util/Map;get(I)Z" for "java.util.Map.get". */
+static bool print_java(struct str name, struct buffer *out)
+{
+    size_t parameters = str_find_byte(name, '(');
+    if (str_first(name) != 'L' || parameters == STR_NOWHERE ||
+        str_find_byte(name, ';') > parameters)
+        return false;
+    for (size_t i = 1; i < parameters; i++)
+        buffer_add_byte(out,
+                        (char)(name.data[i] == '/' || name.data[i] == ';' ? '.' : name.data[i]));
+    return true;
+}
+
+/* Adds the name with no parameters. False, with nothing added, if it is not mangled. */
+static bool demangle_print(const char *name, struct buffer *out)
+{
+    return print_by_libiberty(name, out) || print_ocaml(str_from(name), out) ||
+           print_java(str_from(name), out);
 }
 
 static void print_own_name(const struct symbol *symbol, struct buffer *out)
@@ -89,7 +141,8 @@ static uint64_t end_of_next_page(uint64_t start)
     return (start + PAGE - 1) / PAGE * PAGE + PAGE;
 }
 
-struct address_ranges symbol_table_starts(const struct symbol_table *table)
+/* Each symbol's start and number, sorted by start. The caller frees them. */
+static struct address_ranges sorted_starts(const struct symbol_table *table)
 {
     struct address_ranges starts = {0};
     array_reserve_to_fill(&starts.ranges, table->symbols.count + 1);
@@ -107,7 +160,7 @@ static bool is_label_inside(const struct symbol *symbol, const struct symbol *fu
 
 void symbol_table_merge_aliases(struct symbol_table *table)
 {
-    struct address_ranges starts = symbol_table_starts(table);
+    struct address_ranges starts = sorted_starts(table);
     symbol_array merged = {0};
     array_reserve_to_fill(&merged, table->symbols.count);
     for (size_t i = 0; i < starts.ranges.count; i++) {
@@ -153,7 +206,7 @@ static void close_symbols(struct symbol_table *table, open_symbols *open, uint64
 
 void symbol_table_index(struct symbol_table *table)
 {
-    struct address_ranges starts = symbol_table_starts(table);
+    struct address_ranges starts = sorted_starts(table);
     open_symbols open = {0};
     array_for_each(start, &starts.ranges) {
         close_symbols(table, &open, start->start);
@@ -168,7 +221,7 @@ void symbol_table_index(struct symbol_table *table)
 
 void symbol_table_index_unsized(struct symbol_table *table)
 {
-    table->by_address = symbol_table_starts(table);
+    table->by_address = sorted_starts(table);
     uint64_t last = table->symbols.count ? array_last(&table->by_address.ranges).start : 0;
     if (end_of_next_page(last) > last)
         address_ranges_append(&table->by_address, end_of_next_page(last), NO_SYMBOL);

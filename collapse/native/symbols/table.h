@@ -1,4 +1,7 @@
-/* The symbols of one module, by address. */
+/*
+ * The symbols of one module, by address. Each has a number, by which callers keep its frame. Names
+ * are demangled only when they are printed, since most symbols are never hit.
+ */
 #pragma once
 
 #include "collapse/native/symbols/ranges.h"
@@ -27,16 +30,13 @@ struct symbol {
 
 typedef ARRAY(struct symbol) symbol_array;
 
-/* Empty when zeroed. Push the symbols, then index them in one of the two ways. */
+/* Empty when zeroed. Push the symbols, then call one of the two functions that index them. */
 struct symbol_table {
     symbol_array symbols;
     struct address_ranges by_address;
 };
 
 void symbol_table_deinit(struct symbol_table *table);
-
-/* Each symbol's start and number, in that order. The caller frees them. */
-struct address_ranges symbol_table_starts(const struct symbol_table *table);
 
 /*
  * Sorts the symbols by address, ends each that has no size at the next, and keeps the best
@@ -50,7 +50,7 @@ void symbol_table_merge_aliases(struct symbol_table *table);
  */
 void symbol_table_index(struct symbol_table *table);
 
-/* The quick way where no symbol has a size: each reaches up to the next. */
+/* Indexes a table in which no symbol has a size, so that each reaches up to the next. */
 void symbol_table_index_unsized(struct symbol_table *table);
 
 static inline uint32_t symbol_table_find(const struct symbol_table *table, uint64_t address)

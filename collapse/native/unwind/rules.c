@@ -1,11 +1,20 @@
 #include "collapse/native/unwind/rules.h"
 
 #include <dwarf.h>
+#include <endian.h>
 
-#include "common/base/hash.h"
-
-/* Of a PLT entry on x86. The first is no function's. */
+/* The size of a PLT entry on x86, and of the header before the first. */
 #define STUB_SIZE 16
+
+#define SECTION_NAMES "\0.eh_frame"
+
+/* libdw reads tables only from an ELF file. This is the least that can hold a JIT's table. */
+struct minimal_elf {
+    Elf64_Ehdr file;
+    Elf64_Shdr sections[3]; /* none, the names, and the table */
+    char names[sizeof SECTION_NAMES];
+    _Alignas(uint64_t) char table[];
+};
 
 const struct rule no_caller = {.is_outermost = true};
 
@@ -16,11 +25,14 @@ void rules_deinit(struct rules *rules)
         dwarf_end(tables->dwarf);
     }
     array_deinit(&rules->tables);
-    jit_tables_deinit(&rules->jit_tables);
-    index_deinit(&rules->by_place);
-    array_deinit(&rules->places);
-    names_deinit(&rules->distinct_keys);
-    array_deinit(&rules->distinct);
+    array_for_each(table, &rules->jit_tables.values) {
+        dwarf_cfi_end(table->eh_frame);
+        elf_end(table->elf);
+    }
+    memo_deinit(&rules->jit_tables);
+    memo_deinit(&rules->by_place);
+    memo_deinit(&rules->distinct);
+    buffer_deinit(&rules->key);
     arena_deinit(&rules->arena);
 }
 
@@ -48,8 +60,8 @@ void rule_by_frame_pointer(struct rule *rule, const struct architecture *archite
 }
 
 /*
- * libdw words every rule as an expression. The plain ones lie in memory that is about to be freed,
- * and the others stay for as long as the tables. False if it cannot be followed.
+ * libdw gives every rule as an expression. A plain one lies in memory that is about to be freed, so
+ * it becomes a base and an offset. Any other lasts as long as the tables. False if it is unusable.
  */
 static bool translate(struct assignment *into, const Dwarf_Op *operations, size_t count)
 {
@@ -71,7 +83,7 @@ static bool translate(struct assignment *into, const Dwarf_Op *operations, size_
     return count <= UINT8_MAX;
 }
 
-/* A register that is undefined may as well stay, but for the return address. */
+/* An undefined register keeps its value. An undefined return address marks the outermost frame. */
 static void read_register(struct rule *rule, Dwarf_Frame *frame, uint8_t number)
 {
     Dwarf_Op room[3];
@@ -113,7 +125,7 @@ static Dwarf *open_debug_frame(struct binary *binary, Elf *elf)
     return has_tables ? binary_open_dwarf(binary, elf) : NULL;
 }
 
-/* The caller frees it. */
+/* Asks .eh_frame, and then .debug_frame. The caller frees the frame, which may be NULL. */
 static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint64_t address)
 {
     array_extend(&rules->tables, module->id + 1);
@@ -134,10 +146,12 @@ static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint6
 static const struct rule *store(struct rules *rules, const struct rule *rule)
 {
     size_t size = offsetof(struct rule, assignments) + rule->count * sizeof *rule->assignments;
-    name_id id = names_intern(&rules->distinct_keys, (struct str){(const char *)rule, size});
-    if (id == rules->distinct.count)
-        array_push(&rules->distinct, memcpy(arena_new(&rules->arena, size), rule, size));
-    return rules->distinct.items[id];
+    struct str bytes = {(const char *)rule, size};
+    bool is_new;
+    const struct rule **stored = memo_get(&rules->distinct, bytes, &is_new);
+    if (is_new)
+        *stored = memcpy(arena_new(&rules->arena, size), rule, size);
+    return *stored;
 }
 
 /*
@@ -162,16 +176,54 @@ static const struct rule *rule_of_frame(struct rules *rules,
     return has_rule ? store(rules, &rule) : NULL;
 }
 
+static Elf64_Ehdr file_header(const struct architecture *architecture)
+{
+    return (Elf64_Ehdr){
+        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+                    BYTE_ORDER == LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB, EV_CURRENT},
+        .e_machine = architecture->has_link_register ? EM_AARCH64 : EM_X86_64,
+        .e_version = EV_CURRENT,
+        .e_shoff = offsetof(struct minimal_elf, sections),
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = 3,
+        .e_shstrndx = 1,
+    };
+}
+
+static Elf *wrap(struct arena *arena, const struct architecture *architecture,
+                 const struct jit_unwind_table *unwind)
+{
+    size_t size = sizeof(struct minimal_elf) + unwind->eh_frame.len;
+    struct minimal_elf *wrapper = arena_new(arena, size);
+    *wrapper = (struct minimal_elf){file_header(architecture), .names = SECTION_NAMES};
+    wrapper->sections[1] = (Elf64_Shdr){.sh_type = SHT_STRTAB,
+                                        .sh_offset = offsetof(struct minimal_elf, names),
+                                        .sh_size = sizeof wrapper->names};
+    wrapper->sections[2] = (Elf64_Shdr){.sh_name = 1,
+                                        .sh_type = SHT_PROGBITS,
+                                        .sh_addr = unwind->address,
+                                        .sh_offset = offsetof(struct minimal_elf, table),
+                                        .sh_size = unwind->eh_frame.len};
+    memcpy(wrapper->table, unwind->eh_frame.data, unwind->eh_frame.len);
+    return elf_memory((char *)wrapper, size);
+}
+
 static const struct rule *make_generated(struct rules *rules,
                                          const struct architecture *architecture,
                                          const struct jit_unwind_table *unwind, uint64_t address)
 {
     if (!unwind->eh_frame.len || architecture->word_size != sizeof(Elf64_Addr))
         return NULL;
-    uint32_t table = jit_tables_open(&rules->jit_tables, architecture, unwind);
+    buffer_set(&rules->key, KEY_OF(unwind->address));
+    buffer_add(&rules->key, unwind->eh_frame);
+    bool is_new;
+    struct jit_table *table = memo_get(&rules->jit_tables, buffer_str(&rules->key), &is_new);
+    if (is_new) {
+        table->elf = wrap(&rules->arena, architecture, unwind);
+        table->eh_frame = dwarf_getcfi_elf(table->elf);
+    }
     Dwarf_Frame *frame = NULL;
-    dwarf_cfi_addrframe(rules->jit_tables.list.items[table].eh_frame, address - unwind->origin,
-                        &frame);
+    dwarf_cfi_addrframe(table->eh_frame, address - unwind->origin, &frame);
     return rule_of_frame(rules, architecture, frame);
 }
 
@@ -191,7 +243,7 @@ static const struct rule *make_rule(struct rules *rules, const struct architectu
     return store(rules, &rule);
 }
 
-/* As in perf, only a jitdump opens the way through generated code. Most keep frame pointers. */
+/* As in perf, generated code is unwound only with a jitdump: by its table, or by frame pointer. */
 const struct rule *rules_find(struct rules *rules, const struct architecture *architecture,
                               struct module *module, uint64_t place)
 {
@@ -202,15 +254,10 @@ const struct rule *rules_find(struct rules *rules, const struct architecture *ar
         if (!(load = module_symbol(rules->modules, module, place)))
             return NULL;
     }
-    struct probe probe =
-        index_probe(&rules->by_place, hash_pair(place, (uint64_t)load << 32 | module->id));
-    for (uint32_t id; probe_next(&probe, &id);) {
-        const struct place_rule *known = &rules->places.items[id];
-        if (known->place == place && known->module == module->id && known->load == load)
-            return known->rule;
-    }
-    index_insert(&rules->by_place, &probe, rules->places.count);
-    array_push(&rules->places,
-               {place, module->id, load, make_rule(rules, architecture, module, place, load)});
-    return array_last(&rules->places).rule;
+    uint64_t key[] = {place, (uint64_t)load << 32 | module->id};
+    bool is_new;
+    const struct rule **rule = memo_get(&rules->by_place, KEY_OF(key), &is_new);
+    if (is_new)
+        *rule = make_rule(rules, architecture, module, place, load);
+    return *rule;
 }

@@ -4,25 +4,44 @@
  */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "collapse/native/symbols/modules.h"
-#include "collapse/native/unwind/jit_tables.h"
 
-/* target = base + offset, or an expression's result; or else the word that lies there */
+#define MAX_REGISTERS 32
+
+/* The canonical frame address, the stack pointer before the call, is kept as one more register. */
+#define CFA MAX_REGISTERS
+
+/* A machine whose stacks can be unwound. Rules name registers by their numbers in DWARF. */
+struct architecture {
+    const char *name; /* as `uname -m` prints it */
+    uint64_t abi;
+    uint8_t word_size;
+    bool has_link_register; /* a call leaves its return address there, and not on the stack */
+
+    uint8_t sp; /* these three are DWARF's numbers */
+    uint8_t fp;
+    uint8_t return_address;
+
+    uint8_t count;
+    uint8_t recorded_pc;     /* perf's number */
+    const uint8_t *recorded; /* perf's numbers in DWARF's order; NULL if they are the same */
+};
+
+/* Sets a register to `base` + `offset` or to an expression's result, or to the word that is there.
+ */
 struct assignment {
     uint8_t target;
     uint8_t base;
     bool reads_memory;
     uint8_t operation_count;
     int32_t offset;
-    const Dwarf_Op *operations; /* mostly NULL */
+    const Dwarf_Op *operations; /* the expression, or NULL */
 };
 
 /* Unless they are assigned, the stack pointer becomes the CFA and the other registers stay. */
 struct rule {
     struct assignment cfa;
-    uint16_t return_address; /* the register that has it afterwards */
+    uint16_t return_address; /* the number of the register that then holds the caller's pc */
     bool is_outermost;
     bool is_signal_frame; /* the caller was interrupted, and has made no call */
     uint32_t count;
@@ -35,34 +54,28 @@ struct module_tables {
     bool has_opened_dwarf;
 };
 
-struct place_rule {
-    uint64_t place;
-    uint32_t module;
-    uint32_t load; /* in generated code, the symbol that was there; otherwise 0 */
-    const struct rule *rule;
+struct jit_table {
+    Elf *elf;
+    Dwarf_CFI *eh_frame;
 };
 
-/* Set the first and zero the rest. */
+/* Empty when zeroed, except for `modules`. It owns the rules that it returns. */
 struct rules {
     struct modules *modules;
     ARRAY(struct module_tables) tables; /* by module */
-    struct jit_tables jit_tables;
-
-    struct index by_place;
-    ARRAY(struct place_rule) places;
-
-    /* Few rules differ, and they are stored once. */
-    struct names distinct_keys;
-    ARRAY(const struct rule *) distinct;
+    MEMO(struct jit_table) jit_tables;  /* by contents: all of Python's functions share one */
+    MEMO(const struct rule *) by_place;
+    MEMO(const struct rule *) distinct; /* by contents: few rules differ, so each is stored once */
+    struct buffer key;
     struct arena arena;
 };
 
 void rules_deinit(struct rules *rules);
 
-/* For code of which there is no binary. */
+/* The rule that ends a chain, as in code whose binary is missing. */
 extern const struct rule no_caller;
 
-/* NULL where the binary has no table. */
+/* NULL where no unwind table covers the place, so that the caller has to guess. */
 const struct rule *rules_find(struct rules *rules, const struct architecture *architecture,
                               struct module *module, uint64_t place);
 

@@ -26,7 +26,6 @@ void resolver_init(struct resolver *resolver, struct perf_stage *stage,
 {
     *resolver = (struct resolver){stage, metadata, times, .chain.machine = &resolver->machine};
     machine_init(&resolver->machine, search, &metadata->system);
-    resolver->machine.modules.may_use_thread = stage->settings->threads > 1;
     frames_init(&resolver->frames, &resolver->machine, &stage->naming);
     if (stage->waiting) {
         waiting_expect_lifetimes(stage->waiting);

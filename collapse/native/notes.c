@@ -1,13 +1,15 @@
-#include "collapse/native/symbols/module_notes.h"
+/* The notes on modules that were hit but could not be named. */
+#include "collapse/native/machine.h"
 
 /* A recording from another machine lacks every module, so a note names only this many more. */
 #define MAX_OTHERS 3
 
 #define NO_NAMES ", so its frames have no names; "
-#define NO_JIT_NAMES ", so generated code has no names"
+#define NO_JIT_NAMES ", so generated code has no names; "
+#define COPY "copy the recorded file to its whole path under "
 #define TRUST "if it is the recorded file after all, give --symfs=/"
 
-/* NULL if the module's debug information and jitdump have served. */
+/* A problem that costs only some names, or inlined functions. NULL if there is none. */
 static const char *lesser_problem(const struct module *module)
 {
     const struct jit_dump *dump = &module->jit.dump;
@@ -42,78 +44,51 @@ static const char *kernel_problem(const struct modules *modules)
            "give a copy of the recorded boot's /proc/kallsyms with --kallsyms=FILE";
 }
 
-/* --symfs replaces the root, so its folder must hold each file under the file's whole path. */
-static void advise_copy(struct buffer *out, const struct symbol_search *search)
-{
-    if (search_is_elsewhere(search))
-        buffer_printf(out, "copy the recorded file to its whole path under %s", search->root);
-    else
-        buffer_printf(out, "copy the recorded file to its whole path under a folder, as in "
-                           "DIR/usr/bin/app, and give --symfs=DIR");
-}
+static const struct {
+    const char *text;
+    bool is_cured_by_copy;
+} file_problems[] = {
+    [FILE_IS_MISSING] = {"is missing" NO_NAMES, true},
+    [FILE_HAS_OTHER_BUILD_ID] = {"has another build id than was recorded" NO_NAMES, true},
+    [FILE_WAS_ELSEWHERE] =
+        {"is not the file that was mapped, as in a container that has ended" NO_NAMES, true},
+    [FILE_IS_OF_OTHER_HOST] = {"was recorded on another host with no build id" NO_NAMES TRUST
+                               ", or else ",
+                               true},
+    [FILE_WAS_REPLACED] = {"has changed since the recording, which has no build id for it" NO_NAMES
+                               TRUST ", and next time use perf record --buildid-mmap"},
+    [FILE_IS_AMBIGUOUS] = {"was the path of several files, which the recording does not tell "
+                           "apart" NO_NAMES "use perf record --buildid-mmap"},
+    [JIT_MAP_IS_MISSING] = {"stands for code in memory that no file backs, which has names only if "
+                            "the program writes them to that file"},
+    [JIT_FILE_IS_OF_OTHER_PROCESS] = {"may be another process's, by its date, owner or "
+                                      "inode" NO_JIT_NAMES TRUST},
+};
 
-static void describe_file(struct buffer *out, const struct module *module,
+static void describe_file(struct buffer *out, enum file_problem problem,
                           const struct symbol_search *search)
 {
-    const char *place = search_is_elsewhere(search) ? " under --symfs" : "";
-    const struct runtime *runtime = module->jit.process.runtime;
-    switch (module->problem) {
-    case FILE_IS_MISSING:
-        buffer_printf(out, "is missing%s" NO_NAMES, place);
-        advise_copy(out, search);
-        break;
-    case FILE_HAS_OTHER_BUILD_ID:
-        buffer_printf(out, "has another build id%s than was recorded" NO_NAMES, place);
-        advise_copy(out, search);
-        break;
-    case FILE_WAS_ELSEWHERE:
-        buffer_printf(out,
-                      "is not the file that was mapped, as in a container that has ended" NO_NAMES);
-        advise_copy(out, search);
-        break;
-    case FILE_WAS_REPLACED:
-        buffer_printf(out,
-                      "has changed since the recording, which has no build id for it" NO_NAMES TRUST
-                      ", and next time use perf record --buildid-mmap");
-        break;
-    case FILE_IS_OF_OTHER_HOST:
-        buffer_printf(out, "was recorded on another host with no build id" NO_NAMES);
-        advise_copy(out, search);
-        buffer_printf(out, "; " TRUST);
-        break;
-    case FILE_IS_AMBIGUOUS:
-        buffer_printf(
-            out, "was the path of several files, which the recording does not tell apart" NO_NAMES
-                 "use perf record --buildid-mmap");
-        break;
-    case JIT_MAP_IS_MISSING:
-        if (runtime)
-            buffer_printf(out, "is missing" NO_JIT_NAMES "; %s", runtime->advice);
-        else
-            buffer_printf(out, "stands for code in memory that no file backs, which has names "
-                               "only if the program writes them to that file");
-        break;
-    case JIT_FILE_IS_OF_OTHER_PROCESS:
-        buffer_printf(out, "may be another process's, by its date, owner or inode" NO_JIT_NAMES
-                           "; " TRUST);
-        break;
-    case FILE_IS_FINE:
-        break;
-    }
+    bool is_cured_by_copy = file_problems[problem].is_cured_by_copy;
+    buffer_add(out, str_from(file_problems[problem].text));
+    if (is_cured_by_copy && search_is_elsewhere(search))
+        buffer_printf(out, COPY "%s", search->root);
+    else if (is_cured_by_copy)
+        buffer_add(out, STR(COPY "a folder, as in DIR/usr/bin/app, and give --symfs=DIR"));
 }
 
 /* Adds what follows the module's name in a note, if it needs one. */
 static void describe(struct buffer *out, const struct modules *modules, const struct module *module)
 {
+    const struct symbol_search *search = modules->finder.search;
     const char *lesser = lesser_problem(module);
     if (module->problem && module->kind == MODULE_VDSO)
-        buffer_printf(out,
-                      "is not this kernel's" NO_NAMES "unpack the file of perf archive into "
-                      "%s/.debug",
-                      search_is_elsewhere(modules->finder.search) ? modules->finder.search->root
-                                                                  : "~");
+        buffer_printf(
+            out, "is not this kernel's" NO_NAMES "unpack the file of perf archive into %s/.debug",
+            search_is_elsewhere(search) ? search->root : "~");
+    else if (module->problem == JIT_MAP_IS_MISSING && module->jit.process.jit_advice)
+        buffer_printf(out, "is missing" NO_JIT_NAMES "%s", module->jit.process.jit_advice);
     else if (module->problem)
-        describe_file(out, module, modules->finder.search);
+        describe_file(out, module->problem, search);
     else if (lesser)
         buffer_add(out, str_from(lesser));
     else if (module->is_loaded && !module->symbols && module->kind != MODULE_FILE)
@@ -137,18 +112,19 @@ static void add_note(struct notes *notes, struct str description, const struct n
 }
 
 /* One cause gets one note, however many modules it concerns. */
-void module_notes_add(const struct modules *modules, struct notes *notes)
+void machine_add_notes(const struct machine *machine, struct notes *notes)
 {
+    const struct modules *modules = &machine->modules;
     MEMO(struct names) paths = {0}; /* by description */
     struct buffer description = {0};
-    array_for_each(item, &modules->all) {
+    array_for_each(item, &modules->all.values) {
         const struct module *module = *item;
         description.len = 0;
         describe(&description, modules, module);
         bool is_new;
         if (description.len)
             names_intern(memo_get(&paths, buffer_str(&description), &is_new),
-                         module->jit.dump_path.len ? module->jit.dump_path : module->name);
+                         module->jit.path.len ? module->jit.path : module->name);
     }
     array_for_each(group, &paths.values) {
         add_note(notes, memo_key(&paths, group), group);
