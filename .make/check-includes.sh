@@ -16,7 +16,14 @@ forbid() {
 
 forbid common 'collapse|render|tests'
 forbid collapse 'render|tests'
-forbid render 'collapse|tests'
+forbid render tests
+
+# perf-to-svg drives the collapsers, and takes their option tables.
+if grep -rnE --include='*.[ch]' '^#include "collapse/' render |
+    grep -v '^render/perf_to_svg/.*/settings\.h"$'; then
+    echo 'render must not include these.' >&2
+    status=1
+fi
 
 formats=$(find collapse -name main.c -exec dirname {} \;)
 for format in $formats; do

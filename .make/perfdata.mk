@@ -18,7 +18,7 @@ else
 SKIPPED_FORMATS += perfdata
 PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
 SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/records/%,$(SOURCES))
-SOURCES += collapse/perf/file/signature.c
+SOURCES += collapse/perf/file/signature.c collapse/perf/file/settings.c
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 
 .PHONY: perfdata-note

@@ -1,10 +1,11 @@
 #include "common/cli/help.h"
 
-#include "common/cli/completion.h"
 #include "common/cli/spelling.h"
 
 #define TEXT_WIDTH 80
 #define HELP_COLUMN 28
+
+typedef ARRAY(const struct option *) option_refs;
 
 static const char *const exit_statuses[] = {
     "Done. What was left out is reported on standard error.",
@@ -31,7 +32,7 @@ static void print_explanation(struct buffer *out, const struct option *option)
     }
 }
 
-/* Continues a line that has reached `indent`, and ends the last line. */
+/* Wraps the text between column `indent`, at which the output stands, and the right margin. */
 static void print_wrapped(struct buffer *out, struct str text, size_t indent)
 {
     size_t column = indent;
@@ -47,6 +48,14 @@ static void print_wrapped(struct buffer *out, struct str text, size_t indent)
         column += word.len;
     }
     buffer_add_byte(out, '\n');
+}
+
+static void print_paragraphs(struct buffer *out, const char *lines)
+{
+    for (struct str rest = str_from(lines); rest.len;) {
+        buffer_add_byte(out, '\n');
+        print_wrapped(out, str_take_until(&rest, '\n'), 0);
+    }
 }
 
 static void print_text_option(struct buffer *out, const struct option *option)
@@ -74,19 +83,19 @@ static void print_text(struct buffer *out, const struct program *program,
         struct str form = str_take_until(&forms, '\n');
         buffer_printf(out, "%6s %s [OPTION...] %.*s\n", label, program->name, STR_ARG(form));
     }
-    for (struct str rest = str_from(program->description); rest.len;) {
-        buffer_add_byte(out, '\n');
-        print_wrapped(out, str_take_until(&rest, '\n'), 0);
-    }
+    print_paragraphs(out, program->description);
     buffer_add(out, STR("\nOptions:\n"));
-    array_for_each(each, options)
-        print_text_option(out, *each);
+    array_for_each(each, options) {
+        if (!program->main_options || option_is_among(*each, program->main_options))
+            print_text_option(out, *each);
+    }
+    print_paragraphs(out, program->other_options ? program->other_options : "");
     buffer_add(out, STR("\nExamples:\n"));
     for (const struct example *example = program->examples; example->command; example++)
         buffer_printf(out, "  # %s\n  %s\n", example->purpose, example->command);
 }
 
-/* A request, then a line of text in which roff finds nothing to obey or to prettify. */
+/* Adds a roff request, and then a line of text with all that is special to roff escaped. */
 static void print_roff(struct buffer *out, const char *request, struct str text)
 {
     buffer_printf(out, "%s\\&", request);
@@ -141,25 +150,127 @@ static void print_man(struct buffer *out, const struct program *program, const o
     buffer_add(out, STR(".SH SEE ALSO\nThe manual, in share/doc/flamefold.\n"));
 }
 
-static void gather(option_refs *options, const struct option *table)
+static bool takes_file(const struct option *option)
 {
-    for (const struct option *option = table; option->name; option++)
-        array_push(options, option);
+    return strcmp(option->value, "FILE") == 0 || strcmp(option->value, "DIR") == 0;
+}
+
+static void print_bash_value_case(struct buffer *out, const struct option *option)
+{
+    buffer_printf(out, "    --%s", option->name);
+    if (option->letter && !option->implied)
+        buffer_printf(out, " | -%c", option->letter);
+    buffer_add(out, STR(") "));
+    if (option->choices) {
+        buffer_add(out, STR("words='"));
+        spelling_list(out, option->choices, " ");
+        buffer_add(out, STR("' ;;\n"));
+    } else {
+        buffer_add(out, takes_file(option) ? STR("return ;;\n") : STR("words= ;;\n"));
+    }
+}
+
+static void print_bash(struct buffer *out, const char *program, const option_refs *options)
+{
+    /* bash makes three words of --name=value. */
+    buffer_printf(
+        out,
+        "_flamefold_%s() {\n"
+        "    local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} words\n"
+        "    [[ $word == = ]] && word=\n"
+        "    [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]}\n"
+        "    case $flag in\n",
+        program);
+    array_for_each(each, options) {
+        if ((*each)->value)
+            print_bash_value_case(out, *each);
+    }
+    buffer_add(out, STR("    *)\n"
+                        "        [[ $word == -* ]] || return 0\n"
+                        "        words='"));
+    array_for_each(each, options)
+        buffer_printf(out, " --%s", (*each)->name);
+    buffer_printf(out,
+                  "'\n"
+                  "        ;;\n"
+                  "    esac\n"
+                  "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n"
+                  "}\n"
+                  "complete -o default -F _flamefold_%s %s\n",
+                  program, program);
+}
+
+/* Escapes a description that will stand in brackets, inside single quotes. */
+static void print_zsh_escaped(struct buffer *out, const char *text)
+{
+    for (const char *c = text; *c; c++) {
+        if (*c == '\'') {
+            buffer_add(out, STR("'\\''"));
+            continue;
+        }
+        if (strchr("[]:\\", *c))
+            buffer_add_byte(out, '\\');
+        buffer_add_byte(out, *c);
+    }
+}
+
+static void print_zsh_spec(struct buffer *out, const struct option *option, bool as_letter)
+{
+    bool has_value = option->value && !(as_letter && option->implied);
+    if (as_letter)
+        buffer_printf(out, "    '*-%c%s[", option->letter, has_value ? "+" : "");
+    else
+        buffer_printf(out, "    '*--%s%s%s[", option->name, has_value ? "=" : "",
+                      has_value && option->implied ? "-" : "");
+    print_zsh_escaped(out, option->help);
+    buffer_add_byte(out, ']');
+
+    if (has_value) {
+        buffer_add(out, option->implied ? STR("::") : STR(":"));
+        print_zsh_escaped(out, option->value);
+        if (option->choices) {
+            buffer_add(out, STR(":("));
+            spelling_list(out, option->choices, " ");
+            buffer_add_byte(out, ')');
+        } else {
+            buffer_add(out, takes_file(option) ? STR(":_files") : STR(": "));
+        }
+    }
+    buffer_add(out, STR("' \\\n"));
+}
+
+static void print_zsh(struct buffer *out, const char *program, const option_refs *options)
+{
+    buffer_printf(out, "#compdef %s\n_arguments -S \\\n", program);
+    array_for_each(each, options) {
+        print_zsh_spec(out, *each, false);
+        if ((*each)->letter)
+            print_zsh_spec(out, *each, true);
+    }
+    buffer_add(out, STR("    '*:file:_files'\n"));
+}
+
+static void gather(option_refs *options, const struct option_group *group)
+{
+    for (const struct option *option = group->options; option->name; option++) {
+        if (!option_is_among(option, group->except))
+            array_push(options, option);
+    }
 }
 
 void help_print(struct buffer *out, const struct program *program, const char *style)
 {
     option_refs options = {0};
     for (const struct option_group *group = program->groups; group->options; group++)
-        gather(&options, group->options);
-    gather(&options, common_options);
+        gather(&options, group);
+    gather(&options, &(struct option_group){common_options});
 
     if (strcmp(style, "man") == 0)
         print_man(out, program, &options);
     else if (strcmp(style, "bash") == 0)
-        completion_print_bash(out, program->name, &options);
+        print_bash(out, program->name, &options);
     else if (strcmp(style, "zsh") == 0)
-        completion_print_zsh(out, program->name, &options);
+        print_zsh(out, program->name, &options);
     else
         print_text(out, program, &options);
     array_deinit(&options);

@@ -1,4 +1,4 @@
-/* A program's description of itself, made from its option tables. */
+/* A program's --help, man page and shell completion, all made from its option tables. */
 #pragma once
 
 #include "common/cli/options.h"

@@ -1,5 +1,9 @@
 /*
- * Command lines. One table for each program drives parsing, --help, the man page and completion.
+ * Command lines. A program's tables of options drive parsing, --help, the man page and completion.
+ * A row names an option, and the field of the program's settings in which its value is stored:
+ *
+ *     {"width", 'w', .value = "N", .set = option_count, .offset = offsetof(struct settings, width),
+ *      .help = "print N columns"},
  *
  * Parsing follows Perl's Getopt::Long, since scripts rely on it; getopt_long_only() would reject
  * --Title, find --color ambiguous and read "-ouput f" as "-o uput".
@@ -14,12 +18,12 @@ typedef bool option_setter(void *field, const char *value, struct buffer *error)
 struct option {
     const char *name;  /* as the manual spells it; '-' and '_' match each other */
     char letter;       /* or 0 */
-    bool is_inherited; /* a flag of the replaced script, which wins an ambiguous prefix */
+    bool is_inherited; /* the replaced Perl script has it too, so it wins an ambiguous prefix */
 
     const char *value;          /* "N" in --nthreads=N; NULL for a flag. "FILE" completes files */
-    const char *implied;        /* makes the value optional: it then needs its '=' */
-    const char *const *choices; /* ends with NULL; other values are refused, unless */
-    bool takes_others;          /* this leaves it to the setter */
+    const char *implied;        /* the value if no "=VALUE" is given; this makes it optional */
+    const char *const *choices; /* the values that are accepted; ends with NULL */
+    bool takes_others;          /* the setter, and not `choices`, decides what is accepted */
 
     option_setter *set; /* NULL: the option is accepted and ignored, or is a choice */
     size_t offset;      /* of the field in the group's settings */
@@ -44,6 +48,7 @@ typedef ARRAY(const char *) text_list;
 struct option_group {
     const struct option *options; /* ends with a zeroed one */
     size_t offset;
+    const char *except; /* the names of options that this program leaves out, as in "pid all" */
 };
 
 struct example {
@@ -58,9 +63,13 @@ struct program {
     const char *description;           /* unwrapped; a line for each paragraph */
     const struct option_group *groups; /* ends with a zeroed one */
     const struct example *examples;    /* ends with a zeroed one */
-    bool may_replace_input;            /* with -o */
-    bool replaces_script;              /* one of FlameGraph's: "-t" may then stand for --title */
-    const char *letter_advice;         /* for an unknown "-x", which may be another tool's flag */
+    bool may_replace_input;            /* -o may name one of the inputs */
+    bool replaces_script;      /* it replaces a Perl script, so "-t" may be short for --title */
+    const char *letter_advice; /* said of an unknown "-x", which may be another tool's flag */
+
+    /* With many options, --help lists only these names, and then says where the others are. */
+    const char *main_options;
+    const char *other_options;
 };
 
 /* An option as it was understood, for a program that passes options on. */
@@ -69,7 +78,7 @@ struct option_use {
     const char *value; /* NULL for a flag */
 };
 
-/* What every program has. Its strings point into argv. */
+/* The parsed command line, apart from the program's own settings. Its strings point into argv. */
 struct command_line {
     const char *output; /* -o, or NULL */
     enum verbosity verbosity;
@@ -89,9 +98,12 @@ extern const struct option common_options[];
 void options_parse(const struct program *program, int argc, char **argv, void *settings,
                    struct command_line *line);
 
-/* The same with no printing or exiting: false on a mistake, which `error` describes. */
+/* Parses without printing or exiting. Returns false on a mistake, which `error` describes. */
 bool options_try_parse(const struct program *program, int argc, char **argv, void *settings,
                        struct command_line *line, struct buffer *error);
+
+/* Whether the option has one of the names, which are parted by blanks. NULL holds no name. */
+bool option_is_among(const struct option *option, const char *names);
 
 static inline bool option_is_in(const struct option *option, const struct option *table)
 {
@@ -102,7 +114,7 @@ static inline bool option_is_in(const struct option *option, const struct option
 
 void command_line_deinit(struct command_line *line);
 
-/* What damaged input gave goes to standard output, but must not replace an -o file. */
+/* The result of damaged input may go to standard output, but must not replace an -o file. */
 static inline bool command_line_may_write(const struct command_line *line, enum status status)
 {
     return status == STATUS_OK || !line->output || strcmp(line->output, "-") == 0;

@@ -5,7 +5,7 @@
 #include "common/cli/help.h"
 #include "common/io/output.h"
 
-/* A file that took the number of a closed stream would get what is meant for that. */
+/* If standard output were closed, the next file opened would get its number, and its output. */
 static void occupy_closed_streams(void)
 {
     /* Each is opened the wrong way round, so that using it still fails. */
@@ -15,7 +15,7 @@ static void occupy_closed_streams(void)
     }
 }
 
-/* Operands are checked as they are opened. */
+/* Exits if -o names the file of another option. source_open() checks the operands. */
 static void protect_inputs(const struct command_line *line)
 {
     output_announce(line->output);

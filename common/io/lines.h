@@ -1,9 +1,9 @@
-/* Text as people save and paste it, made into clean lines. */
+/* Cleans up text that was saved or pasted: CRLF, byte order marks, colour escapes, NULs, quotes. */
 #pragma once
 
 #include "common/base/str.h"
 
-/* For one line, and for one folded stack. */
+/* The limit on the length of a line, and so of a folded stack. */
 #define MAX_LINE ((size_t)16 << 20)
 #define MAX_LINE_TEXT "16 MiB"
 
@@ -19,7 +19,7 @@ struct survey lines_survey(struct str text);
 
 /*
  * Removes colour escapes and the NULs that start a line, and squeezes any other run of NULs to
- * one. Returns the new length. What is cut off at the end stays for a later call to finish.
+ * one. Returns the new length. An incomplete escape at the end is left for a later call.
  */
 size_t lines_scrub(char *text, size_t len);
 
@@ -42,8 +42,8 @@ static inline struct str lines_take(struct str *text)
 }
 
 /*
- * Removes the "> > " of quoted mail, and keeps the indent of what was quoted. Some mailers write
- * "| ", which counts under `bar_quotes`: in other formats a line may start with a bar.
+ * Removes the "> > " of quoted mail, and keeps the indent of what was quoted. Some mailers quote
+ * with "| ". That is removed only with `bar_quotes`, since some formats start lines with a bar.
  */
 static inline struct str line_unquote(struct str line, bool bar_quotes)
 {

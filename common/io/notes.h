@@ -1,4 +1,9 @@
-/* The account of all that a run left out, cut short or clamped, printed once at its end. */
+/*
+ * Notes tell the user what a run left out, cut short or clamped. They are gathered while it runs,
+ * one for each cause, and printed at its end:
+ *
+ *     collapse-perf: 3 lines not understood (first at out.txt:43)
+ */
 #pragma once
 
 #include "common/base/buffer.h"
@@ -16,7 +21,7 @@ struct tally {
     struct location first;
 };
 
-/* Reads as "3 UNITs REASON (first at FILE:LINE); ADVICE". Its address is its identity. */
+/* Reads as "3 UNITs REASON (first at FILE:LINE); ADVICE". Kinds are compared by address. */
 struct note_kind {
     const char *unit; /* a singular that takes an "s" */
     const char *reason;
@@ -41,7 +46,7 @@ struct notes {
     struct buffer totals;  /* a line each */
 };
 
-/* The ending of a noun after this count. */
+/* The ending for a noun that follows this count: "s" or nothing. */
 static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -61,16 +66,16 @@ void notes_deinit(struct notes *notes);
 void notes_count(struct notes *notes, const struct note_kind *kind, uint64_t count,
                  struct location at);
 
-/* The count so far. */
+/* How many of this kind have been counted. */
 uint64_t notes_counted(const struct notes *notes, const struct note_kind *kind);
 
 /* Adds the note for a tally that the caller has kept. The kind need not outlive the call. */
 void notes_add_tally(struct notes *notes, const struct note_kind *kind, struct tally tally);
 
-/* A note with no count. The same text is kept only once. */
+/* Adds a note with no count. The same text is kept only once. */
 PRINTF_LIKE(2, 3) void notes_remark(struct notes *notes, const char *format, ...);
 
-/* A line that only -v shows. */
+/* Adds a line that only -v shows. */
 PRINTF_LIKE(2, 3) void notes_total(struct notes *notes, const char *format, ...);
 
 void notes_merge(struct notes *into, const struct notes *from);

@@ -4,19 +4,29 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "common/base/memory.h"
 #include "common/base/progress.h"
 #include "common/io/recordings.h"
-#include "common/io/replacement.h"
 
 #define DRAIN_SIZE ((size_t)128 << 10)
 #define PIPE_SIZE (1 << 20)
 #define GZIP_MAGIC STR("\037\213")
 #define MAX_LINKS 40 /* as in Linux */
 
-/* The file that is there to be replaced, or zeros. */
+/* A temporary file that is renamed to its target once it is whole. */
+struct replacement {
+    struct replacement *next;
+    struct buffer target;
+    struct buffer temporary;
+};
+
+/* The replacements that are still being written. A signal handler walks this list. */
+static struct replacement *volatile pending;
+
+/* The existing file that the output will replace, or zeros. */
 static struct stat announced;
 
 static int closed_pipe_status = STATUS_OK;
@@ -51,7 +61,7 @@ static _Noreturn void refuse_to_replace(const char *path, const char *kind)
     fail(STATUS_MISUSE, "%s is %s, and the output would replace it; name another file", path, kind);
 }
 
-/* Binary gzip data may be an earlier output of folded-pprof, so write_out() judges that kind. */
+/* A pprof profile may be replaced by another. write_out() checks that, once it sees the output. */
 static const char *refuse_recording(const char *path)
 {
     const char *kind = recording_kind(path);
@@ -85,14 +95,14 @@ static int descriptor_named(struct str path)
     return is_descriptor && str_to_u64(path, &number) && number <= INT_MAX ? (int)number : -1;
 }
 
-/* Such a link leads to an open file, which may have no path: "/proc/1/fd/1" reads "pipe:[7]". */
+/* A link in /proc/PID/fd cannot be followed by its text, which may be "pipe:[7]". */
 static bool is_descriptor_link(struct str path)
 {
     return descriptor_named(path) >= 0 ||
            (str_starts_with(path, STR("/proc/")) && str_contains(path, STR("/fd/")));
 }
 
-/* realpath() would fail on a link to a file that is yet to be made. Caller frees. */
+/* Unlike realpath(), this follows a link to a file that does not exist yet. The caller frees. */
 static struct buffer follow_links(const char *path)
 {
     struct buffer target = {0};
@@ -108,36 +118,115 @@ static struct buffer follow_links(const char *path)
     return target;
 }
 
-static int open_target(const char *path, struct replacement **replacement)
+static void remove_pending(void)
 {
-    /* Opened anew, it would not share its position with the shell's. */
-    int inherited = descriptor_named(str_from(path));
-    if (inherited >= 0)
-        return fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    for (const struct replacement *each = pending; each; each = each->next)
+        unlink(each->temporary.data);
+}
 
+static void remove_pending_and_die(int number)
+{
+    remove_pending();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void clean_up_at_any_end(void)
+{
+    static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    static bool is_arranged;
+    if (is_arranged)
+        return;
+    is_arranged = true;
+
+    atexit(remove_pending);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction current;
+        if (sigaction(fatal_signals[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            signal(fatal_signals[i], remove_pending_and_die);
+    }
+}
+
+/* A replaced file keeps its mode and, if permitted, its owner. A new one gets the usual mode. */
+static void take_on_attributes(int fd, const char *path)
+{
+    struct stat older;
+    if (stat(path, &older) != 0) {
+        mode_t mask = umask(0);
+        umask(mask);
+        fchmod(fd, (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH) & ~mask);
+        return;
+    }
+    bool keeps_group =
+        fchown(fd, older.st_uid, older.st_gid) == 0 || fchown(fd, (uid_t)-1, older.st_gid) == 0;
+    fchmod(fd, older.st_mode & (S_IRWXU | (keeps_group ? S_IRWXG : S_IRGRP) | S_IRWXO));
+}
+
+/* Opens a temporary file in the target's folder, since rename() cannot cross file systems. */
+static void open_replacement(struct output *output, const char *target)
+{
+    /* A rename would succeed on a file that its owner has made read-only. */
+    if (access(target, W_OK) != 0 && errno != ENOENT)
+        fail_to_write(output);
+
+    clean_up_at_any_end();
+    struct replacement *replacement = memory_new(1, sizeof *replacement);
+    output->replacement = replacement;
+    buffer_add(&replacement->target, str_from(target));
+    struct str folder =
+        str_head(str_from(target), strlen(target) - str_basename(str_from(target)).len);
+    buffer_printf(&replacement->temporary, "%.*s.flamefold-XXXXXX", STR_ARG(folder));
+    output->fd = mkostemp(replacement->temporary.data, O_CLOEXEC);
+    if (output->fd < 0)
+        fail_to_write(output);
+    replacement->next = pending;
+    pending = replacement;
+    take_on_attributes(output->fd, target);
+}
+
+/* Frees a replacement whose temporary file has been renamed or removed. */
+static void retire(struct replacement *replacement)
+{
+    struct replacement *volatile *link = &pending;
+    while (*link != replacement)
+        link = &(*link)->next;
+    *link = replacement->next;
+    buffer_deinit(&replacement->target);
+    buffer_deinit(&replacement->temporary);
+    free(replacement);
+}
+
+/* An inherited descriptor is duplicated, so that it shares its position with the shell's. */
+static void open_target(struct output *output, const char *path)
+{
+    int inherited = descriptor_named(str_from(path));
     struct stat info;
-    if (is_descriptor_link(str_from(path)) || (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
-        return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    return replacement_begin(path, replacement);
+    if (inherited >= 0)
+        output->fd = fcntl(inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    else if (is_descriptor_link(str_from(path)) ||
+             (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    else
+        open_replacement(output, path);
+    if (output->fd < 0)
+        fail_to_write(output);
 }
 
 void output_open_recording(struct output *output, const char *path)
 {
-    /* Passing `ulimit -f` is then a write error. SIG_IGN would reach the programs that we start. */
+    /* Make passing `ulimit -f` a write error. With SIG_IGN, child programs would ignore it too. */
     signal(SIGXFSZ, do_nothing);
 
     if (is_standard_output(path)) {
         *output = (struct output){.name = "standard output", .fd = STDOUT_FILENO};
-        /* Fewer switches between the two ends of a pipe. Anything else refuses, harmlessly. */
+        /* A larger pipe means fewer context switches. The call fails harmlessly on a file. */
         fcntl(output->fd, F_SETPIPE_SZ, PIPE_SIZE);
         return;
     }
     *output = (struct output){.name = path};
     struct buffer target = follow_links(path);
-    output->fd = open_target(buffer_cstr(&target), &output->replacement);
+    open_target(output, buffer_cstr(&target));
     buffer_deinit(&target);
-    if (output->fd < 0)
-        fail_to_write(output);
 }
 
 void output_open(struct output *output, const char *path)
@@ -186,12 +275,16 @@ void output_add(struct output *output, struct str text)
 
 void output_close(struct output *output)
 {
+    struct replacement *replacement = output->replacement;
     if (output->name) {
         write_out(output);
         if (output->fd != STDOUT_FILENO && close(output->fd) != 0)
             fail_to_write(output);
-        if (output->replacement && !replacement_commit(output->replacement))
+    }
+    if (replacement) {
+        if (rename(replacement->temporary.data, buffer_cstr(&replacement->target)) != 0)
             fail_to_write(output);
+        retire(replacement);
     }
     buffer_deinit(&output->text);
 }
@@ -204,7 +297,8 @@ bool output_close_unless_replacing(struct output *output)
         return true;
     }
     close(output->fd);
-    replacement_cancel(output->replacement);
+    unlink(output->replacement->temporary.data);
+    retire(output->replacement);
     buffer_deinit(&output->text);
     return false;
 }
@@ -215,4 +309,21 @@ void output_write_whole(const char *path, struct str text)
     output_open(&output, path);
     buffer_add(&output.text, text);
     output_close(&output);
+}
+
+int scratch_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/flamefold-XXXXXX", folder);
+    int fd = mkostemp(path.data, O_CLOEXEC);
+    if (fd < 0)
+        fail(STATUS_FAILED, "cannot write in %s: %s; set TMPDIR to another folder", folder,
+             strerror(errno));
+    unlink(path.data);
+    buffer_deinit(&path);
+    return fd;
 }

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,4 +42,52 @@ int process_wait(pid_t pid)
             return STATUS_FAILED;
     }
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+struct procfs_path procfs_path(uint32_t pid, const char *entry)
+{
+    struct procfs_path path;
+    snprintf(path.text, sizeof path.text, "/proc/%" PRIu32 "/%s", pid, entry);
+    return path;
+}
+
+bool procfs_identify_root(uint32_t pid, struct root_identity *root)
+{
+    struct stat mounts;
+    struct stat folder;
+    if (stat(procfs_path(pid, "ns/mnt").text, &mounts) != 0 ||
+        stat(procfs_path(pid, "root").text, &folder) != 0)
+        return false;
+    *root = (struct root_identity){mounts.st_ino, folder.st_dev, folder.st_ino};
+    return true;
+}
+
+bool procfs_append(const char *path, struct buffer *text)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    for (ssize_t got; (got = read(file, buffer_reserve(text, BUFSIZ), BUFSIZ)) > 0;)
+        text->len += (size_t)got;
+    close(file);
+    return true;
+}
+
+/* "PPid:\t1" and "NSpid:\t23861\t7", which lists the innermost namespace last. */
+bool procfs_read_status(uint32_t pid, struct process_status *status)
+{
+    struct buffer text = {0};
+    bool is_read = procfs_append(procfs_path(pid, "status").text, &text);
+    uint64_t parent = 0;
+    uint64_t inner_pid = pid;
+    for (struct str rest = buffer_str(&text); rest.len;) {
+        struct str line = str_take_until(&rest, '\n');
+        if (str_eat_prefix(&line, STR("PPid:")))
+            str_to_u64(str_take_last_word(&line), &parent);
+        else if (str_eat_prefix(&line, STR("NSpid:")))
+            str_to_u64(str_take_last_word(&line), &inner_pid);
+    }
+    *status = (struct process_status){(uint32_t)parent, (uint32_t)inner_pid};
+    buffer_deinit(&text);
+    return is_read;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/base/memory.h"
 #include "common/io/lines.h"
 
 void reader_deinit(struct reader *reader)
@@ -10,7 +9,7 @@ void reader_deinit(struct reader *reader)
     buffer_deinit(&reader->carry);
 }
 
-/* Only the first line can be longer than one read. */
+/* Only the first line needs checking: fill() stops reading as soon as that one is whole. */
 static void check_line_length(struct source *source, struct str text)
 {
     if (str_head(text, str_find_byte(text, '\n')).len <= MAX_LINE)
@@ -23,16 +22,6 @@ static void check_line_length(struct source *source, struct str text)
                   source->name, source->lines + 1);
 }
 
-/* The kernel copies up to twice as fast to the start of a cache line, so the carry ends at one. */
-static void start_block(struct block *block, struct str carry)
-{
-    block->bytes.len = 0;
-    char *room = buffer_reserve(&block->bytes, CPU_CACHE_LINE + carry.len + READER_BLOCK_SIZE);
-    block->padding = -(uintptr_t)(room + carry.len) % CPU_CACHE_LINE;
-    block->bytes.len = block->padding;
-    buffer_add(&block->bytes, carry);
-}
-
 /* Reads until the text has a whole line or no more comes. Returns the line feeds in the text. */
 static size_t fill(struct reader *reader, struct block *block)
 {
@@ -40,16 +29,14 @@ static size_t fill(struct reader *reader, struct block *block)
     struct survey survey;
     bool is_waiting;
     do {
-        size_t len = block_text(block).len;
-        size_t wanted = len > READER_BLOCK_SIZE ? len : READER_BLOCK_SIZE;
+        size_t wanted = bytes->len > READER_BLOCK_SIZE ? bytes->len : READER_BLOCK_SIZE;
         uint64_t offset = reader->source->offset;
         reader->has_ended =
             !source_read(reader->source, bytes, wanted) && reader->source->has_file_ended;
         is_waiting = reader->source->offset == offset;
         survey = lines_survey(block_text(block));
         if (survey.needs_scrub)
-            bytes->len =
-                block->padding + lines_scrub(bytes->data + block->padding, block_text(block).len);
+            bytes->len = lines_scrub(bytes->data, bytes->len);
         check_line_length(reader->source, block_text(block));
         reader->has_ended |= source_has_failed(reader->source);
     } while (!survey.line_feeds && !reader->has_ended && !is_waiting);
@@ -71,7 +58,7 @@ bool reader_next(struct reader *reader, struct block *block, cut_finder *find_cu
 {
     if (reader->has_ended)
         return false;
-    start_block(block, buffer_str(&reader->carry));
+    buffer_set(&block->bytes, buffer_str(&reader->carry));
     size_t line_count = fill(reader, block);
     if (source_has_failed(reader->source))
         return false;

@@ -1,4 +1,7 @@
-/* A source of text, as large blocks of whole lines. */
+/*
+ * Reads a source as large blocks of whole lines, with colour escapes and stray NULs removed.
+ * The caller owns each block, so that it can hand blocks to other threads.
+ */
 #pragma once
 
 #include "common/io/source.h"
@@ -7,15 +10,14 @@
 #define READER_BLOCK_SIZE ((size_t)256 << 10)
 
 struct block {
-    struct buffer bytes; /* padding, and then the text */
-    size_t padding;
+    struct buffer bytes;
     uint64_t first_line;
     bool is_whole; /* it ends at a cut, or at the end of the input */
 };
 
 static inline struct str block_text(const struct block *block)
 {
-    return str_skip(buffer_str(&block->bytes), block->padding);
+    return buffer_str(&block->bytes);
 }
 
 /*
@@ -26,7 +28,7 @@ typedef size_t cut_finder(struct str lines);
 
 struct reader {
     struct source *source;
-    struct buffer carry; /* what lay past the last block's end */
+    struct buffer carry; /* text that has been read, and will start the next block */
     bool has_ended;
 };
 

@@ -11,12 +11,11 @@
 #include "common/base/memory.h"
 #include "common/base/progress.h"
 #include "common/io/output.h"
-#include "common/io/scratch.h"
 
 /* Reading in steps keeps a corrupt size from claiming memory that no data fills. */
 #define MAX_READ ((size_t)256 << 10)
 
-/* zlib copies nothing when asked for at least twice its buffer. */
+/* zlib skips its own buffer, and so a copy, for a read of at least twice this size. */
 #define ZLIB_BUFFER_SIZE (32 << 10)
 
 #define PIPE_SIZE (1 << 20)
@@ -134,7 +133,7 @@ static void read_what_has_come(struct source *source, struct buffer *into, size_
     source->has_file_ended = got <= 0;
 }
 
-/* gzread() ends a cut file just as it ends a whole one, so ask. */
+/* gzread() returns the same for a cut file as for a whole one. Only gzerror() tells them apart. */
 static void learn_why_file_ended(struct source *source)
 {
     int error;

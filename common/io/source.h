@@ -1,9 +1,13 @@
-/* The bytes of one input: a file or a pipe, plain or gzip. */
+/*
+ * The bytes of one input: a file or a pipe, plain or gzip.
+ *
+ * Reading never exits. A problem is kept in the source's state, and source_check() reports it.
+ */
 #pragma once
 
-#include "common/base/buffer.h"
-
 #include <time.h>
+
+#include "common/base/buffer.h"
 
 enum source_state {
     SOURCE_OK,
@@ -17,12 +21,12 @@ struct source {
     enum source_state state;
     struct buffer error; /* the whole message, unless the state is SOURCE_OK */
     uint64_t offset;     /* of the next byte, after unpacking */
-    uint64_t size;       /* 0 until the source can seek */
-    int64_t written_at;  /* in nanoseconds; 0 for a pipe */
-    uint64_t lines;      /* taken so far, where it is read as text */
+    uint64_t size;       /* 0 for a pipe or gzip data, until source_allow_seeking() */
+    int64_t written_at;  /* the file's mtime in ns; 0 for a pipe */
+    uint64_t lines;      /* how many a reader has taken so far */
 
     struct gzFile_s *file;
-    uint64_t stored_size; /* 0 for a pipe */
+    uint64_t stored_size; /* on disk, before unpacking; 0 for a pipe */
     bool has_file_ended;
     bool is_followed;
     int fd; /* the descriptor under `file` */
@@ -38,9 +42,9 @@ void source_open(struct source *source, const char *path, const char *entry);
 void source_close(struct source *source);
 
 /*
- * Has a pipe of plain bytes read as they arrive, as `tail -f` needs. Peeking and reading then give
- * what is there after a short wait, which may be nothing. Call it before the first read. It returns
- * once the first byte has arrived.
+ * Makes a pipe of plain bytes deliver them as they arrive, as `tail -f` needs. Peeking and reading
+ * then give what is there after a short wait, which may be nothing. Call it before the first read.
+ * It returns once the first byte has arrived.
  */
 void source_follow(struct source *source);
 
@@ -50,11 +54,11 @@ struct str source_peek(struct source *source, size_t size);
 /* Appends `size` bytes, or all that are left, and tells whether they were all there. */
 bool source_read(struct source *source, struct buffer *into, uint64_t size);
 
-/* Moves a pipe or gzip data to a temporary file. `taken` is all that has been read. */
+/* Copies a pipe or gzip data to a temporary file. `taken` must hold all bytes read so far. */
 void source_allow_seeking(struct source *source, struct str taken);
 void source_seek(struct source *source, uint64_t offset);
 
-/* Sets the state, with the message "NAME: text", unless the state is as bad already. */
+/* Sets the state, with the message "NAME: text". An earlier report stays if it is as severe. */
 PRINTF_LIKE(3, 4)
 void source_report(struct source *source, enum source_state state, const char *format, ...);
 
@@ -69,4 +73,12 @@ enum status source_check(struct source *source);
 static inline int64_t nanoseconds_of(struct timespec time)
 {
     return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+/* The time on a clock such as CLOCK_MONOTONIC. It may be called in a signal handler. */
+static inline int64_t nanoseconds_now(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return nanoseconds_of(now);
 }

@@ -31,13 +31,18 @@ void launch_add_valued(struct launch *launch, const char *flag, const char *valu
     }
 }
 
+void launch_add_use(struct launch *launch, const struct option_use *use)
+{
+    launch_add(launch, "--%s%s%s", use->option->name, use->value ? "=" : "",
+               use->value ? use->value : "");
+}
+
 void launch_pass_on(struct launch *launch, const struct command_line *line,
                     const struct option *table)
 {
     array_for_each(use, &line->uses) {
         if (option_is_in(use->option, table))
-            launch_add(launch, "--%s%s%s", use->option->name, use->value ? "=" : "",
-                       use->value ? use->value : "");
+            launch_add_use(launch, use);
     }
 }
 

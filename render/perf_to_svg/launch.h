@@ -1,15 +1,18 @@
-/* Starting perf and our own filters, and the nameless files that lie between them. */
+/*
+ * Builds the command line of another program, and starts it:
+ *
+ *     struct launch perf = {0};
+ *     launch_add_words(&perf, "perf script");
+ *     launch_add_valued(&perf, "-i", path);
+ *     pid_t pid = launch_start(&perf, streams);
+ */
 #pragma once
 
 #include "common/base/arena.h"
 #include "common/cli/options.h"
 #include "common/io/process.h"
 
-#define PERF_IS_MISSING                                                                            \
-    "perf is not on PATH; install linux-perf (Debian), linux-tools-generic (Ubuntu) or perf "      \
-    "(Fedora)"
-
-/* A path for a child to a file of ours that has no name, by our pid and the descriptor. */
+/* Given our pid and a descriptor, a path by which a child can open a file that has no name. */
 #define OWN_FILE_PATH "/proc/%d/fd/%d"
 
 /* A program's name and arguments. Empty when zeroed. */
@@ -18,33 +21,36 @@ struct launch {
     struct arena arena;
 };
 
+/* Adds one word. */
 PRINTF_LIKE(2, 3) void launch_add(struct launch *launch, const char *format, ...);
 
 /* Adds each word of a constant text. */
 void launch_add_words(struct launch *launch, const char *words);
 
-/* Adds both, unless the value is NULL. They must outlive the launch. */
+/* Adds the flag and its value, unless the value is NULL. Both must outlive the launch. */
 void launch_add_valued(struct launch *launch, const char *flag, const char *value);
 
-/* Adds those of our own options that are in the table, in the order given. */
+/* Adds an option as the user gave it to us. */
+void launch_add_use(struct launch *launch, const struct option_use *use);
+
+/* Adds each option of the table that the user gave, in the user's order. */
 void launch_pass_on(struct launch *launch, const struct command_line *line,
                     const struct option *table);
 
-/* Starts the words with a filter: the one beside this program, else its bare name for PATH. */
+/* Adds a program of the suite: the one beside this executable, or else a name to find on PATH. */
 void launch_add_filter(struct launch *launch, const char *name);
 
-/* Whether the name is that of a program, as a path or on PATH. */
-bool launch_is_possible(const char *name);
-
-/* The same, and sets `path` to the program's file. */
-bool launch_find(const char *name, struct buffer *path);
-
-/* An empty file that needs no room on any disk, which the recording may have filled. */
-int memory_file(void);
-
-/* Frees the words. Exits if the program cannot be started. */
+/* Frees the launch. Exits if the program cannot be started. */
 pid_t launch_start(struct launch *launch, struct streams streams);
 void launch_deinit(struct launch *launch);
 
-/* Both ends close in a child. Exits on failure. */
+/* Whether the name is that of a program, as a path or on PATH. launch_find() also gives its file.
+ */
+bool launch_is_possible(const char *name);
+bool launch_find(const char *name, struct buffer *path);
+
+/* Neither end is left open in a child. Exits on failure. */
 void launch_open_pipe(int ends[2]);
+
+/* Opens an empty file that needs no room on a disk, which the recording may have filled. */
+int memory_file(void);

@@ -1,9 +1,12 @@
 #include "render/perf_to_svg/request.h"
 
+#include <errno.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/io/recordings.h"
+#include "render/perf_to_svg/launch.h"
 
 #define SEE_HELP " (see perf-to-svg --help)"
 #define THE_TWO_FORMS "give DATA SVG to convert, or -o SVG -- COMMAND to record" SEE_HELP
@@ -15,7 +18,7 @@ static bool set_frequency(void *field, const char *value, struct buffer *error)
            option_text(field, value, error);
 }
 
-/* perf wants the unit, and says nothing but its usage without one. */
+/* perf rejects a size that has no unit, and does not say why. */
 static bool set_size(void *field, const char *value, struct buffer *error)
 {
     struct str unit = str_from(value);
@@ -25,44 +28,62 @@ static bool set_size(void *field, const char *value, struct buffer *error)
     return false;
 }
 
-static bool set_dwarf(void *field, const char *value, struct buffer *error)
-{
-    (void)value;
-    return option_text(field, "dwarf", error);
-}
-
 static bool set_pids(void *field, const char *value, struct buffer *error)
 {
+    struct pid_list *pids = field;
+    pids->text = value;
+    pids->ids.count = 0;
     struct str rest = str_from(value);
-    uint64_t pid;
     do {
+        uint64_t pid;
         if (!str_to_u64(str_take_until(&rest, ','), &pid) || !pid || pid > INT32_MAX) {
             buffer_add(error, STR("wants a process id, or several with commas between them"));
             return false;
         }
+        array_push(&pids->ids, (uint32_t)pid);
     } while (rest.len);
-    return option_text(field, value, error);
+    return true;
 }
 
-#define FIELD(member) .offset = offsetof(struct record_settings, member)
+static bool set_bound(void *field, const char *value, struct buffer *error)
+{
+    struct time_bound bound;
+    return time_bound_parse(str_from(value), &bound, error) && option_text(field, value, error);
+}
+
+#define FIELD(member) .offset = offsetof(struct request, member)
 
 static const struct option record_options[] = {
-    {"event", 'e', .value = "EVENT", .set = option_text, FIELD(event),
+    {"event", 'e', .value = "EVENT", .set = option_text, FIELD(record.event),
      .help = "record this event (cycles, or cpu-clock where there is no such counter)"},
-    {"freq", 'F', .value = "HZ", .set = set_frequency, FIELD(frequency),
+    {"freq", 'F', .value = "HZ", .set = set_frequency, FIELD(record.frequency),
      .help = "take so many samples a second (997; of a tracepoint, every hit)"},
-    {"dwarf", .set = set_dwarf, FIELD(call_graph),
+    {"dwarf", .implied = "dwarf", .set = option_text, FIELD(record.call_graph),
      .help = "unwind with DWARF, for code built without frame pointers"},
-    {"call-graph", .value = "MODE", .set = option_text, FIELD(call_graph),
+    {"call-graph", .value = "MODE", .set = option_text, FIELD(record.call_graph),
      .help = "find the stacks as in perf record: fp, lbr, dwarf or dwarf,SIZE (fp)"},
-    {"mmap-pages", .value = "N", .set = option_text, FIELD(buffer_size),
+    {"mmap-pages", .value = "N", .set = option_text, FIELD(record.buffer_size),
      .help = "the size of each CPU's buffer as in perf record, in pages or as 16M"},
-    {"all-cpus", 'a', .set = option_flag, FIELD(all_cpus), .help = "record the whole system"},
-    {"pid", 'p', .value = "PID", .set = set_pids, FIELD(pids), .help = "record a running process"},
-    {"max-size", .value = "SIZE", .set = set_size, FIELD(max_size),
+    {"all-cpus", 'a', .set = option_flag, FIELD(record.all_cpus),
+     .help = "record the whole system"},
+    {"pid", 'p', .value = "PID", .set = set_pids, FIELD(record.pids),
+     .help = "record a running process"},
+    {"max-size", .value = "SIZE", .set = set_size, FIELD(record.max_size),
      .help = "stop when the recording is this large, as in 500M"},
-    {"keep", .value = "FILE", .set = option_text, FIELD(keep),
+    {"keep", .value = "FILE", .set = option_text, FIELD(record.keep),
      .help = "keep the recording as FILE"},
+    {0},
+};
+
+static const struct option own_options[] = {
+    {"show-pid", .set = option_flag, FIELD(fold.sample.pid),
+     .help = "add the process id to the task's name, as a collapser's --pid does"},
+    {"since", .value = "T", .set = set_bound, FIELD(since),
+     .help = "draw from this time on: +2.5s, -10s, 40%, or seconds on perf's clock"},
+    {"until", .value = "T", .set = set_bound, FIELD(until), .help = "draw up to this time"},
+    {"timestamps", .help = "keep the samples' times, which is the default"},
+    {"no-timestamps", .set = option_flag, FIELD(drops_times),
+     .help = "leave the times out, so that the graph is smaller and has no time axis"},
     {0},
 };
 
@@ -75,15 +96,15 @@ static const struct program program = {
         "or, with -a or -p, the system or a process for as long as COMMAND runs. Ctrl-C ends the "
         "recording, and the graph is still drawn. So it is if COMMAND fails, and the exit status "
         "is then COMMAND's.\n"
-        "In SVG, %p stands for the pid and %t for the time. The options of the collapsers and of "
-        "flamegraph are taken too.",
+        "In SVG, %p stands for the pid and %t for the time.",
     .groups =
         (const struct option_group[]){
-            {record_options, offsetof(struct request, record)},
-            {shared_fold_options, offsetof(struct request, fold)},
-            {perf_script_options, offsetof(struct request, fold)},
-            {perfdata_only_options, offsetof(struct request, fold)},
-            {own_fold_options, offsetof(struct request, fold)},
+            {record_options},
+            {own_options},
+            {wall_options, offsetof(struct request, fold.sample.waiting)},
+            {waiting_options, offsetof(struct request, fold.sample.waiting)},
+            {sample_options, offsetof(struct request, fold.sample), .except = "pid all timeline"},
+            {perfdata_options, offsetof(struct request, fold), .except = "input"},
             {flamegraph_options, offsetof(struct request, graph)},
             {0},
         },
@@ -97,10 +118,33 @@ static const struct program program = {
              "perf-to-svg --wall -o slow.svg -p 1234 -- sleep 10"},
             {0},
         },
+    .main_options = "event freq dwarf all-cpus pid keep since until wall off-cpu title output",
+    .other_options =
+        "It also takes the options of collapse-perfdata (such as --srcline and --symfs) "
+        "and of flamegraph (such as --colors and --reverse): see their --help. "
+        "`man perf-to-svg` lists every option.",
     .letter_advice = "of perf record's flags it takes -e, -F, -a, -p, --call-graph, --max-size and "
                      "--mmap-pages (for -m), and it sets -g and -k itself; for the others, run "
                      "perf record and then perf-to-svg DATA SVG",
 };
+
+static void require_readable(const char *flag, const char *path)
+{
+    if (path && access(path, R_OK) != 0)
+        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
+             flag);
+}
+
+/* The collapser would find these mistakes too, but only after the recording. */
+static void check_folding(const struct request *request)
+{
+    require_readable("--symfs", request->fold.search.root);
+    require_readable("--kallsyms", request->fold.search.kallsyms);
+    require_readable("--sleepers", request->fold.sample.sleepers_path);
+    sample_settings_check(&request->fold.sample);
+    if (weighs_waits(request) && request->graph.flame_chart && request->drops_times)
+        fail(STATUS_MISUSE, "a flame chart of waits needs their times; leave out --no-timestamps");
+}
 
 static void take_conversion(struct request *request)
 {
@@ -127,9 +171,9 @@ static void take_recording(struct request *request)
     const struct record_settings *record = &request->record;
     if (!request->line.output)
         fail(STATUS_MISUSE, THE_TWO_FORMS);
-    if (!request->line.operands.count && !record->all_cpus && !record->pids)
+    if (!request->line.operands.count && !record->all_cpus && !record->pids.text)
         fail(STATUS_MISUSE, "say what to record: -- COMMAND, -p PID or -a" SEE_HELP);
-    if (record->all_cpus && record->pids)
+    if (record->all_cpus && record->pids.text)
         fail(STATUS_MISUSE, "give -a or -p, not both" SEE_HELP);
     if (record->keep && strcmp(record->keep, "-") == 0)
         fail(STATUS_MISUSE, "--keep wants a file, not standard output" SEE_HELP);
@@ -139,47 +183,90 @@ static void take_recording(struct request *request)
         array_push(&request->command, *word);
 }
 
+/* Fills in %p, %t and %%. */
+static const char *expand_path(struct request *request, const char *path, time_t now)
+{
+    const char *pids = request->record.pids.text;
+    char stamp[sizeof "20260131-235959"];
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
+    struct buffer out = {0};
+    for (struct str rest = str_from(path); rest.len;) {
+        if (pids && str_eat_prefix(&rest, STR("%p"))) {
+            buffer_add(&out, str_from(pids));
+        } else if (str_eat_prefix(&rest, STR("%p"))) {
+            buffer_add_u64(&out, (uint64_t)getpid());
+        } else if (str_eat_prefix(&rest, STR("%t"))) {
+            buffer_add(&out, str_from(stamp));
+        } else {
+            buffer_add_byte(&out, rest.data[0]);
+            rest = str_skip(rest, str_starts_with(rest, STR("%%")) ? 2 : 1);
+        }
+    }
+    path = arena_copy(&request->paths, buffer_str(&out)).data;
+    buffer_deinit(&out);
+    return path;
+}
+
 void request_parse(struct request *request, int argc, char **argv)
 {
     *request = (struct request){.graph = flamegraph_defaults};
     options_parse(&program, argc, argv, request, &request->line);
-    fold_settings_check(&request->fold, request->graph.flame_chart);
+    check_folding(request);
     if (request->line.before_dashes)
         take_conversion(request);
     else
         take_recording(request);
+
+    time_t now = time(NULL);
+    const char *typed = request->svg;
+    request->svg = expand_path(request, typed, now);
+    request->is_svg_renamed = strcmp(request->svg, typed) != 0;
+    if (request->record.keep)
+        request->record.keep = expand_path(request, request->record.keep, now);
 }
 
 void request_deinit(struct request *request)
 {
+    perfdata_settings_deinit(&request->fold);
     flamegraph_settings_deinit(&request->graph);
     command_line_deinit(&request->line);
+    array_deinit(&request->record.pids.ids);
     array_deinit(&request->command);
+    arena_deinit(&request->paths);
 }
 
-/* The same on every call, so that the graph and the recording get matching names. */
-static const char *time_stamp(void)
+/* `file` may be NULL. */
+static bool is_replaced_by(const char *file, const char *output)
 {
-    static char stamp[sizeof "20260131-235959"];
-    time_t now = time(NULL);
-    if (!stamp[0])
-        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
-    return stamp;
+    struct stat first;
+    struct stat second;
+    return file && strcmp(output, "-") != 0 && stat(file, &first) == 0 && S_ISREG(first.st_mode) &&
+           stat(output, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
-void request_expand_path(const struct request *request, const char *path, struct buffer *out)
+void request_refuse_input(const struct request *request, const char *path)
 {
-    const char *pids = request->record.pids;
-    for (struct str rest = str_from(path); rest.len;) {
-        if (pids && str_eat_prefix(&rest, STR("%p"))) {
-            buffer_add(out, str_from(pids));
-        } else if (str_eat_prefix(&rest, STR("%p"))) {
-            buffer_add_u64(out, (uint64_t)getpid());
-        } else if (str_eat_prefix(&rest, STR("%t"))) {
-            buffer_add(out, str_from(time_stamp()));
-        } else {
-            buffer_add_byte(out, rest.data[0]);
-            rest = str_skip(rest, str_starts_with(rest, STR("%%")) ? 2 : 1);
-        }
-    }
+    const char *inputs[] = {request->data, "/dev/stdin", request->fold.search.kallsyms,
+                            request->fold.sample.sleepers_path, request->graph.attribute_file};
+    bool is_input = false;
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        is_input |= is_replaced_by(inputs[i], path);
+
+    /* Any word of COMMAND may be what it runs, as in `python3 app.py`. */
+    array_for_each(word, &request->command)
+        is_input |= is_replaced_by(*word, path);
+    struct buffer executable = {0};
+    if (request->command.count && launch_find(request->command.items[0], &executable))
+        is_input |= is_replaced_by(buffer_cstr(&executable), path);
+    buffer_deinit(&executable);
+    if (is_input)
+        fail(STATUS_MISUSE, "%s is an input, and the output would replace it; name another file",
+             path);
+}
+
+void request_refuse_svg(const struct request *request, const char *path)
+{
+    if (strcmp(path, request->svg) == 0 || is_replaced_by(path, request->svg))
+        fail(STATUS_MISUSE, "%s would be both the recording and the graph; name two files", path);
 }

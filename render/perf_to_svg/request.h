@@ -1,42 +1,67 @@
 /* What perf-to-svg's command line asks for. */
 #pragma once
 
+#include "collapse/perf/file/settings.h"
+#include "common/base/arena.h"
 #include "render/flamegraph/settings.h"
-#include "render/perf_to_svg/fold_options.h"
 
+/* The value of -p. */
+struct pid_list {
+    const char *text; /* NULL without -p */
+    ARRAY(uint32_t) ids;
+};
+
+/* Each text is NULL unless its option is given. */
 struct record_settings {
     const char *event;
     const char *frequency;
     const char *max_size;
-    const char *pids;
     const char *keep;
     const char *call_graph;
     const char *buffer_size;
+    struct pid_list pids;
     bool all_cpus;
 };
 
 struct request {
-    struct record_settings record;
-    struct fold_settings fold;
-    struct flamegraph_settings graph; /* parsed here only to find mistakes before recording */
     struct command_line line;
+    struct record_settings record;
+    const char *since;
+    const char *until;
+    bool drops_times;
 
-    const char *data;  /* the recording to convert, or NULL to make one */
-    const char *svg;   /* as typed */
-    text_list command; /* may be empty with -a or -p */
+    /* Other programs get these options as typed. Parsing them finds mistakes before recording. */
+    struct perfdata_settings fold;
+    struct flamegraph_settings graph;
 
-    struct held_containers *containers; /* once it has recorded */
+    const char *data;    /* the recording to draw, or NULL to make one */
+    text_list command;   /* may be empty with -a or -p */
+    const char *svg;     /* with %p and %t filled in, as they are in record.keep */
+    bool is_svg_renamed; /* the path differs from what was typed */
+    struct arena paths;
 };
-
-/* Threads that were running before the recording may sleep throughout it. */
-static inline bool needs_sleepers(const struct request *request)
-{
-    return weighs_waits(&request->fold) && (request->record.pids || request->record.all_cpus);
-}
 
 /* Exits after --help or a mistake. */
 void request_parse(struct request *request, int argc, char **argv);
 void request_deinit(struct request *request);
 
-/* Adds a path with %p, %t and %% filled in. */
-void request_expand_path(const struct request *request, const char *path, struct buffer *out);
+/* Exits if writing to `path` would replace DATA, COMMAND or another input. */
+void request_refuse_input(const struct request *request, const char *path);
+
+/* Exits if `path`, which holds a recording or its sleepers, is also the graph's. */
+void request_refuse_svg(const struct request *request, const char *path);
+
+static inline bool is_quiet(const struct request *request)
+{
+    return request->line.verbosity == VERBOSITY_QUIET;
+}
+
+static inline bool weighs_waits(const struct request *request)
+{
+    return waiting_is_wanted(&request->fold.sample.waiting);
+}
+
+static inline bool selects_range(const struct request *request)
+{
+    return request->since || request->until;
+}

@@ -3,6 +3,10 @@
 
 load common
 
+flags_of() {
+    "$1" --help=zsh | grep -oP "^ +'\*\K--[\w-]+"
+}
+
 @test "--help has examples, and --version a version" {
     for program in "$BIN"/*; do
         assert_contains "$("$program" -h)" "Examples:"
@@ -14,7 +18,7 @@ load common
     for program in "$BIN"/*; do
         page=$("$program" --help=man | groff -man -ww -Tascii -P-cbou 2>warnings)
         assert_equal "$(cat warnings)" ""
-        for flag in $("$program" --help | grep -oP '^  (-., |    )\K--[\w-]+'); do
+        for flag in $(flags_of "$program"); do
             assert_contains "$page" "$flag"
         done
     done
@@ -23,12 +27,12 @@ load common
 @test "every flag is in the manual" {
     for program in "$BIN"/*; do
         case ${program##*/} in
-        collapse-perfdata) shares=collapse-perf ;;
-        perf-to-svg) shares=flamegraph ;;
-        *) shares=every-program ;;
+        collapse-perfdata) shares=(collapse-perf.md) ;;
+        perf-to-svg) shares=(flamegraph.md collapse-perf.md collapse-perfdata.md) ;;
+        *) shares=() ;;
         esac
-        pages=$(cat "$ROOT"/docs/{"${program##*/}","$shares",every-program}.md)
-        for flag in $("$program" --help | grep -oP '^  (-., |    )\K--[\w-]+'); do
+        pages=$(cd "$ROOT/docs" && cat "${program##*/}.md" every-program.md "${shares[@]}")
+        for flag in $(flags_of "$program"); do
             [[ $pages == *"$flag"* ]] || echo "$program $flag" >>missing
         done
     done

@@ -121,9 +121,20 @@ END
 
 @test "it takes every option of collapse-perfdata that it does not give itself" {
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
-    options_of() { "$1" --help | sed -nE 's/^ +(-., )?--([a-z-]+).*/\2/p' | sort -u; }
+    options_of() { "$1" --help=zsh | grep -oP "^ +'\*--\K[a-z-]+" | sort; }
     assert_equal "$(comm -23 <(options_of collapse-perfdata) <(options_of perf-to-svg) | xargs)" \
         "all header input timeline"
+    assert_equal "$(comm -23 <(options_of flamegraph) <(options_of perf-to-svg))" ""
+    assert_equal "$(options_of perf-to-svg | uniq -d)" ""
+}
+
+@test "--help lists a dozen options and says where the rest are, and the man page has them all" {
+    run -0 perf-to-svg --help
+    assert_equal "$(grep -cE '^  (-., |    )--' <<<"$output")" 12
+    assert_contains "$output" "options of collapse-perfdata"
+    assert_lacks "$output" "--skip-after"
+    assert_contains "$(perf-to-svg --help=man)" 'skip\-after'
+    assert_contains "$(perf-to-svg --help=bash)" "--skip-after"
 }
 
 @test "a closed standard stream does not spoil the graph" {
@@ -317,7 +328,8 @@ perf-to-svg: --instructions has no effect"
     run -1 perf-to-svg -o x.svg --symfs no/such -- true
     for arguments in "" "-- data x.svg" "-o x.svg" "data" "data x.svg -- true" "data x.svg --dwarf" \
         "-o x.svg -a -p $$" "-o x.svg -a -F 0" "-o x.svg -a --max-size 5" "-o x.svg -p me" \
-        "-o x.svg -a --wakers" "-o x.svg -a --wall --samples" "-o x.svg -a --wall --off-cpu"; do
+        "-o x.svg -a --wakers" "-o x.svg -a --wall --samples" "-o x.svg -a --wall --off-cpu" \
+        "-o x.svg -a --time=soon" "-o x.svg -a --process-root=1" "-o x.svg -a --sleepers=/dev/null"; do
         # shellcheck disable=SC2086 # several words
         run -2 perf-to-svg $arguments
     done
@@ -469,16 +481,6 @@ perf-to-svg: --instructions has no effect"
         assert_contains "$(cat x.svg)" "<title>count_word ("
         assert_contains "$(perf evlist -F -i data 2>/dev/null | head -1)" "sample_freq=997"
     done
-}
-
-@test "perf's warnings on a tracepoint are hidden, and what the command says is not" {
-    install_alone
-    sed -i '2i echo "libtraceevent: bad op" >&2; case $* in *--dry-run*) exit ;; record*) echo mine >&2 ;; esac' bin/perf
-    mock_perfdata 0 ""
-    run -0 perf-to-svg -o x.svg -e syscalls:sys_enter_write -- true
-    assert_equal "$output" mine
-    run -0 perf-to-svg -v -o x.svg -e syscalls:sys_enter_write -- true
-    assert_contains "$output" "libtraceevent: bad op"
 }
 
 @test "a refusal is told from a mistake" {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/io/lines.h"
-#include "common/io/procfs.h"
+#include "common/io/process.h"
 #include "common/io/source.h"
 
 #define SECOND INT64_C(1000000000)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "common/io/procfs.h"
+#include "common/io/process.h"
 #include "common/io/source.h"
 
 #define MAX_BUILD_ID 20

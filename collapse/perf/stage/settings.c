@@ -49,9 +49,8 @@ const struct option sample_options[] = {
     {0},
 };
 
-void sample_settings_complete(struct sample_settings *settings)
+void sample_settings_check(const struct sample_settings *settings)
 {
-    settings->modules |= settings->instructions;
     waiting_settings_check(&settings->waiting);
     if (settings->sleepers_path && !waiting_is_wanted(&settings->waiting))
         fail(STATUS_MISUSE, "--sleepers adds to waits, so give --off-cpu or --wall with it");
@@ -61,6 +60,12 @@ void sample_settings_complete(struct sample_settings *settings)
         fail(STATUS_MISUSE, "--off-cpu and --wall weigh time, so they do not go with --samples");
     if (settings->timeline)
         fail(STATUS_MISUSE, "waits overlap, so --timeline cannot order them; use --timestamps");
+}
+
+void sample_settings_complete(struct sample_settings *settings)
+{
+    sample_settings_check(settings);
+    settings->modules |= settings->instructions;
     if (settings->sleepers_path)
         settings->sleepers = input_read_whole(settings->sleepers_path);
 }

@@ -28,7 +28,10 @@ struct sample_settings {
 
 extern const struct option sample_options[];
 
-/* Reads the file of --sleepers. Exits if the flags do not go together. */
+/* Exits if the flags do not go together. */
+void sample_settings_check(const struct sample_settings *settings);
+
+/* Checks the flags, and reads the file of --sleepers. */
 void sample_settings_complete(struct sample_settings *settings);
 
 void sample_settings_deinit(struct sample_settings *settings);

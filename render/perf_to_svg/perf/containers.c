@@ -1,4 +1,4 @@
-#include "render/perf_to_svg/containers.h"
+#include "render/perf_to_svg/perf/containers.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -8,12 +8,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/base/async.h"
+#include "common/base/future.h"
 #include "common/base/names.h"
-#include "common/io/procfs.h"
+#include "common/io/process.h"
 #include "common/io/source.h"
 
-/* Each takes two descriptors, and 1,024 is a common limit. */
+/* Each root holds two descriptors open, and 1,024 is a common limit. */
 #define MAX_ROOTS 400
 
 /* The pause between two looks at /proc grows with their cost, to stay out of the profile. */
@@ -40,7 +40,7 @@ struct held_containers {
     struct names identities;
     ARRAY(struct held_root) roots;
 
-    struct async_call watcher;
+    struct future watcher;
     int stop; /* an eventfd */
 };
 
@@ -75,7 +75,7 @@ static name_id open_root(struct held_containers *held, uint32_t pid, struct root
     return names_intern(&held->identities, KEY_OF(identity));
 }
 
-/* Asked at every look, since a container is set up in steps. */
+/* This is repeated at every look, since a process changes its root while a container is set up. */
 static void hold_root(struct held_containers *held, struct seen_process *process)
 {
     struct root_identity identity;
@@ -107,25 +107,18 @@ static void look_at_processes(struct held_containers *held)
     closedir(folder);
 }
 
-static int64_t thread_cpu_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return nanoseconds_of(now);
-}
-
-static void *watch(void *context)
+static void watch(void *context)
 {
     struct held_containers *held = context;
     for (int pause = MIN_PAUSE_MS; poll(&(struct pollfd){held->stop, POLLIN}, 1, pause) == 0;) {
-        int64_t start = thread_cpu_time();
+        int64_t start = nanoseconds_now(CLOCK_THREAD_CPUTIME_ID);
         look_at_processes(held);
-        pause = MIN_PAUSE_MS + (int)((thread_cpu_time() - start) * PAUSE_PER_CPU_TIME / 1000000);
+        int64_t cost = nanoseconds_now(CLOCK_THREAD_CPUTIME_ID) - start;
+        pause = MIN_PAUSE_MS + (int)(cost * PAUSE_PER_CPU_TIME / 1000000);
     }
-    return NULL;
 }
 
-/* The signals that stop perf are for the main thread. */
+/* The thread blocks all signals, so that those that stop perf reach the main thread. */
 static void start_thread(struct held_containers *held)
 {
     sigset_t all;
@@ -133,7 +126,7 @@ static void start_thread(struct held_containers *held)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
     held->stop = eventfd(0, EFD_CLOEXEC);
-    if (held->stop < 0 || !async_try_start(&held->watcher, watch, held))
+    if (held->stop < 0 || !future_try_start(&held->watcher, watch, held))
         fail(STATUS_FAILED, "cannot start a thread");
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
@@ -144,9 +137,8 @@ struct held_containers *containers_watch(const struct record_settings *record)
     held->records_all = record->all_cpus;
     procfs_identify_root((uint32_t)getpid(), &held->own_root);
     add_process(held, (uint32_t)getpid(), true);
-    struct str pids = str_from(record->pids ? record->pids : "");
-    for (uint64_t pid; str_to_u64(str_take_until(&pids, ','), &pid);)
-        add_process(held, (uint32_t)pid, true);
+    array_for_each(pid, &record->pids.ids)
+        add_process(held, *pid, true);
     look_at_processes(held);
     start_thread(held);
     return held;
@@ -155,7 +147,7 @@ struct held_containers *containers_watch(const struct record_settings *record)
 void containers_stop_watching(struct held_containers *held)
 {
     eventfd_write(held->stop, 1);
-    async_finish(&held->watcher);
+    future_wait(&held->watcher);
     close(held->stop);
 }
 
@@ -168,11 +160,9 @@ static bool has_jit_map(int root, uint32_t inner_pid)
     return exists;
 }
 
-/* One process names a root for all. Only those with a map need a flag of their own. */
+/* One flag for each root lets binaries be found. A process with a JIT map needs its own too. */
 void containers_add_flags(const struct held_containers *held, struct launch *collapser)
 {
-    if (!held)
-        return;
     bool *is_named = memory_new(held->roots.count + 1, sizeof *is_named);
     array_for_each(process, &held->processes) {
         if (process->root == NO_NAME)
@@ -188,8 +178,6 @@ void containers_add_flags(const struct held_containers *held, struct launch *col
 
 void containers_release(struct held_containers *held)
 {
-    if (!held)
-        return;
     array_for_each(root, &held->roots) {
         close(root->mount_namespace);
         close(root->folder);

@@ -1,12 +1,14 @@
-#include "render/perf_to_svg/events.h"
+#include "render/perf_to_svg/perf/events.h"
 
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
-
-#include "render/perf_to_svg/probes.h"
 
 #define DEFAULT_FREQUENCY "997"
 
-/* perf's own buffers take half a MiB for each CPU, which every hit of an event soon fills. */
+/* perf's default buffer is half a MiB for each CPU, which is too small to record every hit. */
 #define MAX_BUFFER_MIB 16
 #define MAX_ALL_BUFFERS_MIB 256
 
@@ -85,6 +87,63 @@ struct str events_first_name(const char *events)
     return given_name.len ? given_name : first.whole;
 }
 
+/* perf's buffers count against the limit on locked memory. The trial's pages are never touched. */
+static bool may_lock(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_LOCKED, -1, 0);
+    return pages != MAP_FAILED && munmap(pages, size) == 0;
+}
+
+/* Tries the event, since capabilities and security modules matter as well as the sysctl. */
+static bool may_open(struct perf_event_attr event)
+{
+    event.type = PERF_TYPE_SOFTWARE;
+    event.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+    event.size = sizeof event;
+    event.disabled = true;
+    int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return errno != EACCES && errno != EPERM;
+    close(fd);
+    return true;
+}
+
+/* perf falls back to user samples but still asks for kernel frames, which new kernels refuse. */
+static bool needs_user_chains(void)
+{
+    struct perf_event_attr event = {.exclude_kernel = true, .sample_type = PERF_SAMPLE_CALLCHAIN};
+    if (may_open(event))
+        return false;
+    event.exclude_callchain_kernel = true;
+    return may_open(event);
+}
+
+static bool succeeds_silently(struct launch *perf)
+{
+    return !process_wait(
+        launch_start(perf, (struct streams){STREAM_NULL, STREAM_NULL, STREAM_NULL}));
+}
+
+static bool may_trace_scheduler(void)
+{
+    int data = memory_file();
+    struct launch perf = {0};
+    launch_add_words(&perf, "perf record -q -B -N -e sched:sched_waking -o");
+    launch_add(&perf, OWN_FILE_PATH, (int)getpid(), data);
+    launch_add(&perf, "true");
+    bool is_allowed = succeeds_silently(&perf);
+    close(data);
+    return is_allowed;
+}
+
+/* --buildid-mmap needs perf 5.12 and Linux 5.12. */
+static bool can_record_build_ids(void)
+{
+    struct launch perf = {0};
+    launch_add_words(&perf, "perf record --dry-run --buildid-mmap -o /dev/null");
+    return succeeds_silently(&perf);
+}
+
 static void enlarge_buffers(struct launch *perf)
 {
     size_t cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
@@ -97,30 +156,29 @@ static void enlarge_buffers(struct launch *perf)
 
 void events_check_permissions(struct request *request)
 {
-    struct fold_settings *fold = &request->fold;
-    bool is_quiet = request->line.verbosity == VERBOSITY_QUIET;
-    if (weighs_waits(fold) && !is_quiet && !may_sample_kernel())
+    bool *has_wakers = &request->fold.sample.waiting.wakers;
+    if (weighs_waits(request) && !is_quiet(request) && !may_open((struct perf_event_attr){0}))
         message("you may not sample the kernel, so waits will have their length but no stack; "
                 "run as root, or have root run: sysctl kernel.perf_event_paranoid=1");
-    if (fold->wakers && !may_trace_scheduler()) {
-        fold->wakers = false;
-        if (!is_quiet)
+    if (*has_wakers && !may_trace_scheduler()) {
+        *has_wakers = false;
+        if (!is_quiet(request))
             message("perf cannot trace sched:sched_waking, so waits will have no wakers; %s",
                     geteuid() ? "run as root" : "that needs /sys/kernel/tracing and CAP_PERFMON");
     }
 }
 
 /*
- * With --buildid-mmap, perf copies no binaries into ~/.debug, and a kept recording needs them after
- * a rebuild. jitdump's times and the sleepers' are on the monotonic clock, which some PMUs
- * ("intel_pt//") refuse.
+ * --buildid-mmap saves perf from copying binaries into ~/.debug, but a kept recording needs those
+ * copies after a rebuild. The clock is the monotonic one, as in jitdumps and sleepers, except for
+ * the event of a PMU, since some ("intel_pt//") refuse it.
  */
 void events_add_symbol_flags(struct launch *perf, const struct request *request)
 {
     const struct record_settings *record = &request->record;
     if (!record->keep && can_record_build_ids())
         launch_add(perf, "--buildid-mmap");
-    if (!record->event || !strchr(record->event, '/') || weighs_waits(&request->fold))
+    if (!record->event || !strchr(record->event, '/') || weighs_waits(request))
         launch_add_valued(perf, "-k", "mono");
 }
 
@@ -152,14 +210,14 @@ void events_choose(struct launch *perf, const struct request *request)
 {
     const char *event = request->record.event;
     const char *frequency = request->record.frequency;
-    bool has_waits = weighs_waits(&request->fold);
+    bool has_waits = weighs_waits(request);
     bool has_tracepoint = events_have_tracepoint(event);
 
     /* Even --off-cpu needs samples, to tell whether a thread that never switches ran or slept. */
     if (has_waits && !event)
         event = "cpu-clock";
 
-    if (request->fold.wakers) {
+    if (request->fold.sample.waiting.wakers) {
         if (frequency && (has_tracepoint || strcmp(frequency, "max") == 0))
             fail(STATUS_MISUSE,
                  "with --wakers, -F wants a number, and events that are no tracepoints");

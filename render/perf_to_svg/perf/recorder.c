@@ -1,20 +1,18 @@
-#include "render/perf_to_svg/recorder.h"
+#include "render/perf_to_svg/perf/recorder.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/io/output.h"
-#include "render/perf_to_svg/events.h"
-#include "render/perf_to_svg/probes.h"
-#include "render/perf_to_svg/sleepers.h"
+#include "common/io/source.h"
+#include "render/perf_to_svg/perf/events.h"
+#include "render/perf_to_svg/perf/sleepers.h"
 
-/* As a shell has it. */
+/* What a shell exits with if there is no such command. */
 #define STATUS_NOT_FOUND 127
 
 /* What perf exits with after printing its usage. */
@@ -31,7 +29,7 @@ static void end_recording(void)
     if (!perf_pid)
         return;
     if (!ended_at)
-        ended_at = sleepers_now();
+        ended_at = nanoseconds_now(CLOCK_MONOTONIC);
     kill(perf_pid, SIGINT);
 }
 
@@ -45,7 +43,17 @@ static void stop_perf(int number)
     errno = error;
 }
 
-/* A quiet perf does not explain these, and its status would pass for COMMAND's. */
+/* The first pid of -p for which kill() fails with this error, or 0. */
+static uint32_t find_pid(const struct request *request, int error)
+{
+    array_for_each(pid, &request->record.pids.ids) {
+        if (kill((pid_t)*pid, 0) != 0 && errno == error)
+            return *pid;
+    }
+    return 0;
+}
+
+/* `perf -q` would not explain these failures, and its status would be taken for COMMAND's. */
 static void check_targets(const struct request *request)
 {
     if (!launch_is_possible("perf"))
@@ -55,12 +63,9 @@ static void check_targets(const struct request *request)
              access(request->command.items[0], F_OK) != 0 ? "no such program"
              : strchr(request->command.items[0], '/')     ? "it is not executable"
                                                           : "it is not on PATH; put ./ before it");
-
-    struct str pids = str_from(request->record.pids ? request->record.pids : "");
-    for (uint64_t pid; str_to_u64(str_take_until(&pids, ','), &pid);) {
-        if (kill((pid_t)pid, 0) != 0 && errno == ESRCH)
-            fail(STATUS_FAILED, "no process has the pid %d", (int)pid);
-    }
+    uint32_t missing = find_pid(request, ESRCH);
+    if (missing)
+        fail(STATUS_FAILED, "no process has the pid %d", (int)missing);
 }
 
 static void spell_command(struct launch *perf, const struct request *request, const char *path)
@@ -75,7 +80,7 @@ static void spell_command(struct launch *perf, const struct request *request, co
     if (!record->call_graph)
         launch_add(perf, "-g");
     events_choose(perf, request);
-    launch_add_valued(perf, "-p", record->pids);
+    launch_add_valued(perf, "-p", record->pids.text);
     launch_add_valued(perf, "--max-size", record->max_size);
     launch_add_valued(perf, "-o", path);
     events_add_symbol_flags(perf, request);
@@ -150,13 +155,13 @@ static int run_command_beside_perf(const struct request *request, struct streams
     return process_wait(pid);
 }
 
-/* Where all threads sleep, nothing in a recording tells when it began or ended. */
+/* We run COMMAND ourselves here, so as to know when the recording begins and ends. */
 static int record_with_sleepers(struct launch *perf, const struct request *request,
                                 struct streams streams, struct buffer *sleepers)
 {
     if (!start_perf_and_wait(perf, streams))
         return wait_for_perf();
-    sleepers_add_start(sleepers, request->record.pids);
+    sleepers_add_start(sleepers, request->record.pids.text);
 
     bool has_command = request->command.count && !is_stopped;
     int status = has_command ? run_command_beside_perf(request, streams) : STATUS_OK;
@@ -166,7 +171,7 @@ static int record_with_sleepers(struct launch *perf, const struct request *reque
     return has_command ? status : perf_status;
 }
 
-/* Under nohup, a hang-up stops nothing. */
+/* If SIGHUP is ignored, as under nohup, it stays ignored. */
 static void catch_signals(struct sigaction *saved)
 {
     struct sigaction stop = {.sa_handler = stop_perf, .sa_flags = SA_RESTART};
@@ -188,28 +193,18 @@ static void restore_signals(const struct sigaction *saved)
     }
 }
 
-/* Without CAP_PERFMON, no sysctl lets a user record the processes of another. */
-static bool has_foreign_pid(const char *list)
-{
-    struct str pids = str_from(list ? list : "");
-    for (uint64_t pid; str_to_u64(str_take_until(&pids, ','), &pid);) {
-        if (kill((pid_t)pid, 0) != 0 && errno == EPERM)
-            return true;
-    }
-    return false;
-}
-
 /* perf's status does not tell a refusal from a mistake, so we look at the permissions ourselves. */
 static _Noreturn void explain_failure(const struct request *request, int status)
 {
     const struct record_settings *record = &request->record;
     if (is_stopped)
         fail(STATUS_FAILED, "stopped before perf began to record");
-    if (events_have_tracepoint(record->event) && !may_read_tracepoints())
+    if (events_have_tracepoint(record->event) && access("/sys/kernel/tracing/events", X_OK) != 0 &&
+        access("/sys/kernel/debug/tracing/events", X_OK) != 0)
         fail(STATUS_FAILED, "%s",
              geteuid() ? "you may not use tracepoints; run as root"
                        : "tracepoints need tracefs; mount it at /sys/kernel/tracing");
-    if (has_foreign_pid(record->pids))
+    if (find_pid(request, EPERM)) /* no sysctl permits that */
         fail(STATUS_FAILED, "-p names a process of another user; run as root");
     if (status == PERF_BAD_USAGE)
         fail(STATUS_MISUSE, "perf does not take these options%s%s",
@@ -221,37 +216,6 @@ static _Noreturn void explain_failure(const struct request *request, int status)
          geteuid() ? "run as root or have root run: sysctl"
                    : "as in a container, grant CAP_PERFMON or run on the host: sysctl",
          record->all_cpus ? 0 : 1);
-}
-
-/*
- * libtraceevent warns of tracepoints whose text it could not print, which we never need. COMMAND
- * shares perf's standard error, so a child of ours copies all of it but what a trial run printed.
- */
-static int hide_tracepoint_warnings(const char *events)
-{
-    struct buffer warnings = tracepoint_warnings(events);
-    int ends[2] = {STREAM_INHERIT, STREAM_INHERIT};
-    if (warnings.len)
-        launch_open_pipe(ends);
-    if (warnings.len && fork() == 0) {
-        for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-            signal(stop_signals[i], SIG_IGN);
-        close(ends[1]);
-        close(STDOUT_FILENO);
-        char bytes[PIPE_BUF];
-        struct str expected = buffer_str(&warnings);
-        for (ssize_t got; (got = read(ends[0], bytes, sizeof bytes)) > 0;) {
-            struct str text = {bytes, (size_t)got};
-            size_t same = str_common_prefix(text, expected);
-            size_t hidden = same == text.len || same == expected.len ? same : 0;
-            expected = hidden ? str_skip(expected, hidden) : STR("");
-            write_all(STDERR_FILENO, str_skip(text, hidden));
-        }
-        _exit(STATUS_OK);
-    }
-    close(ends[0]);
-    buffer_deinit(&warnings);
-    return ends[1];
 }
 
 bool is_disk_full(const char *path)
@@ -270,7 +234,7 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
 {
     check_targets(request);
     events_check_permissions(request);
-    if (!request->command.count && request->line.verbosity != VERBOSITY_QUIET)
+    if (!request->command.count && !is_quiet(request))
         message("recording; press Ctrl-C to stop and draw");
 
     /* What COMMAND prints must not land in the SVG. */
@@ -279,15 +243,11 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
     spell_command(&perf, request, path);
 
     struct streams streams = {STREAM_INHERIT, output, STREAM_INHERIT};
-    if (request->line.verbosity != VERBOSITY_VERBOSE &&
-        events_have_tracepoint(request->record.event))
-        streams.errors = hide_tracepoint_warnings(request->record.event);
     struct sigaction saved[COUNT_OF(stop_signals)];
     catch_signals(saved);
     int status = needs_sleepers(request) ? record_with_sleepers(&perf, request, streams, sleepers)
                                          : record_plainly(&perf, request, streams);
     restore_signals(saved);
-    close(streams.errors);
 
     struct stat info;
     bool is_empty = stat(path, &info) != 0 || !info.st_size;
@@ -298,6 +258,6 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
 
     /* When perf stops first, it ends COMMAND with SIGTERM and reports that as COMMAND's fate. */
     bool was_ended_by_perf =
-        status == 128 + SIGTERM && (request->record.max_size || request->record.pids);
+        status == 128 + SIGTERM && (request->record.max_size || request->record.pids.text);
     return is_stopped || was_ended_by_perf ? STATUS_OK : status;
 }

@@ -9,11 +9,11 @@
 
 struct held_containers;
 
-/* Looks for them on a thread, among -p's processes and ours, with their descendants; all with -a.
- */
+/* Starts a thread that looks for containers among the recorded processes and their descendants. */
 struct held_containers *containers_watch(const struct record_settings *record);
 void containers_stop_watching(struct held_containers *held);
 
-/* These two take NULL. The flags are collapse-perfdata's, and hold until the release. */
+/* Adds collapse-perfdata's --process-root flags, whose paths are valid until containers_release().
+ */
 void containers_add_flags(const struct held_containers *held, struct launch *collapser);
 void containers_release(struct held_containers *held);
