@@ -1,4 +1,7 @@
-/* What a format tells of threads and the scheduler, in the order of time. */
+/*
+ * The input of the waiting stage: what a format tells of threads and the scheduler. One wait is
+ * TASK_LEAVING, TASK_SWITCH_OUT, perhaps another thread's TASK_WAKING, and TASK_SWITCH_IN.
+ */
 #pragma once
 
 #include "common/io/notes.h"

@@ -35,7 +35,7 @@ struct timed_run {
     uint32_t thread;
 };
 
-/* Empty with the sink alone set. Threads are numbered from 0. */
+/* Empty with only the sink set. Threads are numbered from 0. */
 struct shares {
     struct sink *sink;
     ARRAY(struct thread_share) threads;

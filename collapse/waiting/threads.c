@@ -41,7 +41,6 @@ static struct followed_thread *add_thread(struct threads *threads, struct follow
 {
     bool is_new;
     *memo_get(&threads->latest, KEY_OF(thread.tid), &is_new) = (uint32_t)threads->list.count;
-    threads->recent[thread.tid % RECENT_TIDS] = (uint32_t)threads->list.count;
     array_push(&threads->list, thread);
     return &array_last(&threads->list);
 }
@@ -49,14 +48,8 @@ static struct followed_thread *add_thread(struct threads *threads, struct follow
 /* NULL if no event has told of such a thread. */
 static struct followed_thread *find_thread(struct threads *threads, uint32_t tid)
 {
-    uint32_t *guess = &threads->recent[tid % RECENT_TIDS];
-    if (*guess >= threads->list.count || threads->list.items[*guess].tid != tid) {
-        const uint32_t *index = memo_find(&threads->latest, KEY_OF(tid));
-        if (!index)
-            return NULL;
-        *guess = *index;
-    }
-    return &threads->list.items[*guess];
+    const uint32_t *index = memo_find(&threads->latest, KEY_OF(tid));
+    return index ? &threads->list.items[*index] : NULL;
 }
 
 static void move(struct followed_thread *thread, enum thread_place place, int64_t time)
@@ -146,7 +139,7 @@ static void take_sample(struct threads *threads, struct followed_thread *thread,
         shares_add_sample(&threads->shares, number_of(threads, thread), event);
 }
 
-/* A thread that is leaving runs, whatever was thought of it. */
+/* A thread that is about to leave the CPU is on it, even if its switch-in was never seen. */
 static void take_leaving(struct threads *threads, struct followed_thread *thread,
                          const struct task_event *event)
 {
@@ -206,7 +199,7 @@ static void take_fork(struct threads *threads, const struct task_event *event)
                                                  .since = event->time});
 }
 
-/* The thread has switched since. Only the stack with which it began its open wait is of use. */
+/* Takes an event that is older than the thread's last switch. It can only give its wait a stack. */
 static void take_outdated(struct followed_thread *thread, const struct task_event *event)
 {
     if (event->kind == TASK_LEAVING && thread->place == THREAD_WAITING)

@@ -23,7 +23,7 @@ struct followed_thread {
     enum thread_place place;
     bool is_new;     /* it was created during the recording */
     bool is_listed;  /* it is known to have been there when the recording began */
-    uint64_t losses; /* how many there had been at its last record */
+    uint64_t losses; /* the recording's count of losses at its last record */
     int64_t since;   /* when it came to its place */
     int64_t last_seen;
 
@@ -41,8 +41,6 @@ struct followed_thread {
     int64_t first_stack_time; /* when /proc gave first_wait its stack */
 };
 
-#define RECENT_TIDS 256
-
 struct threads {
     struct waits waits;
     struct shares shares;
@@ -54,8 +52,7 @@ struct threads {
     int64_t end;
     uint64_t losses;
 
-    uint32_t recent[RECENT_TIDS]; /* by the low bits of an id, a guess at the same index */
-    MEMO(uint32_t) latest;        /* by an id, the index of the thread that has it now */
+    MEMO(uint32_t) latest; /* by an id, the index of the thread that has it now */
     ARRAY(struct followed_thread) list;
 
     struct location at; /* of the event at hand */

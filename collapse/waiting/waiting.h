@@ -20,7 +20,7 @@ struct waiting_advice {
 
 struct waiting;
 
-/* All three outlive the stage. Sets the sink's unit. */
+/* The arguments must outlive the stage. Sets the sink's unit. */
 struct waiting *waiting_create(const struct waiting_settings *settings,
                                const struct waiting_advice *advice, struct sink *sink);
 void waiting_destroy(struct waiting *waiting);

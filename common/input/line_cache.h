@@ -49,15 +49,12 @@ static inline uint32_t *line_cache_successor(const struct line_cache *cache)
 }
 
 /*
- * After a line was found, added or followed. Where several lines share an entry, `variant` tells
- * them apart, since each may have a successor of its own. That then comes from memory meanwhile.
+ * Call this after a line was found, added or followed, if several lines share its entry. `variant`
+ * tells those lines apart, so that each has a successor of its own.
  */
 static inline void line_cache_expect(struct line_cache *cache, uint32_t variant)
 {
     cache->variant = variant % SUCCESSORS;
-    const char *next = (const char *)cached_line_at(cache, *line_cache_successor(cache));
-    __builtin_prefetch(next);
-    __builtin_prefetch(next + CPU_CACHE_LINE);
 }
 
 /* The entry that came next last time, or NULL. If it comes again, call line_cache_follow(). */

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "common/base/hash.h"
 #include "common/profile/moments.h"
 #include "common/view/transform.h"
 
@@ -22,19 +21,12 @@ void sink_init_like(struct sink *sink, const struct sink *model)
     sink->tree.units.is_stated = model->tree.units.is_stated;
 }
 
-static void forget_paths(struct sink *sink)
-{
-    for (size_t i = 0; i < RECENT_PATHS; i++)
-        array_deinit(&sink->recent[i].steps);
-}
-
 void sink_deinit(struct sink *sink)
 {
     tree_deinit(&sink->tree);
     notes_deinit(&sink->notes);
     buffer_deinit(&sink->failure.text);
     buffer_deinit(&sink->frame_text);
-    forget_paths(sink);
 }
 
 void sink_note(struct sink *sink, const struct note_kind *kind)
@@ -179,33 +171,15 @@ name_id sink_frame(struct sink *sink, const struct frame *frame)
     return sink_name(sink, buffer_str(&sink->frame_text));
 }
 
-/* A task's stack mostly has the same outer frames as its last, and those need no look-up. */
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list)
 {
-    struct recent_path *path = &sink->recent[hash_pair(callers, 0) % RECENT_PATHS];
-    size_t known = path->callers == callers ? path->steps.count : 0;
-    const name_id *names = list->frames.items;
-    size_t count = list->frames.count;
-    size_t depth = 0;
-    while (depth < count && depth < known &&
-           path->steps.items[depth].name == names[count - 1 - depth])
-        depth++;
-
-    stack_id stack = depth ? path->steps.items[depth - 1].stack : callers;
-    if (depth == count)
-        return stack;
-    path->callers = callers;
-    for (path->steps.count = depth; depth < count; depth++) {
-        name_id name = names[count - 1 - depth];
-        stack = sink_push(sink, stack, name);
-        array_push(&path->steps, {name, stack});
-    }
-    return stack;
+    for (size_t i = list->frames.count; i-- > 0;)
+        callers = sink_push(sink, callers, list->frames.items[i]);
+    return callers;
 }
 
 void sink_keep_roots(struct sink *sink, const name_list *roots)
 {
-    forget_paths(sink);
     bool *is_root = memory_new(names_count(&sink->tree.names), sizeof *is_root);
     array_for_each(root, roots)
         is_root[*root] = true;

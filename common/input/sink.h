@@ -1,4 +1,13 @@
-/* All that a parser may touch: where it is in the input, and where its results go. */
+/*
+ * All that a parser may touch: where it is in the input, and where its results go. The results are
+ * samples, notes on what was left out, and at most one failure. A sample is built like this:
+ *
+ *     stack_id stack = sink_push(sink, EMPTY_STACK, sink_name(sink, STR("main")));
+ *     stack = sink_push(sink, stack, sink_name(sink, STR("parse")));
+ *     sink_add_sample(sink, &(struct sample){stack, weight_of(3)});
+ *
+ * The driver owns the sink. Names and stacks are ids that are valid in that sink alone.
+ */
 #pragma once
 
 #include "common/io/lines.h"
@@ -14,17 +23,6 @@ struct failure {
     struct location at;
     struct buffer text;
 };
-
-/* The latest frames that were pushed onto a stack in one go, outermost first. */
-struct recent_path {
-    stack_id callers;
-    ARRAY(struct path_step {
-        name_id name;
-        stack_id stack;
-    }) steps;
-};
-
-#define RECENT_PATHS 16
 
 struct sink {
     struct location at; /* of the line being parsed */
@@ -50,7 +48,6 @@ struct sink {
 
     struct failure failure;
     struct buffer frame_text;
-    struct recent_path recent[RECENT_PATHS]; /* by a hash of their callers */
 };
 
 /* The frames of one stack while they are gathered, innermost first. Empty when zeroed. */
@@ -113,6 +110,7 @@ static inline stack_id sink_push(struct sink *sink, stack_id callers, name_id na
     return tree_child(&sink->tree, callers, name);
 }
 
+/* The same with all frames of a list. */
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list);
 
 /* Replaces `names` with the stack's frames, outermost first. */

@@ -463,12 +463,13 @@ perf-to-svg: --instructions has no effect"
     touch -d yesterday 1.data.sleepers
     perf-to-svg --wall 1.data - | cmp - 1.svg
     cp -p 1.data 2.data
-    run -2 perf-to-svg --wall 2.data x.svg
+    run -0 perf-to-svg --wall 2.data x.svg
     assert_contains "$output" "2.data.sleepers was not written with this recording"
+    cmp x.svg 1.svg
 
     rm 1.data.sleepers
     mkfifo 1.data.sleepers
-    run -2 timeout 20 perf-to-svg --wall 1.data x.svg
+    timeout 20 perf-to-svg --wall 1.data - | cmp - 1.svg
     run -2 timeout 20 perf-to-svg --wall --keep=1.data -o x.svg -p $$ -- true
     assert_contains "$output" "regular file"
 }

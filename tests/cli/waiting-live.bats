@@ -109,6 +109,11 @@ lifetime() {
     elapsed=$(($(date +%s%N) - before))
     assert_lacks "$output" "no samples"
     collapse-perfdata --wall --sleepers=data.sleepers data >folded
+    collapse-perfdata --wall data | cmp - folded
+    perf script -i data --show-task-events | grep -q stuck
+    head -c -3 data >cut.data
+    run -1 collapse-perfdata --wall cut.data
+    assert_contains "$output" "the file is cut"
     stuck=$(weight_of '^stuck;.*;\[blocked\] ')
     ((stuck >= 300000000 && stuck < elapsed))
     assert_equal "$(total_weight <folded)" $((2 * stuck))

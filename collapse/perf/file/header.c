@@ -1,6 +1,11 @@
 #include "collapse/perf/file/header.h"
 
+#include <inttypes.h>
+
 #include "common/base/cursor.h"
+
+#define SLEEPERS_START STR("start ")
+#define DAMAGE_ADVICE "; what is whole is folded, and for the rest copy or record it again"
 
 struct header_reader {
     struct source *source;
@@ -9,6 +14,23 @@ struct header_reader {
     struct buffer table; /* the section that lists other sections */
     struct buffer bytes;
 };
+
+void source_cut(struct source *source, uint64_t offset, const char *where)
+{
+    source_report(source, SOURCE_DAMAGED, "the file is cut at offset %" PRIu64 ", %s" DAMAGE_ADVICE,
+                  offset, where);
+}
+
+void source_corrupt(struct source *source, uint64_t offset, const char *what)
+{
+    source_report(source, SOURCE_DAMAGED, "%s at offset %" PRIu64 " is corrupt" DAMAGE_ADVICE, what,
+                  offset);
+}
+
+void source_decline(struct source *source, const char *what)
+{
+    source_report(source, SOURCE_REFUSED, "%s; use perf script | collapse-perf", what);
+}
 
 /* u64 what, id; then for a name, its text */
 static bool update_event(struct metadata *metadata, struct str body)
@@ -246,6 +268,22 @@ static bool read_feature(struct header_reader *reader, unsigned feature, struct 
     return true;
 }
 
+/* perf ignores whatever follows its last section, so perf-to-svg keeps the sleepers there. */
+static void read_sleepers(struct header_reader *reader)
+{
+    struct source *source = reader->source;
+    struct buffer *text = &reader->bytes;
+    text->len = 0;
+    source_read(source, text, SLEEPERS_START.len);
+    if (!str_equal(buffer_str(text), SLEEPERS_START))
+        return;
+    source_read(source, text, source->size - source->offset);
+    if (str_contains(buffer_str(text), STR("\nend ")) && str_last(buffer_str(text)) == '\n')
+        reader->into->sleepers = arena_copy(&reader->into->metadata.arena, buffer_str(text));
+    else
+        source_cut(source, source->size, "after the last sample");
+}
+
 static void read_features(struct header_reader *reader, uint64_t data_end)
 {
     struct section table = {data_end, FEATURE_LIMIT * sizeof(struct section)};
@@ -259,6 +297,7 @@ static void read_features(struct header_reader *reader, uint64_t data_end)
         if (cursor.has_overrun || !read_feature(reader, feature, section))
             source_cut(reader->source, reader->source->size, "after the last sample");
     }
+    read_sleepers(reader);
 }
 
 /* perf writes the size of the data, and all that follows the data, only as it ends. */
@@ -309,9 +348,4 @@ void perfdata_header_read(struct perfdata_header *header, struct source *source)
     header->data_end = read_header(&reader);
     buffer_deinit(&reader.table);
     buffer_deinit(&reader.bytes);
-}
-
-void perfdata_header_deinit(struct perfdata_header *header)
-{
-    metadata_deinit(&header->metadata);
 }

@@ -9,55 +9,7 @@ struct parser {
     struct perf_stage stage;
 };
 
-/* One reading of one file. */
-struct pass {
-    struct source *source;
-    struct perfdata_header header;
-    bool wants_switches;
-    bool may_use_thread;
-
-    uint64_t corrupt_records;
-    uint64_t corrupt_offset; /* of the first */
-};
-
-/* Returns false to stop the reading. */
-typedef bool record_taker(void *context, const struct record *record);
-
 static const struct note_kind corrupt = {"record", "left out for being corrupt", NULL};
-
-static void leave_out(struct pass *pass, uint64_t offset)
-{
-    if (!pass->corrupt_records++ || offset < pass->corrupt_offset)
-        pass->corrupt_offset = offset;
-}
-
-static bool read_batch(struct pass *pass, const struct batch *batch, record_taker *take,
-                       void *context)
-{
-    array_for_each(queued, &batch->records) {
-        struct raw_record raw = queued_record_load(queued);
-        struct record record;
-        if (!record_decode(&pass->header.metadata, &raw, &record))
-            leave_out(pass, queued->offset);
-        else if (!take(context, &record))
-            return false;
-    }
-    if (batch->last.raw.type &&
-        !perfdata_header_take(&pass->header, pass->source, &batch->last.raw))
-        leave_out(pass, batch->last.offset);
-    return true;
-}
-
-/* Decodes the records that follow the header, and hands them to `take` in the order of time. */
-static void read_records(struct pass *pass, record_taker *take, void *context)
-{
-    struct rounds rounds;
-    rounds_open(&rounds, pass->source, &pass->header, pass->wants_switches, pass->may_use_thread);
-    const struct batch *batch;
-    while ((batch = rounds_next(&rounds)) && read_batch(pass, batch, take, context))
-        continue;
-    rounds_close(&rounds);
-}
 
 static bool extend_by_sample(void *context, const struct record *record)
 {
@@ -76,15 +28,15 @@ static bool extend_by_sample(void *context, const struct record *record)
  */
 static struct interval find_extent(struct source *source)
 {
-    struct pass pass = {source};
+    struct perfdata_header header;
     source_allow_seeking(source, STR(""));
-    perfdata_header_read(&pass.header, source);
-    struct interval extent = pass.header.sample_times;
+    perfdata_header_read(&header, source);
+    struct interval extent = header.sample_times;
     if (extent.start < 0 || extent.end <= extent.start) {
         extent = (struct interval){0};
-        read_records(&pass, extend_by_sample, &extent);
+        rounds_read(source, &header, &(struct record_taker){extend_by_sample, &extent});
     }
-    perfdata_header_deinit(&pass.header);
+    metadata_deinit(&header.metadata);
     source_seek(source, 0);
     return extent;
 }
@@ -94,39 +46,38 @@ static bool push_record(void *resolver, const struct record *record)
     return resolver_push(resolver, record);
 }
 
-static void finish_pass(struct pass *pass, struct resolver *resolver)
+static void fold_records(struct parser *parser, struct source *source,
+                         struct perfdata_header *header, const struct time_list *times)
 {
-    struct perf_stage *stage = resolver->stage;
-    if (resolver->refusal)
-        source_decline(pass->source, resolver->refusal);
-    if (pass->corrupt_records)
-        source_corrupt(pass->source, pass->corrupt_offset, "the record");
-    notes_count(&stage->sink->notes, &corrupt, pass->corrupt_records, stage->sink->at);
-    if (source_has_failed(pass->source))
-        return;
-    sleepers_check_start(&stage->sleepers, pass->header.started_at, stage->sink);
-    resolver_finish(resolver);
+    struct perf_stage *stage = &parser->stage;
+    struct resolver resolver;
+    resolver_init(&resolver, stage, &header->metadata, &parser->settings->search, times);
+    struct record_taker taker = {push_record, &resolver, .wants_switches = stage->waiting,
+                                 .may_use_thread = stage->settings->threads > 1};
+    uint64_t corrupt_count = rounds_read(source, header, &taker);
+    notes_count(&stage->sink->notes, &corrupt, corrupt_count, stage->sink->at);
+    if (resolver.refusal)
+        source_decline(source, resolver.refusal);
+    if (!source_has_failed(source)) {
+        sleepers_check_start(&stage->sleepers, header->started_at, stage->sink);
+        resolver_finish(&resolver);
+    }
+    resolver_deinit(&resolver);
 }
 
 static void read_file(void *state, struct source *source)
 {
     struct parser *parser = state;
-    const struct perfdata_settings *settings = parser->settings;
+    const struct time_list *wanted = &parser->settings->time;
     struct time_list times = time_list_resolve(
-        &settings->time, settings->time.is_in_percent ? find_extent(source) : (struct interval){0});
+        wanted, wanted->is_in_percent ? find_extent(source) : (struct interval){0});
 
-    struct pass pass = {source, .wants_switches = parser->stage.waiting,
-                        .may_use_thread = settings->sample.threads > 1};
-    perfdata_header_read(&pass.header, source);
-    recorded_system_set_dates(&pass.header.metadata.system, source->fd);
-
-    struct resolver resolver;
-    resolver_init(&resolver, &parser->stage, &pass.header.metadata, &settings->search, &times);
-    read_records(&pass, push_record, &resolver);
-    finish_pass(&pass, &resolver);
-    resolver_deinit(&resolver);
-
-    perfdata_header_deinit(&pass.header);
+    struct perfdata_header header;
+    perfdata_header_read(&header, source);
+    recorded_system_set_dates(&header.metadata.system, source->fd);
+    perf_stage_add_sleepers(&parser->stage, header.sleepers);
+    fold_records(parser, source, &header, &times);
+    metadata_deinit(&header.metadata);
     array_deinit(&times.intervals);
 }
 

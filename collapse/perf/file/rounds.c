@@ -1,5 +1,10 @@
 #include "collapse/perf/file/rounds.h"
 
+#include <stdalign.h>
+
+#include "collapse/perf/file/stream.h"
+#include "common/base/queue.h"
+
 /* In blocks. A smaller batch is not worth waking a thread for. */
 #define MIN_BATCH 8
 
@@ -8,6 +13,52 @@
 
 /* A directory's records come nearly sorted, so a short round is enough. */
 #define DIRECTORY_ROUND 4
+
+/* A stored_record in less room, with its time. */
+struct queued_record {
+    uint64_t time;
+    const char *header;
+    uint64_t offset;
+};
+
+typedef ARRAY(struct queued_record) queued_record_list;
+
+/* Each thread writes to its batch all the time, so two must not share a cache line. */
+struct batch {
+    alignas(CPU_CACHE_LINE) queued_record_list records;
+    block_list blocks; /* that no later batch needs */
+
+    /*
+     * Unless its type is 0, a record of perf's own that follows the others. It may change how later
+     * ones are read, so nothing more is read until this batch has been handed out.
+     */
+    struct stored_record last;
+};
+
+struct rounds {
+    struct source *source;
+    const struct metadata *metadata;
+    bool wants_switches;
+
+    struct stream stream;
+    bool has_stream_ended;
+    struct directory directory;
+    bool has_ended;
+
+    struct blocks blocks;
+    block_list last_round;    /* the blocks that the last round filled */
+    size_t max_round;         /* in blocks; SIZE_MAX once the recording has marked a round itself */
+    queued_record_list older; /* what is left of the last round, sorted */
+    queued_record_list newer; /* the round that is being read */
+    queued_record_list spare; /* for sorting */
+
+    struct batch batches[2];
+};
+
+struct corrupt_records {
+    uint64_t count;
+    uint64_t first_offset;
+};
 
 static size_t end_of_run(const queued_record_list *records, size_t start)
 {
@@ -127,23 +178,8 @@ static enum queue_fill fill_batch(void *context, void *slot)
     return batch->last.raw.type ? QUEUE_BARRIER : QUEUE_FILLED;
 }
 
-void rounds_open(struct rounds *rounds, struct source *source, const struct perfdata_header *header,
-                 bool wants_switches, bool may_use_thread)
+static void rounds_deinit(struct rounds *rounds)
 {
-    *rounds =
-        (struct rounds){source, &header->metadata, wants_switches, .max_round = MAX_UNMARKED_ROUND};
-    stream_init(&rounds->stream, source, header->data_end, &rounds->blocks);
-    if (header->data_end && header->is_directory)
-        directory_open(&rounds->directory, source, rounds->metadata, &rounds->blocks);
-    rounds->queue = queue_create(fill_batch, rounds, rounds->batches, COUNT_OF(rounds->batches),
-                                 sizeof *rounds->batches);
-    if (may_use_thread)
-        queue_start_thread(rounds->queue);
-}
-
-void rounds_close(struct rounds *rounds)
-{
-    queue_destroy(rounds->queue);
     for (size_t i = 0; i < COUNT_OF(rounds->batches); i++) {
         array_deinit(&rounds->batches[i].records);
         block_list_deinit(&rounds->batches[i].blocks);
@@ -156,4 +192,53 @@ void rounds_close(struct rounds *rounds)
     block_list_deinit(&rounds->blocks.spare);
     directory_close(&rounds->directory);
     stream_deinit(&rounds->stream);
+}
+
+static void leave_out(struct corrupt_records *corrupt, uint64_t offset)
+{
+    if (!corrupt->count++ || offset < corrupt->first_offset)
+        corrupt->first_offset = offset;
+}
+
+static bool hand_out(const struct batch *batch, const struct metadata *metadata,
+                     const struct record_taker *taker, struct corrupt_records *corrupt)
+{
+    array_for_each(queued, &batch->records) {
+        struct perf_event_header header;
+        memcpy(&header, queued->header, sizeof header);
+        struct str body = {queued->header + sizeof header, header.size - sizeof header};
+        struct record record;
+        if (!record_decode(metadata, &(struct raw_record){header.type, header.misc, body}, &record))
+            leave_out(corrupt, queued->offset);
+        else if (!taker->take(taker->context, &record))
+            return false;
+    }
+    return true;
+}
+
+uint64_t rounds_read(struct source *source, struct perfdata_header *header,
+                     const struct record_taker *taker)
+{
+    const struct metadata *metadata = &header->metadata;
+    struct rounds rounds = {source, metadata, taker->wants_switches,
+                            .max_round = MAX_UNMARKED_ROUND};
+    stream_init(&rounds.stream, source, header->data_end, &rounds.blocks);
+    if (header->data_end && header->is_directory)
+        directory_open(&rounds.directory, source, metadata, &rounds.blocks);
+    struct queue *queue = queue_create(fill_batch, &rounds, rounds.batches,
+                                       COUNT_OF(rounds.batches), sizeof *rounds.batches);
+    if (taker->may_use_thread)
+        queue_start_thread(queue);
+
+    struct corrupt_records corrupt = {0};
+    const struct batch *batch;
+    while ((batch = queue_next(queue)) && hand_out(batch, metadata, taker, &corrupt)) {
+        if (batch->last.raw.type && !perfdata_header_take(header, source, &batch->last.raw))
+            leave_out(&corrupt, batch->last.offset);
+    }
+    queue_destroy(queue);
+    rounds_deinit(&rounds);
+    if (corrupt.count)
+        source_corrupt(source, corrupt.first_offset, "the record");
+    return corrupt.count;
 }

@@ -2,11 +2,19 @@
  * Takes the typed records of one recording, in the order of time, and hands the stage what they
  * mean. This is where a source of records plugs in, be it a file, a ring buffer or a debugger:
  *
+ *     perf_stage_init(&stage, &settings, &sink, &resolver_advice);
+ *     metadata_add_event(&metadata, KEY_OF(attributes), ids);      for each event
  *     resolver_init(&resolver, &stage, &metadata, &search, &times);
- *     for each record:
- *         resolver_push(&resolver, &record);
+ *
+ *     record_decode(&metadata, &raw, &record);    or fill the record, if it never was bytes
+ *     resolver_push(&resolver, &record);          for each record
+ *
  *     resolver_finish(&resolver);
- *     resolver_deinit(&resolver);
+ *     perf_stage_finish(&stage);
+ *
+ * The source needs no file. Before a task's first sample it pushes a COMM_RECORD, and a
+ * MAPPING_RECORD for each range of code. A sample has a chain, or registers and a copy of the
+ * stack, or both. The sink's tree may be read between any two records.
  *
  * Mappings, names, forks and exits update the model of the machine. A sample is unwound
  * (callchain.h), named (frames.h) and added to the stage before resolver_push() returns, so no
@@ -45,7 +53,7 @@ struct resolver {
 /* For perf_stage_init(). */
 extern const struct perf_advice resolver_advice;
 
-/* The arguments must outlive the resolver, which must not move. Only `times` are folded. */
+/* The arguments must outlive the resolver, which must not move. No `times` means all. */
 void resolver_init(struct resolver *resolver, struct perf_stage *stage,
                    const struct metadata *metadata, const struct symbol_search *search,
                    const struct time_list *times);

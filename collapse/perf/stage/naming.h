@@ -6,6 +6,7 @@
 #pragma once
 
 #include "collapse/perf/stage/settings.h"
+#include "common/base/memo.h"
 #include "common/input/sink.h"
 #include "common/profile/symbol.h"
 
@@ -72,3 +73,24 @@ bool module_is_kernel(struct str module);
 
 /* Whether the module is a file that could have debug information. */
 bool module_is_file(struct str module);
+
+struct unnamed_module {
+    name_id name;
+    weight_t weight;
+};
+
+/* The weight that ends in frames with no symbol, for a note on where it lies. Empty when zeroed. */
+struct unnamed {
+    weight_t all; /* with a symbol or without */
+    weight_t missing;
+    MEMO(struct unnamed_module) modules;
+};
+
+/* Leaves it empty. */
+void unnamed_deinit(struct unnamed *unnamed);
+
+/* Counts any sample, by the traits of its innermost frame. */
+void unnamed_count(struct unnamed *unnamed, struct frame_traits leaf, weight_t weight);
+
+/* If over half of the weight has no symbol, says so, and how to get the symbols. */
+void unnamed_add_note(struct unnamed *unnamed, struct sink *sink);

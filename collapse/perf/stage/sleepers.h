@@ -6,6 +6,8 @@
  *     thread 306.8102 2201/2209 db flush
  *     [<0>] futex_wait+0xcf/0x170
  *     end 316.82
+ *
+ * perf-to-svg --keep writes this text beside the recording, and also at the recording's own end.
  */
 #pragma once
 

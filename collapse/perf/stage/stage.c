@@ -22,9 +22,7 @@ void perf_stage_init(struct perf_stage *stage, const struct sample_settings *set
     sink_keep_order(sink, settings->timeline);
     if (waiting_is_wanted(&settings->waiting))
         stage->waiting = waiting_create(&settings->waiting, &stage->advice.waiting, sink);
-    if (settings->sleepers.len)
-        stage->sleepers =
-            sleepers_read(buffer_str(&settings->sleepers), &stage->naming, stage->waiting);
+    perf_stage_add_sleepers(stage, buffer_str(&settings->sleepers));
 }
 
 void perf_stage_deinit(struct perf_stage *stage)
@@ -37,6 +35,12 @@ void perf_stage_deinit(struct perf_stage *stage)
     perf_events_deinit(&stage->events);
     array_deinit(&stage->roots);
     naming_deinit(&stage->naming);
+}
+
+void perf_stage_add_sleepers(struct perf_stage *stage, struct str text)
+{
+    if (text.len && stage->waiting && !stage->sleepers.extent.start)
+        stage->sleepers = sleepers_read(text, &stage->naming, stage->waiting);
 }
 
 event_id perf_stage_event(struct perf_stage *stage, struct str name)
@@ -159,7 +163,7 @@ void perf_stage_end_file(struct perf_stage *stage)
         return;
 
     sleepers_check_times(&stage->sleepers, stage->reorder.extent, stage->sink);
-    stage->sleepers = (struct sleepers){0}; /* they belong to the first recording */
+    stage->sleepers = (struct sleepers){0};
     reorder_flush(&stage->reorder, stage->waiting);
     waiting_end_file(stage->waiting);
 }

@@ -13,7 +13,6 @@
 
 #include "collapse/perf/stage/deferred.h"
 #include "collapse/perf/stage/sleepers.h"
-#include "collapse/perf/stage/unnamed.h"
 #include "collapse/waiting/reorder.h"
 
 /* How to get what the input lacks, in the words of the source's own tools. */
@@ -55,6 +54,9 @@ struct perf_stage {
 void perf_stage_init(struct perf_stage *stage, const struct sample_settings *settings,
                      struct sink *sink, const struct perf_advice *advice);
 void perf_stage_deinit(struct perf_stage *stage);
+
+/* Before a recording's first record: takes its sleepers, unless --sleepers has given them. */
+void perf_stage_add_sleepers(struct perf_stage *stage, struct str text);
 
 /* The event of a sample that is about to be added. `name` is as perf prints it, or empty. */
 event_id perf_stage_event(struct perf_stage *stage, struct str name);

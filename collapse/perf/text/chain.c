@@ -195,7 +195,7 @@ static const char *offset_in_line(struct line_key key, struct str line)
     return has_tail ? line.data + SYMBOL_COLUMN + key.head_len : NULL;
 }
 
-/* A number that mostly differs between the call sites of a function. */
+/* A hash of the address's last two digits, to tell a function's call sites apart. */
 static uint32_t call_site_of(const char *line)
 {
     return (uint32_t)(line[ADDRESS_COLUMNS] + 3 * line[ADDRESS_COLUMNS - 1]);

@@ -21,14 +21,14 @@ struct line_finder {
 
 /* What perf has printed for one address. */
 struct printed_frame {
-    struct str line; /* its last, of which `frame` has the parts */
+    struct str line; /* the last line for the address; `frame` has its parts */
     struct perf_frame frame;
     struct str source; /* empty unless the line below has just been read */
     bool is_return_address;
     bool has_inlined; /* it had further lines, for inlined functions */
 };
 
-/* Empty with only the first three members set. */
+/* Empty with only `naming`, `finder` and `adds_context` set. */
 struct debug_frames {
     struct naming *naming;
     struct line_finder finder;

@@ -79,8 +79,8 @@ static bool is_sure_header(struct str line, struct sample_header *header)
 }
 
 /*
- * Of a line that is no header, since "#timer" may be a comm: a comment, source code after a "|", or
- * the "\t\t[0/net: 4/0xf0000000, ..." below a PERF_RECORD_NAMESPACES.
+ * A comment, source code after a "|", or the "\t\t[0/net: 4/0xf0000000, ..." below a
+ * PERF_RECORD_NAMESPACES. Headers must be ruled out first, since "#timer" may be a comm.
  */
 static bool says_nothing(struct str line)
 {

@@ -190,6 +190,14 @@ static void keep_sleepers(const struct recording *recording, const char *path)
     output_close(&file);
 }
 
+/* perf ignores what follows its last section. So a copy of the recording alone has its sleepers. */
+static void append_sleepers(int file, struct str text)
+{
+    off_t end = str_contains(text, STR("\nend ")) ? lseek(file, 0, SEEK_END) : 0;
+    if (end > 0 && !write_all(file, text) && ftruncate(file, end) != 0)
+        message("cannot add the sleeping threads to the recording: %s", strerror(errno));
+}
+
 /* Returns a descriptor of the recording, which stays valid whether or not the file is kept. */
 static int record_and_keep(struct request *request, struct recording *recording)
 {
@@ -209,8 +217,10 @@ static int record_and_keep(struct request *request, struct recording *recording)
     record_into(file, request, recording);
 
     bool is_cut = recording->header.is_cut;
-    if (!is_cut)
+    if (!is_cut) {
+        append_sleepers(kept.fd, buffer_str(&recording->sleepers));
         output_close(&kept);
+    }
     if (is_cut && !output_close_unless_replacing(&kept)) {
         message("%s stays as it was, since the new recording is cut", path);
     } else {
