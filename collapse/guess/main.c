@@ -10,6 +10,7 @@
 /* How much of a log is searched for stacks of other kinds. */
 #define LOOK_AHEAD ((size_t)4 << 20)
 
+#define RUN_IT " (run %s to give options)"
 #define CANNOT_TELL "%s: cannot tell what this is: it has no stack that a collapser reads"
 
 /* Weak, so that a format whose libraries were absent in the build is NULL. */
@@ -68,16 +69,12 @@ static struct workers *workers_for(struct guess *guess, const struct format_row 
     return collapser->workers;
 }
 
-/* Adds the text's lines. One that names an option also names the program that takes it. */
-static void add_with_program(struct buffer *out, struct str lines, const struct format_row *row)
+/* Whether the advice names an option of the collapser, and not one of a recorder. */
+static bool names_own_option(struct str advice)
 {
-    while (lines.len) {
-        struct str line = str_take_until(&lines, '\n');
-        buffer_add(out, line);
-        if (str_contains(line, STR(" --")))
-            buffer_printf(out, " (run %s to give options)", row->program);
-        buffer_add_byte(out, '\n');
-    }
+    struct str before = str_head(advice, str_find(advice, STR(" --")));
+    return before.len < advice.len && !str_contains(before, STR("trace-cmd record")) &&
+           !str_contains(before, STR("perf record"));
 }
 
 /* A collapser's advice is for its own command line, which collapse-guess does not accept. */
@@ -94,11 +91,17 @@ static void redirect_advice(struct sink *sink, const struct format_row *row)
     sink->notes.counted.count = kept;
     buffer_add(&worded.remarks, buffer_str(&sink->notes.remarks));
     sink->notes.remarks.len = 0;
-    add_with_program(&sink->notes.remarks, buffer_str(&worded.remarks), row);
+    for (struct str lines = buffer_str(&worded.remarks); lines.len;) {
+        struct str line = str_take_until(&lines, '\n');
+        buffer_add(&sink->notes.remarks, line);
+        if (names_own_option(line))
+            buffer_printf(&sink->notes.remarks, RUN_IT, row->program);
+        buffer_add_byte(&sink->notes.remarks, '\n');
+    }
     notes_deinit(&worded);
 
-    if (str_contains(buffer_str(&sink->failure.text), STR(" --")))
-        buffer_printf(&sink->failure.text, " (run %s to give options)", row->program);
+    if (names_own_option(buffer_str(&sink->failure.text)))
+        buffer_printf(&sink->failure.text, RUN_IT, row->program);
 }
 
 /* Folded text keeps its order, its times and a second weight only if it is all the input. */

@@ -199,6 +199,11 @@ END
     assert_contains "$output" "--map=@reads folds those (run collapse-bpftrace to give options)"
 }
 
+@test "advice on a recorder's option does not send the user to a collapser" {
+    run -0 collapse-guess <<<$'sh-5 [001] 7.8: kmalloc: x=1\nsh-5 [001] 7.9: kmalloc: x=1'
+    assert_contains "$output" $'--func-stack) or set options/stacktrace (func_stack_trace)\n'
+}
+
 @test "a collapser's refusal is passed on" {
     run -2 collapse-guess <<<$'# tracer: function_graph\n 0)  f() {\n 0)    g();\n 0)  }'
     assert_contains "$output" "funcgraph-duration"
