@@ -97,5 +97,5 @@ stack_id entry_push(struct tracer_entry *entry, struct sink *sink, stack_id root
         rest.frames.items += entry->first_depth;
         rest.frames.count = entry_depth(entry) - entry->first_depth;
     }
-    return rest.frames.count ? sink_push_frames(sink, callers, &rest) : callers;
+    return sink_push_frames(sink, callers, &rest);
 }

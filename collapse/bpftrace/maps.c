@@ -16,6 +16,7 @@ void map_set_deinit(struct map_set *maps)
         array_deinit(&map->previous);
     }
     array_deinit(&maps->items);
+    array_deinit(&maps->pairs);
     names_deinit(&maps->names);
 }
 
@@ -30,42 +31,30 @@ struct tracer_map *map_set_get(struct map_set *maps, struct str name)
     return &maps->items.items[id];
 }
 
-static int compare_stacks(const void *a, const void *b)
+/* Adds the print's weights to one column of `pairs`. */
+static void sum_print(struct map_set *maps, const sample_list *print, enum column column)
 {
-    stack_id first = ((const struct sample *)a)->stack;
-    stack_id second = ((const struct sample *)b)->stack;
-    return (first > second) - (first < second);
+    array_for_each(sample, print) {
+        array_extend(&maps->pairs, (size_t)sample->stack + 1);
+        weight_t *sum = &maps->pairs.items[sample->stack].weights[column];
+        *sum = weight_add(*sum, sample->weight);
+    }
 }
 
-/* Takes the samples of one stack off the end of a sorted list, and returns their weight. */
-static weight_t take_stack(sample_list *list, stack_id stack)
+static void compare_with_previous(struct map_set *maps, struct tracer_map *map)
 {
-    weight_t weight = 0;
-    for (; list->count && array_last(list).stack == stack; list->count--)
-        weight = weight_add(weight, array_last(list).weight);
-    return weight;
-}
-
-static stack_id last_stack(const sample_list *list)
-{
-    return list->count ? array_last(list).stack : EMPTY_STACK;
-}
-
-static void compare_with_previous(struct tracer_map *map)
-{
-    array_sort(&map->previous, compare_stacks);
-    array_sort(&map->current, compare_stacks);
-    sample_list before = map->previous;
-    sample_list after = map->current;
+    sum_print(maps, &map->previous, COLUMN_BEFORE);
+    sum_print(maps, &map->current, COLUMN_SELF);
     bool has_shrunk = false;
     bool has_grown = false;
-    while (before.count || after.count) {
-        stack_id stack =
-            last_stack(&before) > last_stack(&after) ? last_stack(&before) : last_stack(&after);
-        weight_t was = take_stack(&before, stack);
-        weight_t is = take_stack(&after, stack);
-        has_shrunk |= is < was;
-        has_grown |= is > was;
+    const sample_list *prints[] = {&map->previous, &map->current};
+    for (size_t i = 0; i < COUNT_OF(prints); i++) {
+        array_for_each(sample, prints[i]) {
+            weight_t *weights = maps->pairs.items[sample->stack].weights;
+            has_shrunk |= weights[COLUMN_SELF] < weights[COLUMN_BEFORE];
+            has_grown |= weights[COLUMN_SELF] > weights[COLUMN_BEFORE];
+            weights[COLUMN_SELF] = weights[COLUMN_BEFORE] = 0;
+        }
     }
     map->shrunk_prints += has_shrunk;
     map->grown_prints += has_grown && !has_shrunk;
@@ -86,7 +75,7 @@ void map_set_end_print(struct map_set *maps, struct tracer_map *map)
     } else {
         add_samples(maps, &map->current);
         if (map->prints && map->shrunk_prints <= MAX_SHRUNK_PRINTS)
-            compare_with_previous(map);
+            compare_with_previous(maps, map);
     }
     map->prints++;
 

@@ -36,6 +36,9 @@ struct map_set {
     struct sink *sink;
     struct names names;
     ARRAY(struct tracer_map) items; /* by the ids of `names` */
+
+    /* By stack: its weights in two prints while those are compared, and otherwise 0. */
+    ARRAY(struct { weight_t weights[2]; }) pairs;
 };
 
 void map_set_deinit(struct map_set *maps);
