@@ -35,3 +35,13 @@ name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number
     buffer_add_u64(&sink->frame_text, number);
     return sink_name(sink, buffer_str(&sink->frame_text));
 }
+
+stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, name_list *path)
+{
+    if (callers == EMPTY_STACK)
+        return stack;
+    sink_stack_names(sink, stack, path);
+    array_for_each(name, path)
+        callers = sink_push(sink, callers, *name);
+    return callers;
+}

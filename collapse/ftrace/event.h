@@ -6,8 +6,8 @@
  * formats.c pairs the two. Besides pushing events, a source counts losses with trace_note_loss(),
  * tells the sink the clock of its stamps, and ends each file with a TRACE_END.
  *
- * Every name in an event is an id among the sink's names. A source that knows a function by its
- * address, or a task by its pid, therefore has to look each name up only once.
+ * Every name in an event is an id among the sink's names, and a stack is an id among its stacks. So
+ * a source that keeps a memo by address or by pid has to work each of them out only once.
  */
 #pragma once
 
@@ -88,11 +88,6 @@ struct tracepoint {
     struct str (*read_flags)(const void *record, struct str field);
 };
 
-struct trace_stack {
-    const name_id *frames; /* innermost first */
-    size_t count;
-};
-
 enum trace_event_kind {
     TRACE_ENTRY,
     TRACE_LEAF, /* an entry and its exit in one */
@@ -115,7 +110,7 @@ struct trace_event {
         struct trace_call call;
         struct trace_task next;
         const struct tracepoint *point;
-        struct trace_stack stack;
+        stack_id stack; /* pushed onto EMPTY_STACK in the sink; that itself if it has no frame */
         bool ends_file; /* of a TRACE_END; false where `cat` has joined another trace on */
     };
 };
@@ -172,3 +167,6 @@ name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid);
 
 /* A frame such as "order 3" or "CPU#1". */
 name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number);
+
+/* Pushes the frames of `stack` onto `callers`. `path` is scratch space. */
+stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, name_list *path);

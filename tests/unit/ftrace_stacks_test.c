@@ -36,14 +36,15 @@ TEST(the_stage_takes_events_that_were_never_text)
 {
     struct sink sink;
     sink_init(&sink);
-    const name_id frames[] = {sink_name(&sink, STR("inner")), sink_name(&sink, STR("outer"))};
+    stack_id outer = sink_push(&sink, EMPTY_STACK, sink_name(&sink, STR("outer")));
+    stack_id stack = sink_push(&sink, outer, sink_name(&sink, STR("inner")));
     struct tracepoint point = {sink_name(&sink, STR("mm_page_alloc")), NO_NAME,
                                .record = &(uint64_t){2}, .read_number = read_order};
     struct trace_origin origin = {1, NO_NAME, 0, {7, sink_name(&sink, STR("db"))}};
 
     struct trace_stage *stage = stack_stage_create(WITH(.page_order = true, .no_pid = true), &sink);
     stage->take(stage, &(struct trace_event){TRACE_POINT, origin, .point = &point});
-    stage->take(stage, &(struct trace_event){TRACE_KERNEL_STACK, origin, .stack = {frames, 2}});
+    stage->take(stage, &(struct trace_event){TRACE_KERNEL_STACK, origin, .stack = stack});
     stage->take(stage, &(struct trace_event){TRACE_END});
     stage->destroy(stage);
     assert_tree(&sink.tree, "order 2;db;outer;inner 16\n");

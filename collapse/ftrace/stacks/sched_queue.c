@@ -14,6 +14,7 @@ struct sched_queue {
     const struct tracecmd_settings *settings;
     struct sink *sink;
     struct waiting *waiting;
+    name_list path;
     queued_id added;
     queued_id delivered;
     struct queued_event items[QUEUE_LENGTH];
@@ -39,6 +40,7 @@ struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
 void sched_queue_destroy(struct sched_queue *queue)
 {
     waiting_destroy(queue->waiting);
+    array_deinit(&queue->path);
     free(queue);
 }
 
@@ -110,17 +112,12 @@ void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *e
     enqueue(queue, (struct task_event){TASK_LOSS}, event->line);
 }
 
-stack_id sched_queue_root(const struct sched_queue *queue, queued_id id)
-{
-    return id > queue->delivered ? queue->items[id % QUEUE_LENGTH].event.task.root : EMPTY_STACK;
-}
-
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack)
 {
     if (id <= queue->delivered)
         return;
     struct queued_event *queued = &queue->items[id % QUEUE_LENGTH];
-    queued->event.stack = stack;
+    queued->event.stack = trace_graft(queue->sink, queued->event.task.root, stack, &queue->path);
     queued->awaits_stack = false;
     deliver_complete(queue);
 }

@@ -22,10 +22,7 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *e
 
 void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *event);
 
-/* The frame that names the event's task, with which its stack must begin. */
-stack_id sched_queue_root(const struct sched_queue *queue, queued_id id);
-
-/* If no stack was recorded, pass the root alone. */
+/* `stack` lacks the frame of the task, and is EMPTY_STACK if none was recorded. */
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack);
 
 /* Weighs the waits that are still open. */

@@ -27,13 +27,12 @@ struct hit {
     /* What the stacks give. */
     struct trace_task task;
     bool has_stack[STACK_KINDS];
-    struct frame_list stacks[STACK_KINDS];
+    stack_id stacks[STACK_KINDS];
 };
 
-/* The hits of one ring that may get another stack, as a circular queue. */
+/* The hits of one ring that may get another stack, oldest first. */
 struct pending_hits {
     struct hit hits[MAX_PENDING];
-    size_t oldest;
     size_t count;
     uint32_t pid; /* of the task that they all belong to */
 };
@@ -43,6 +42,7 @@ struct stack_stage {
     const struct tracecmd_settings *settings;
     ARRAY(struct pending_hits) rings;
     struct sched_queue *queue; /* NULL without --off-cpu */
+    name_list path;
 
     name_id page_alloc;
     name_id filter; /* the event or function that --event-filter names, or NO_NAME */
@@ -135,10 +135,11 @@ static const struct note_kind *read_tracepoint(struct stack_stage *stage,
     return NULL;
 }
 
-static stack_id push_stacks(struct stack_stage *stage, stack_id root, const struct hit *hit)
+/* The kernel's stack on top of the user's. */
+static stack_id join_stacks(struct stack_stage *stage, const struct hit *hit)
 {
-    stack_id user = sink_push_frames(stage->base.sink, root, &hit->stacks[USER_STACK]);
-    return sink_push_frames(stage->base.sink, user, &hit->stacks[KERNEL_STACK]);
+    return trace_graft(stage->base.sink, hit->stacks[USER_STACK], hit->stacks[KERNEL_STACK],
+                       &stage->path);
 }
 
 static void add_sample(struct stack_stage *stage, const struct hit *hit)
@@ -148,7 +149,7 @@ static void add_sample(struct stack_stage *stage, const struct hit *hit)
     if (tracecmd_names_tasks(stage->settings))
         root = sink_push(sink, root, trace_name_task(sink, hit->task, stage->settings->no_pid));
 
-    stack_id stack = push_stacks(stage, root, hit);
+    stack_id stack = trace_graft(sink, root, join_stacks(stage, hit), &stage->path);
     if (stack == root) {
         trace_note(sink, &no_frames, hit->line);
         stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
@@ -163,8 +164,7 @@ static void add_sample(struct stack_stage *stage, const struct hit *hit)
 static void fold(struct stack_stage *stage, const struct hit *hit)
 {
     if (hit->queued != NOT_QUEUED) {
-        stack_id root = sched_queue_root(stage->queue, hit->queued);
-        sched_queue_set_stack(stage->queue, hit->queued, push_stacks(stage, root, hit));
+        sched_queue_set_stack(stage->queue, hit->queued, join_stacks(stage, hit));
     } else if (!hit->has_stack[KERNEL_STACK] && !hit->has_stack[USER_STACK]) {
         bool has_weight = stage->settings->page_order || stage->settings->weight_field;
         if (has_weight && !hit->left_out && !stage->queue)
@@ -176,20 +176,9 @@ static void fold(struct stack_stage *stage, const struct hit *hit)
     }
 }
 
-static struct hit *hit_at(struct pending_hits *pending, size_t position)
-{
-    return &pending->hits[(pending->oldest + position) % MAX_PENDING];
-}
-
-static struct hit *newest(struct pending_hits *pending)
-{
-    return hit_at(pending, pending->count - 1);
-}
-
 static void fold_newest(struct stack_stage *stage, struct pending_hits *pending)
 {
-    fold(stage, newest(pending));
-    pending->count--;
+    fold(stage, &pending->hits[--pending->count]);
 }
 
 static void fold_all(struct stack_stage *stage, struct pending_hits *pending)
@@ -202,21 +191,11 @@ static struct hit *start_hit(struct stack_stage *stage, struct pending_hits *pen
                              const struct trace_event *event)
 {
     if (pending->count == MAX_PENDING) {
-        fold(stage, hit_at(pending, 0));
-        pending->oldest++;
-        pending->count--;
+        fold(stage, &pending->hits[0]);
+        memmove(&pending->hits[0], &pending->hits[1], --pending->count * sizeof(struct hit));
     }
-    struct hit *hit = hit_at(pending, pending->count++);
-    hit->line = event->line;
-    hit->time = trace_time(event);
-    hit->left_out = NULL;
-    hit->root = EMPTY_STACK;
-    hit->weight = WEIGHT_ONE;
-    hit->queued = NOT_QUEUED;
-    for (enum stack_kind kind = 0; kind < STACK_KINDS; kind++) {
-        hit->has_stack[kind] = false;
-        frame_list_clear(&hit->stacks[kind]);
-    }
+    struct hit *hit = &pending->hits[pending->count++];
+    *hit = (struct hit){.line = event->line, .time = trace_time(event), .weight = WEIGHT_ONE};
     return hit;
 }
 
@@ -255,10 +234,10 @@ static void take_tracepoint(struct stack_stage *stage, const struct trace_event 
 static struct hit *find_hit(struct stack_stage *stage, struct pending_hits *pending,
                             const struct trace_event *event, enum stack_kind kind)
 {
-    while (pending->count && newest(pending)->has_stack[kind])
+    while (pending->count && pending->hits[pending->count - 1].has_stack[kind])
         fold_newest(stage, pending); /* its user stack never came */
     if (pending->count)
-        return newest(pending);
+        return &pending->hits[pending->count - 1];
     struct hit *hit = start_hit(stage, pending, event);
     if (stage->queue)
         hit->left_out = &no_switch;
@@ -286,8 +265,7 @@ static void take_stack(struct stack_stage *stage, const struct trace_event *even
         hit->line = event->line;
     hit->task = event->origin.task;
     hit->has_stack[kind] = true;
-    for (size_t i = 0; i < event->stack.count; i++)
-        array_push(&hit->stacks[kind].frames, event->stack.frames[i]);
+    hit->stacks[kind] = event->stack;
     if (kind == USER_STACK || !settings->user_stack)
         fold_newest(stage, pending);
 }
@@ -301,22 +279,11 @@ static void take_loss(struct stack_stage *stage, const struct trace_event *event
         sched_queue_add_loss(stage->queue, event);
 }
 
-static void forget_rings(struct stack_stage *stage)
-{
-    array_for_each(pending, &stage->rings) {
-        for (size_t i = 0; i < MAX_PENDING; i++) {
-            frame_list_deinit(&pending->hits[i].stacks[KERNEL_STACK]);
-            frame_list_deinit(&pending->hits[i].stacks[USER_STACK]);
-        }
-    }
-    array_deinit(&stage->rings);
-}
-
 static void end_trace(struct stack_stage *stage)
 {
     array_for_each(pending, &stage->rings)
         fold_all(stage, pending);
-    forget_rings(stage);
+    stage->rings.count = 0;
     if (stage->queue)
         sched_queue_end_trace(stage->queue);
 }
@@ -353,7 +320,8 @@ static void finish(struct trace_stage *base)
 static void destroy(struct trace_stage *base)
 {
     struct stack_stage *stage = (struct stack_stage *)base;
-    forget_rings(stage);
+    array_deinit(&stage->rings);
+    array_deinit(&stage->path);
     if (stage->queue)
         sched_queue_destroy(stage->queue);
     free(stage);

@@ -16,20 +16,20 @@
 
 #define RAW_FIELDS_ADVICE "print without trace-cmd report -R or options/fields"
 
+/* A frame with no arrow: a name, and any offset, module and address. */
+#define BARE_FRAME                                                                                 \
+    "^\\s*+(?:\\[FTRACE TRAMPOLINE\\]|[\\w.$]++(?:\\+0x\\w*+(?:/0x\\w*+)?)?(?: \\[\\w++\\])?)"     \
+    "(?:\\s++[<(][0-9a-f]++[>)])?$"
+
 enum stack_state {
     BETWEEN_STACKS,
     IN_STACK,
     AFTER_BLANK_LINE, /* the stack goes on only if the next frame has an arrow */
 };
 
-/* A range of the reader's `frames`. */
-struct frame_range {
-    size_t start;
-    size_t count;
-};
-
 struct stack_reader {
     struct text_reader text;
+    struct pattern *bare_frame;
     struct buffer name;
 
     enum stack_state state;
@@ -37,9 +37,10 @@ struct stack_reader {
     struct buffer lines;      /* its frames so far, with no arrows */
 
     /* Stacks repeat, so the lines of each are parsed only once. */
-    MEMO(struct frame_range) known;
-    name_list frames;
+    MEMO(stack_id) known;
+    struct frame_list frames;
 
+    bool has_frames;
     bool has_offsets;
     bool has_readable_switch; /* in this trace */
     bool has_unreadable_switch;
@@ -52,6 +53,7 @@ static const struct note_kind unreadable = {
 void *stack_reader_create(struct trace_stage *stage)
 {
     struct stack_reader *reader = text_reader_create(stage, sizeof *reader);
+    reader->bare_frame = pattern_builtin(BARE_FRAME);
     reader->known.keys.max_bytes = MAX_MEMO_BYTES;
     return reader;
 }
@@ -91,22 +93,6 @@ static struct str without_address(struct str frame)
     return has_both ? str_trim_end(rest) : frame;
 }
 
-/* Whether the line is a frame with no arrow: a name, and any offset, module and address. */
-static bool is_bare_frame(struct str line)
-{
-    line = without_address(str_trim_start(line));
-    if (str_equal(line, STR("[FTRACE TRAMPOLINE]")))
-        return true;
-    if (!str_take_while(&line, is_in_symbol).len)
-        return false;
-    if (str_eat_prefix(&line, STR("+0x")) && str_take_while(&line, is_hex_digit).len &&
-        str_eat_prefix(&line, STR("/0x")))
-        str_take_while(&line, is_hex_digit);
-    if (str_eat_prefix(&line, STR(" [")))
-        return str_eat_suffix(&line, STR("]")) && str_all(line, is_word);
-    return !line.len;
-}
-
 /* The name of the frame after an arrow. Empty for the addresses 0 and -1, which pad a stack. */
 static struct str name_frame(struct stack_reader *reader, struct str frame)
 {
@@ -126,32 +112,25 @@ static struct str name_frame(struct stack_reader *reader, struct str frame)
     return str_take_until(&symbol, reader->text.stage->needs.offsets ? '/' : '+');
 }
 
-/* Appends the names of the open stack's frames to `frames`. */
-static struct frame_range parse_frames(struct stack_reader *reader)
+static stack_id find_stack(struct stack_reader *reader)
 {
+    struct sink *sink = reader->text.sink;
     struct str lines = buffer_str(&reader->lines);
+    bool is_new;
+    stack_id *stack = memo_get(&reader->known, lines, &is_new);
+    if (!is_new)
+        return *stack;
+
     reader->has_offsets |= str_contains(lines, STR("+0x"));
-    size_t start = reader->frames.count;
+    frame_list_clear(&reader->frames);
     while (lines.len) {
         struct str name = name_frame(reader, str_take_until(&lines, '\n'));
         if (name.len)
-            array_push(&reader->frames, sink_name(reader->text.sink, name));
+            frame_list_push(&reader->frames, sink, sink_name(sink, name));
     }
-    return (struct frame_range){start, reader->frames.count - start};
-}
-
-static struct trace_stack find_frames(struct stack_reader *reader)
-{
-    bool is_new;
-    struct frame_range *range = memo_get(&reader->known, buffer_str(&reader->lines), &is_new);
-    if (is_new) {
-        if (reader->known.values.count == 1) /* the memo has forgotten all other ranges */
-            reader->frames.count = 0;
-        *range = parse_frames(reader);
-    }
-    if (!range->count)
-        return (struct trace_stack){0};
-    return (struct trace_stack){&reader->frames.items[range->start], range->count};
+    *stack = sink_push_frames(sink, EMPTY_STACK, &reader->frames);
+    reader->has_frames |= *stack != EMPTY_STACK;
+    return *stack;
 }
 
 static void close_stack(struct stack_reader *reader)
@@ -161,7 +140,7 @@ static void close_stack(struct stack_reader *reader)
     reader->state = BETWEEN_STACKS;
     struct trace_stage *stage = reader->text.stage;
     bool is_needed = reader->stack.kind == TRACE_KERNEL_STACK || stage->needs.user_stacks;
-    reader->stack.stack = is_needed ? find_frames(reader) : (struct trace_stack){0};
+    reader->stack.stack = is_needed ? find_stack(reader) : EMPTY_STACK;
     stage->take(stage, &reader->stack);
 }
 
@@ -325,7 +304,7 @@ void stack_reader_line(void *state, struct str line)
     bool may_have_prefix = !has_arrow || str_find_byte(frame, ':') != STR_NOWHERE;
     if (may_have_prefix && read_prefixed_line(reader, line))
         return;
-    if (has_arrow || (reader->state == IN_STACK && is_bare_frame(line))) {
+    if (has_arrow || (reader->state == IN_STACK && pattern_match(reader->bare_frame, line))) {
         add_frame(reader, frame);
     } else if (line.len) {
         close_stack(reader);
@@ -346,7 +325,7 @@ void stack_reader_finish(void *state)
     struct stack_reader *reader = state;
     struct trace_stage *stage = reader->text.stage;
     stage->finish(stage);
-    if (stage->needs.offsets && reader->frames.count && !reader->has_offsets)
+    if (stage->needs.offsets && reader->has_frames && !reader->has_offsets)
         notes_remark(&stage->sink->notes, "the input has no offsets; set options/sym-offset "
                                           "(trace-cmd report -O offset)");
 }
@@ -357,6 +336,7 @@ void stack_reader_destroy(void *state)
     buffer_deinit(&reader->name);
     buffer_deinit(&reader->lines);
     memo_deinit(&reader->known);
-    array_deinit(&reader->frames);
+    frame_list_deinit(&reader->frames);
+    pattern_destroy(reader->bare_frame);
     text_reader_destroy(reader);
 }
