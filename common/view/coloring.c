@@ -7,6 +7,9 @@
 /* The least change gets this much of its hue, so that it differs from no change. */
 #define FAINTEST_CHANGE 0.15
 
+/* A legend names no more modules than this, since later hues come close to earlier ones. */
+#define MAX_LEGEND_MODULES 10
+
 /* In turns. The first is orange, and steps of the golden angle keep any number of hues apart. */
 #define FIRST_MODULE_HUE 0.07
 #define MODULE_HUE_STEP 0.381966
@@ -72,6 +75,36 @@ static weight_t *sum_waiting(const struct layout *layout)
     return waiting;
 }
 
+static void explain(struct coloring *coloring, color_t color, const char *meaning)
+{
+    if (meaning)
+        array_push(&coloring->legend, {color, str_from(meaning)});
+}
+
+static void make_legend(struct coloring *coloring)
+{
+    if (coloring->layout->before.count) {
+        explain(coloring, coloring->palette.more, "Grew");
+        explain(coloring, COLOR_WHITE, "Unchanged");
+        explain(coloring, coloring->palette.less, "Shrank");
+    } else if (coloring->scheme.by_width) {
+        explain(coloring, WIDTH_COLORS.from, "Narrow");
+        explain(coloring, WIDTH_COLORS.to, "Wide");
+    } else {
+        array_for_each(item, &coloring->modules) {
+            if (coloring->legend.count < MAX_LEGEND_MODULES)
+                array_push(&coloring->legend, {color_blend(item->hue, 0.5),
+                                               str_basename(item->module), .is_module = true});
+        }
+        const struct hue_rule *rule = coloring->palette.rules;
+        do
+            explain(coloring, color_blend(*rule->hue, 0.5), rule->meaning);
+        while (rule++->applies);
+        if (coloring->waiting)
+            explain(coloring, WAITING_COLOR, "Waiting");
+    }
+}
+
 void coloring_init(struct coloring *coloring, const struct layout *layout,
                    struct color_scheme scheme)
 {
@@ -89,12 +122,14 @@ void coloring_init(struct coloring *coloring, const struct layout *layout,
         coloring->waiting = sum_waiting(layout);
     if (scheme.palette == PALETTE_MODULE)
         choose_module_hues(coloring);
+    make_legend(coloring);
 }
 
 void coloring_deinit(struct coloring *coloring)
 {
     free(coloring->name_colors);
     free(coloring->waiting);
+    array_deinit(&coloring->legend);
     array_deinit(&coloring->modules);
     names_deinit(&coloring->module_names);
 }

@@ -14,9 +14,6 @@
 /* Under PALETTE_WALL, a frame goes from the colour of its name to this as more of it waits. */
 #define WAITING_COLOR 0x78aaff
 
-/* A legend names no more, since later hues come close to earlier ones. */
-#define MAX_LEGEND_MODULES 10
-
 struct color_scheme {
     enum palette_name palette;
     enum shading shading;
@@ -31,13 +28,20 @@ struct module_hue {
     struct gradient hue;
 };
 
+struct legend_entry {
+    color_t color;
+    struct str meaning;
+    bool is_module;
+};
+
 struct coloring {
     struct color_scheme scheme;
     const struct layout *layout;
     struct palette palette;
     color_t *name_colors;    /* by name, and last the root's; NO_COLOR until asked for */
     weight_t largest_change; /* of a frame's self weight, in a differential */
-    weight_t *waiting;       /* under PALETTE_WALL, of each frame's total; otherwise NULL */
+    weight_t *waiting;       /* under PALETTE_WALL, the part of each frame's total that waits */
+    ARRAY(struct legend_entry) legend;
 
     /* Under PALETTE_MODULE. Hues are given out by area, so that the largest modules differ most. */
     ARRAY(struct module_hue) modules; /* the largest first */

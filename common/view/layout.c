@@ -65,6 +65,9 @@ static int compare_siblings(const void *left, const void *right, void *argument)
     node_id b = *(const node_id *)right;
     if (walk->order != SORT_NAME && walk->totals[a] != walk->totals[b])
         return walk->totals[a] > walk->totals[b] ? -1 : 1;
+    const weight_t *before = walk->totals_before;
+    if (walk->order == SORT_BOTH_WEIGHTS && before && before[a] != before[b])
+        return before[a] > before[b] ? -1 : 1;
     return str_compare(tree_text(walk->tree, a), tree_text(walk->tree, b));
 }
 

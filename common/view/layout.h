@@ -9,7 +9,8 @@
 /* The order of a frame's children. */
 enum sort_order {
     SORT_NAME,
-    SORT_WEIGHT,
+    SORT_WEIGHT,       /* the heaviest first, and equals by name */
+    SORT_BOTH_WEIGHTS, /* the same, but in a differential, equals first go by BEFORE */
 };
 
 struct placed_frame {

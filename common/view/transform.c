@@ -312,6 +312,23 @@ void transform_shorten_names(struct tree *into, const struct tree *from)
     transform_rename(into, from, shorten, NULL);
 }
 
+static void move_mark(void *scratch, struct str text, struct buffer *out)
+{
+    buffer_add(out, frame_with_mark_last(text, scratch));
+}
+
+void transform_move_marks_last(struct tree *into, const struct tree *from)
+{
+    struct buffer scratch = {0};
+    for (name_id name = 0; name < names_count(&from->names) && !scratch.len; name++)
+        frame_with_mark_last(names_text(&from->names, name), &scratch);
+    if (scratch.len)
+        transform_rename(into, from, move_mark, &scratch);
+    else
+        copy(into, from);
+    buffer_deinit(&scratch);
+}
+
 void transform_reverse(struct tree *into, const struct tree *from)
 {
     struct rebuild rebuild = begin(into, from);

@@ -8,6 +8,8 @@
  * The result keeps the ids of the names, the order, the times, the units and a differential's two
  * weights. `matches` has a flag for each name. A stack that is left with no frame becomes
  * "[hidden]".
+ *
+ * Transforms compose. A function's callers, for instance, are select, then prune, then reverse.
  */
 #pragma once
 
@@ -79,6 +81,9 @@ void transform_shorten_names(struct tree *into, const struct tree *from);
  */
 void transform_group(struct tree *into, const struct tree *from, enum frame_part part,
                      struct notes *notes);
+
+/* Makes "f_[k]:a.c:3" into "f:a.c:3_[k]". Colours and labels look for a mark only at the end. */
+void transform_move_marks_last(struct tree *into, const struct tree *from);
 
 /* Gives each frame after a "--" the mark _[w]. */
 void transform_mark_wakers(struct tree *into, const struct tree *from);

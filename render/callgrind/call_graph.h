@@ -36,8 +36,8 @@ struct call_graph {
 
     struct names objects;
     struct names files;
-    struct names
-        names; /* "NAME\nOBJECT", since KCachegrind tells functions apart by this id alone */
+    /* Each is "NAME\nOBJECT", since KCachegrind tells functions apart by the name's id alone. */
+    struct names names;
     ARRAY(struct source_function) functions;
     ARRAY(struct site) sites; /* by the id of a frame's name in the tree */
     ARRAY(struct cost) costs; /* by function, then by line and address */

@@ -1,4 +1,8 @@
-#include "render/callgrind/writer.h"
+/* folded-callgrind: folded stacks in, the format of KCachegrind and callgrind_annotate out. */
+#include <inttypes.h>
+
+#include "common/cli/help.h"
+#include "render/callgrind/call_graph.h"
 #include "render/driver.h"
 
 struct settings {
@@ -47,11 +51,152 @@ static const struct program program = {
         },
 };
 
+/* The format spells a name once, as "(7) name", and after that as "(7)". */
+struct dictionary {
+    const struct names *names;
+    bool *is_spelled;
+};
+
+struct writer {
+    struct buffer *out;
+    const struct call_graph *graph;
+    bool is_differential;
+    weight_t unit; /* the weight of a cost of 1 */
+    struct dictionary objects;
+    struct dictionary files;
+    struct dictionary functions;
+};
+
+/* Costs are whole, so take the largest power of ten that divides every weight, while they fit. */
+static weight_t choose_unit(const struct tree *tree, const weight_t *sums)
+{
+    weight_t largest = sums[sums[COLUMN_SELF] > sums[COLUMN_BEFORE] ? COLUMN_SELF : COLUMN_BEFORE];
+    weight_t unit = WEIGHT_ONE;
+    for (node_id node = 1; node < tree_size(tree); node++) {
+        while ((tree_self(tree, node) % unit || tree_before(tree, node) % unit) &&
+               largest / (unit / 10) <= UINT64_MAX)
+            unit /= 10;
+    }
+    return unit;
+}
+
+static void add_name(struct buffer *out, const char *key, struct dictionary *dictionary, name_id id)
+{
+    buffer_add(out, str_from(key));
+    buffer_add(out, STR("=("));
+    buffer_add_u64(out, (uint64_t)id + 1);
+    buffer_add_byte(out, ')');
+    if (!dictionary->is_spelled[id]) {
+        buffer_add_byte(out, ' ');
+        struct str text = names_text(dictionary->names, id);
+        buffer_add_cell(out, str_take_until(&text, '\n'));
+    }
+    dictionary->is_spelled[id] = true;
+    buffer_add_byte(out, '\n');
+}
+
+static void add_function(struct writer *writer, uint32_t id, bool is_callee)
+{
+    struct source_function function = writer->graph->functions.items[id];
+    if (writer->graph->has_objects)
+        add_name(writer->out, is_callee ? "cob" : "ob", &writer->objects, function.object);
+    add_name(writer->out, is_callee ? "cfi" : "fl", &writer->files, function.file);
+    add_name(writer->out, is_callee ? "cfn" : "fn", &writer->functions, function.name);
+}
+
+static void add_position(struct writer *writer, struct site site)
+{
+    if (writer->graph->has_addresses)
+        buffer_printf(writer->out, "0x%" PRIx64 " ", site.address);
+    buffer_add_u64(writer->out, site.line);
+}
+
+static void add_weights(struct writer *writer, const weight_t *weights)
+{
+    buffer_add_byte(writer->out, ' ');
+    buffer_add_u64(writer->out, (uint64_t)(weights[COLUMN_SELF] / writer->unit));
+    if (writer->is_differential) {
+        buffer_add_byte(writer->out, ' ');
+        buffer_add_u64(writer->out, (uint64_t)(weights[COLUMN_BEFORE] / writer->unit));
+    }
+    buffer_add_byte(writer->out, '\n');
+}
+
+static void add_header(struct writer *writer, const char *event, const weight_t *sums)
+{
+    struct buffer *out = writer->out;
+    buffer_add(out, STR("# callgrind format\nversion: 1\n"
+                        "creator: folded-callgrind " FLAMEFOLD_VERSION "\n"));
+    buffer_printf(out, "positions: %sline\n", writer->graph->has_addresses ? "instr " : "");
+    if (writer->is_differential)
+        buffer_printf(out, "events: %sAfter %sBefore\n", event, event);
+    else
+        buffer_printf(out, "events: %s\n", event);
+    buffer_add(out, STR("summary:"));
+    add_weights(writer, sums);
+}
+
+static void add_cost(struct writer *writer, const struct cost *cost)
+{
+    /* Samples do not count calls, and with "calls=0" the cost would pass for the caller's own. */
+    if (cost->place.callee != NO_CALLEE) {
+        add_function(writer, (uint32_t)cost->place.callee, true);
+        buffer_add(writer->out, STR("calls=1 "));
+        add_position(writer, (struct site){0});
+        buffer_add_byte(writer->out, '\n');
+    }
+    add_position(writer, cost->place.site);
+    add_weights(writer, cost->weights);
+}
+
+static void add_costs(struct writer *writer, struct output *output)
+{
+    const struct cost *previous = NULL;
+    array_for_each(cost, &writer->graph->costs) {
+        if (!previous || previous->place.site.function != cost->place.site.function) {
+            buffer_add_byte(writer->out, '\n');
+            add_function(writer, cost->place.site.function, false);
+        }
+        add_cost(writer, cost);
+        output_drain(output);
+        previous = cost;
+    }
+}
+
+static struct dictionary dictionary_of(const struct names *names)
+{
+    return (struct dictionary){names, memory_new(names_count(names), sizeof(bool))};
+}
+
 static void convert(struct tree *tree, const void *event, struct output *output,
                     struct notes *notes)
 {
-    const char *unit = is_event_name(tree->units.weight) ? tree->units.weight : "Samples";
-    callgrind_write(tree, event ? event : unit, output, notes);
+    if (!event)
+        event = is_event_name(tree->units.weight) ? tree->units.weight : "Samples";
+    weight_t sums[] = {[COLUMN_SELF] = tree_sum(tree, COLUMN_SELF),
+                       [COLUMN_BEFORE] = tree_sum(tree, COLUMN_BEFORE)};
+    struct call_graph graph;
+    call_graph_init(&graph, tree);
+    struct writer writer = {
+        .out = &output->text,
+        .graph = &graph,
+        .is_differential = tree->is_differential,
+        .unit = choose_unit(tree, sums),
+        .objects = dictionary_of(&graph.objects),
+        .files = dictionary_of(&graph.files),
+        .functions = dictionary_of(&graph.names),
+    };
+    if (writer.unit != WEIGHT_ONE)
+        notes_remark(notes, "costs must be whole numbers, so all are multiplied by %" PRIu64,
+                     (uint64_t)(WEIGHT_ONE / writer.unit));
+
+    add_header(&writer, event, sums);
+    add_costs(&writer, output);
+
+    free(writer.objects.is_spelled);
+    free(writer.files.is_spelled);
+    free(writer.functions.is_spelled);
+    call_graph_deinit(&graph);
 }
 
 int main(int argc, char **argv)

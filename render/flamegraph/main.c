@@ -97,8 +97,7 @@ int main(int argc, char **argv)
     if (is_empty)
         fputs(NO_STACKS_MESSAGE "\n", stderr);
 
-    nameattr_deinit(&files.attributes);
-    palette_map_deinit(&files.palette_map);
+    side_files_deinit(&files);
     sink_deinit(&sink);
     flamegraph_settings_deinit(&settings);
     command_line_deinit(&line);

@@ -68,9 +68,3 @@ extern const struct flamegraph_settings flamegraph_defaults;
 extern const struct option flamegraph_options[];
 
 void flamegraph_settings_deinit(struct flamegraph_settings *settings);
-
-/* Of the picture, in pixels. */
-static inline double flamegraph_width(const struct flamegraph_settings *settings)
-{
-    return settings->width > 0 ? settings->width : DEFAULT_WIDTH;
-}

@@ -37,7 +37,7 @@ static struct scope scope_of(const struct graph *graph)
 }
 
 /* The font is an attribute and not a style, so that its name needs no escaping but XML's. */
-static void add_root_tag(struct buffer *out, const struct graph *graph, const struct canvas *canvas)
+static void add_root_tag(struct buffer *out, const struct graph *graph)
 {
     const char *theme = color_is_dark(graph->coloring.palette.background.from) ? "dark" : "light";
     buffer_printf(out,
@@ -45,7 +45,7 @@ static void add_root_tag(struct buffer *out, const struct graph *graph, const st
                   " xmlns=\"http://www.w3.org/2000/svg\""
                   " xmlns:xlink=\"http://www.w3.org/1999/xlink\""
                   " class=\"%s %s\" font-size=\"%gpx\" font-family=\"",
-                  canvas->width, canvas->height, canvas->width, canvas->height,
+                  graph->width, graph->height, graph->width, graph->height,
                   follows_system_theme(graph) ? "themed" : theme, scope_of(graph).name,
                   graph->settings->font_size);
     xml_add_text(out, str_from(graph->settings->font_type));
@@ -129,10 +129,8 @@ static void write_document(struct graph *graph, struct embedded_names *names, st
                            struct notes *notes)
 {
     struct buffer *out = &output->text;
-    struct canvas canvas;
-    canvas_init(&canvas, graph);
     buffer_add(out, STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"));
-    add_root_tag(out, graph, &canvas);
+    add_root_tag(out, graph);
     add_notes(out, graph->settings->notes);
     add_style(out, graph, scope_of(graph).name);
     add_background(out, graph->coloring.palette.background, scope_of(graph).name);
@@ -142,9 +140,8 @@ static void write_document(struct graph *graph, struct embedded_names *names, st
     buffer_add(out, STR("<g id=\"picture\">\n"));
     if (has_viewer)
         embed_write_script(output);
-    picture_write(graph, &canvas, output);
+    picture_write(graph, output);
     buffer_add(out, STR("</g>\n</svg>\n"));
-    canvas_deinit(&canvas);
 }
 
 enum svg_result svg_write(struct tree *tree, const struct flamegraph_settings *settings,

@@ -1,17 +1,22 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/view/layout.h"
 #include "common/view/number.h"
 #include "common/view/search.h"
 #include "common/view/transform.h"
 #include "render/driver.h"
 #include "render/gate.h"
 #include "render/top/listing.h"
-#include "render/top/outline.h"
 
 /* Where an option was not given. */
 #define NO_PART (-1)
 #define NO_LIMIT WEIGHT_OVERFLOW
+
+/* The columns of --tree. */
+#define BAR_CELLS 10
+#define FIGURES_WIDTH 50 /* what the figures before a name usually take */
+#define MAX_INDENT 100   /* where lines are not cut */
 
 struct settings {
     struct folded_settings reading;
@@ -170,12 +175,72 @@ static void write_neighbours(struct report *report, enum ranking_kind kind,
     free(matches);
 }
 
+static void add_bar(struct buffer *out, double percent)
+{
+    static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    int rest = (int)(percent * BAR_CELLS * 8 / 100 + 0.5);
+    for (int cell = 0; cell < BAR_CELLS; cell++) {
+        int filled = rest < 8 ? rest : 8;
+        buffer_add(out, str_from(eighths[filled]));
+        rest -= filled;
+    }
+}
+
+/* Past the deepest indentation that leaves room for a name, a number tells the depth. */
+static void add_indent(struct buffer *out, uint32_t depth, uint64_t width)
+{
+    uint64_t most = !width ? MAX_INDENT : width > FIGURES_WIDTH ? (width - FIGURES_WIDTH) / 2 : 0;
+    buffer_printf(out, " %*s", (int)(depth - 1 > most ? most : depth - 1), "");
+    if (depth - 1 > most)
+        buffer_printf(out, "{%u} ", depth);
+}
+
+/* --tree. A frame is shown if it has the least share, on either side of a differential. */
+static void write_tree(struct report *report)
+{
+    struct table_style style = report->settings.style;
+    double least_percent = weight_to_double(report->settings.least_share);
+    struct layout layout;
+    layout_init(&layout, report->tree, SORT_BOTH_WEIGHTS);
+    ranking rows = {0};
+    struct arena labels = {0};
+    struct buffer label = {0};
+    size_t left_out = 0;
+    for (size_t i = 1; i < layout.frames.count; i++) {
+        const struct placed_frame *frame = &layout.frames.items[i];
+        struct before before = layout_before(&layout, i);
+        double percent = weight_percent(frame->total, style.whole);
+        if (percent < least_percent &&
+            weight_percent(before.total, layout_before(&layout, 0).total) < least_percent) {
+            left_out++;
+            i += frame->descendants;
+            continue;
+        }
+        label.len = 0;
+        add_bar(&label, percent);
+        add_indent(&label, frame->depth, style.width);
+        buffer_add(&label, names_text(&report->tree->names, frame->name));
+        array_push(&rows, {arena_copy(&labels, buffer_str(&label)),
+                           {{frame->self, before.self}, {frame->total, before.total}}});
+    }
+
+    style.order = MEASURE_TOTAL;
+    buffer_add_byte(&report->output->text, '\n');
+    table_write(report->output, &rows, "share      function", &style);
+    if (left_out)
+        buffer_printf(&report->output->text, "(and %zu subtree%s under %g%%; see --min-share)\n",
+                      left_out, plural(left_out), least_percent);
+    buffer_deinit(&label);
+    arena_deinit(&labels);
+    array_deinit(&rows);
+    layout_deinit(&layout);
+}
+
 static void write_tables(struct report *report)
 {
     const struct settings *settings = &report->settings;
     if (settings->shows_tree)
-        outline_write(report->output, report->tree, weight_to_double(settings->least_share),
-                      settings->style);
+        write_tree(report);
     if (settings->callers.pattern)
         write_neighbours(report, RANK_CALLERS, &settings->callers);
     if (settings->callees.pattern)

@@ -49,8 +49,7 @@ static void draw(const struct flamegraph_settings *settings, struct sink *sink, 
     if (svg_write(&sink->tree, settings, &files, &output, &sink->notes) != SVG_OVERFLOW)
         fuzz_require(is_well_formed(buffer_str(&output.text)), "the SVG is well-formed");
     buffer_deinit(&output.text);
-    nameattr_deinit(&files.attributes);
-    palette_map_deinit(&files.palette_map);
+    side_files_deinit(&files);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -87,39 +87,13 @@ static void add_scale_colors(struct buffer *out, const struct graph *graph)
     close_list(out, '}');
 }
 
-static void add_legend_entry(struct buffer *out, color_t color, const char *meaning)
-{
-    if (meaning)
-        buffer_printf(out, "[%u,\"%s\"],", color, meaning);
-}
-
-static void add_module_entries(struct buffer *out, const struct coloring *coloring)
-{
-    for (size_t i = 0; i < coloring->modules.count && i < MAX_LEGEND_MODULES; i++) {
-        buffer_printf(out, "[%u,", color_blend(coloring->modules.items[i].hue, 0.5));
-        xml_add_json_string(out, str_basename(coloring->modules.items[i].module));
-        buffer_add(out, STR("],"));
-    }
-}
-
 static void add_legend(struct buffer *out, const struct graph *graph)
 {
     buffer_add(out, STR("\"legend\":["));
-    if (graph_is_differential(graph)) {
-        add_legend_entry(out, graph->coloring.palette.more, "Grew");
-        add_legend_entry(out, COLOR_WHITE, "Unchanged");
-        add_legend_entry(out, graph->coloring.palette.less, "Shrank");
-    } else if (graph->settings->color_by_width) {
-        add_legend_entry(out, WIDTH_COLORS.from, "Narrow");
-        add_legend_entry(out, WIDTH_COLORS.to, "Wide");
-    } else {
-        add_module_entries(out, &graph->coloring);
-        const struct hue_rule *rule = graph->coloring.palette.rules;
-        do
-            add_legend_entry(out, color_blend(*rule->hue, 0.5), rule->meaning);
-        while (rule++->applies);
-        if (graph->coloring.waiting)
-            add_legend_entry(out, WAITING_COLOR, "Waiting");
+    array_for_each(entry, &graph->coloring.legend) {
+        buffer_printf(out, "[%u,", entry->color);
+        xml_add_json_string(out, entry->meaning);
+        close_list(out, ']');
     }
     close_list(out, ']');
 }

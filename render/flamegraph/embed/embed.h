@@ -23,7 +23,7 @@
 
 #include "common/io/output.h"
 #include "render/flamegraph/embed/names.h"
-#include "render/flamegraph/layout/graph.h"
+#include "render/flamegraph/graph.h"
 
 /*
  * Initialises `names`. If no frame can be cut, their table is made on another thread while the

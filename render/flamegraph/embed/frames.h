@@ -6,7 +6,7 @@
 #pragma once
 
 #include "render/flamegraph/embed/names.h"
-#include "render/flamegraph/layout/graph.h"
+#include "render/flamegraph/graph.h"
 
 /* The arrays have an element for each frame of the layout. */
 struct cut {

@@ -96,8 +96,7 @@ static void add_caption(struct buffer *out, const struct graph *graph, size_t in
 }
 
 /* Scripts scrape these lines, so their layout is flamegraph.pl's. */
-static void add_frame(struct buffer *out, struct graph *graph, const struct canvas *canvas,
-                      struct visible_frame visible)
+static void add_frame(struct buffer *out, struct graph *graph, struct visible_frame visible)
 {
     static const struct frame_attributes plain;
     struct str name = graph_name(graph, graph_frame(graph, visible.index)->name);
@@ -115,15 +114,14 @@ static void add_frame(struct buffer *out, struct graph *graph, const struct canv
         add_caption(out, graph, visible.index, label);
     buffer_add(out, STR("</title>"));
 
-    struct box box = canvas_box(canvas, visible);
+    struct box box = graph_box(graph, visible);
     add_rectangle(out, box, coloring_of_frame(&graph->coloring, visible.index));
     add_label(out, graph->settings, box, label);
     buffer_add(out, custom->has_link ? STR("</g>\n</a>\n") : STR("</g>\n"));
 }
 
 /* On a clock, a blank means idle. So root frames that are too narrow to draw leave a grey trace. */
-static void add_narrow_roots(struct buffer *out, const struct graph *graph,
-                             const struct canvas *canvas)
+static void add_narrow_roots(struct buffer *out, const struct graph *graph)
 {
     const struct layout *layout = &graph->layout;
     struct box last = {.x = -INFINITY};
@@ -131,7 +129,7 @@ static void add_narrow_roots(struct buffer *out, const struct graph *graph,
     for (uint32_t i = 1; i < layout->frames.count; i += graph_frame(graph, i)->descendants + 1) {
         if (width_limit_admits(graph->min_width, layout_width(layout, i), layout_width(layout, 0)))
             continue;
-        struct box box = canvas_box(canvas, (struct visible_frame){i, layout->starts.items[i]});
+        struct box box = graph_box(graph, (struct visible_frame){i, layout->starts.items[i]});
         if (box.y != last.y || box.x >= last.x + 1) {
             buffer_printf(out, "M%.1f %.1fv%g", box.x, box.y, box.height);
             last = box;
@@ -153,21 +151,18 @@ static void add_line(struct buffer *out, const char *id, double x, double y, str
 }
 
 /* As many modules as fit in the bottom margin. The other palettes need no legend in a picture. */
-static void add_module_legend(struct buffer *out, const struct graph *graph,
-                              const struct canvas *canvas)
+static void add_module_legend(struct buffer *out, const struct graph *graph)
 {
     const struct flamegraph_settings *settings = graph->settings;
-    const struct module_hue *modules = graph->coloring.modules.items;
     double em = settings->font_size;
     double x = SIDE_MARGIN;
-    for (size_t i = 0; i < graph->coloring.modules.count && i < MAX_LEGEND_MODULES; i++) {
-        struct str name = str_basename(modules[i].module);
-        double width = 3 * em + (double)name.len * em * settings->font_width;
-        if (x + width > canvas->width)
+    array_for_each(entry, &graph->coloring.legend) {
+        double width = 3 * em + (double)entry->meaning.len * em * settings->font_width;
+        if (!entry->is_module || x + width > graph->width)
             break;
-        add_rectangle(out, (struct box){x, canvas->height - 1.85 * em, em, em},
-                      color_blend(modules[i].hue, 0.5));
-        add_label(out, settings, (struct box){x + em, canvas->height - 1.75 * em, width, em}, name);
+        add_rectangle(out, (struct box){x, graph->height - 1.85 * em, em, em}, entry->color);
+        add_label(out, settings, (struct box){x + em, graph->height - 1.75 * em, width, em},
+                  entry->meaning);
         x += width;
     }
 }
@@ -180,10 +175,10 @@ static double round_step(double least)
 }
 
 /* The times under a flame chart that has a clock. */
-static void add_ruler(struct buffer *out, const struct graph *graph, const struct canvas *canvas)
+static void add_ruler(struct buffer *out, const struct graph *graph)
 {
     double em = graph->settings->font_size;
-    double width = canvas->width - 2 * SIDE_MARGIN;
+    double width = graph->width - 2 * SIDE_MARGIN;
     double spacing = fmax(MARK_SPACING_EM * em, width / 100);
     if (width < spacing)
         return;
@@ -191,7 +186,7 @@ static void add_ruler(struct buffer *out, const struct graph *graph, const struc
     const struct unit *unit = number_time_unit(ns / LEAST_UNITS_ACROSS);
     double length = ns / (double)unit->size;
     double step = round_step(length * spacing / width);
-    double top = canvas->top + canvas->rows * graph->settings->frame_height + 2;
+    double top = graph->top + graph->rows * graph->settings->frame_height + 2;
 
     for (int mark = 0; mark * step * width / length + spacing / 2 < width; mark++) {
         double x = SIDE_MARGIN + mark * step * width / length;
@@ -201,28 +196,27 @@ static void add_ruler(struct buffer *out, const struct graph *graph, const struc
     }
 }
 
-void picture_write(struct graph *graph, const struct canvas *canvas, struct output *output)
+void picture_write(struct graph *graph, struct output *output)
 {
     struct buffer *out = &output->text;
-    double middle = canvas->width / 2;
+    double middle = graph->width / 2;
     double em = graph->settings->font_size;
     add_line(out, "title", middle, 2 * em, str_from(graph_title(graph)));
     add_line(out, "subtitle", middle, 4 * em, str_from(graph->settings->subtitle));
-    add_line(out, "vanished", SIDE_MARGIN, canvas->height - em, buffer_str(&graph->vanished));
+    add_line(out, "vanished", SIDE_MARGIN, graph->height - em, buffer_str(&graph->vanished));
     if (!graph_frame(graph, 0)->total) {
-        add_line(out, "error", middle, canvas->top + 1.5 * em, STR(NO_STACKS_MESSAGE));
+        add_line(out, "error", middle, graph->top + 1.5 * em, STR(NO_STACKS_MESSAGE));
         return;
     }
 
     if (graph_has_clock(graph)) {
-        add_ruler(out, graph, canvas);
-        add_narrow_roots(out, graph, canvas);
+        add_ruler(out, graph);
+        add_narrow_roots(out, graph);
     }
-    if (!graph_is_differential(graph) && !graph->settings->color_by_width)
-        add_module_legend(out, graph, canvas);
+    add_module_legend(out, graph);
     buffer_add(out, STR("<g id=\"frames\">\n"));
-    array_for_each(frame, &canvas->frames) {
-        add_frame(out, graph, canvas, *frame);
+    array_for_each(frame, &graph->visible) {
+        add_frame(out, graph, *frame);
         output_drain(output);
     }
     buffer_add(out, STR("</g>\n"));

@@ -1,17 +1,13 @@
-/* A call tree, laid out and coloured as the options say. The picture and the viewer come from it.
+/*
+ * A call tree, laid out in pixels and coloured as the options say. paint/ draws the picture from
+ * it, and embed/ makes the viewer's data. The margins are flamegraph.pl's, so a graph fits where
+ * that script's graph did.
  */
 #pragma once
 
 #include "common/view/coloring.h"
-#include "render/flamegraph/nameattr.h"
-#include "render/flamegraph/palette_map.h"
 #include "render/flamegraph/settings.h"
-
-/* What the files of --nameattr and --cp hold. Empty when zeroed. */
-struct side_files {
-    struct nameattr attributes;
-    struct palette_map palette_map; /* gains the colours of new names */
-};
+#include "render/flamegraph/side_files.h"
 
 struct graph {
     const struct flamegraph_settings *settings;
@@ -19,8 +15,21 @@ struct graph {
     const struct tree *tree;
     struct layout layout;
     struct coloring coloring;
-    struct width_limit min_width;
     struct buffer vanished; /* a sentence on the paths that only BEFORE has, if there are any */
+
+    struct width_limit min_width;
+    visible_list visible; /* the frames that pass `min_width` */
+    uint32_t rows;
+    double width;
+    double height;
+    double top; /* of the highest row */
+};
+
+struct box {
+    double x;
+    double y;
+    double width;
+    double height;
 };
 
 /* Applies the options that change stacks: --base, --reverse and --colors=chain. */
@@ -54,5 +63,7 @@ static inline struct str graph_name(const struct graph *graph, name_id name)
 {
     return name == NO_NAME ? STR("") : names_text(&graph->tree->names, name);
 }
+
+struct box graph_box(const struct graph *graph, struct visible_frame frame);
 
 const char *graph_title(const struct graph *graph);

@@ -1,26 +1,11 @@
-#include "render/flamegraph/layout/graph.h"
+#include "render/flamegraph/graph.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/view/chart.h"
 #include "common/view/number.h"
 #include "common/view/transform.h"
-
-static void move_mark(void *scratch, struct str text, struct buffer *out)
-{
-    buffer_add(out, frame_with_mark_last(text, scratch));
-}
-
-/* "f_[k]:a.c:3" becomes "f:a.c:3_[k]", so that colours and labels need only look at the end. */
-static void move_marks_last(struct tree *tree)
-{
-    struct buffer scratch = {0};
-    for (name_id name = 0; name < names_count(&tree->names) && !scratch.len; name++)
-        frame_with_mark_last(names_text(&tree->names, name), &scratch);
-    if (scratch.len)
-        transform_rename(tree, tree, move_mark, &scratch);
-    buffer_deinit(&scratch);
-}
 
 static bool *match_bases(const struct names *names, const text_list *bases)
 {
@@ -54,7 +39,7 @@ static void start_at_bases(struct tree *tree, const text_list *bases, struct not
 void graph_reshape(struct tree *tree, const struct flamegraph_settings *settings,
                    struct notes *notes)
 {
-    move_marks_last(tree);
+    transform_move_marks_last(tree, tree);
     if (settings->bases.count)
         start_at_bases(tree, &settings->bases, notes);
     if (settings->reverse)
@@ -120,14 +105,32 @@ static void choose_colors(struct graph *graph, struct palette_map *map, struct n
         notes_remark(notes, "no frame names its module, so all are grey; collapse with --module");
 }
 
+static void measure(struct graph *graph)
+{
+    const struct flamegraph_settings *settings = graph->settings;
+    const struct layout *layout = &graph->layout;
+    struct min_width least = settings->min_width;
+    graph->width = settings->width > 0 ? settings->width : DEFAULT_WIDTH;
+    graph->min_width =
+        (struct width_limit){least.value, least.is_percent ? 100 : graph->width - 2 * SIDE_MARGIN};
+    graph->visible = layout_find_visible(layout, 0, graph->min_width);
+
+    /* The top track gets a row even if all of its frames are too narrow to draw. */
+    graph->rows = graph_has_clock(graph) ? array_last(&layout->slots).lift + 2 : 1;
+    array_for_each(frame, &graph->visible) {
+        if (layout_row(layout, frame->index) >= graph->rows)
+            graph->rows = layout_row(layout, frame->index) + 1;
+    }
+    graph->top = settings->font_size * (*settings->subtitle ? 5 : 3);
+    double bottom_margin = 2 * settings->font_size + 10;
+    graph->height = ceil(graph->top + graph->rows * settings->frame_height + bottom_margin);
+}
+
 void graph_init(struct graph *graph, const struct tree *tree,
                 const struct flamegraph_settings *settings, struct side_files *files,
                 struct notes *notes)
 {
-    struct min_width least = settings->min_width;
-    double full_width = least.is_percent ? 100 : flamegraph_width(settings) - 2 * SIDE_MARGIN;
-    *graph =
-        (struct graph){settings, &files->attributes, tree, .min_width = {least.value, full_width}};
+    *graph = (struct graph){settings, &files->attributes, tree};
     if (tree->keeps_order)
         chart_init(&graph->layout, tree, notes);
     else
@@ -137,6 +140,7 @@ void graph_init(struct graph *graph, const struct tree *tree,
     apply_total(graph, notes);
     describe_vanished(graph, whole_before, notes);
     choose_colors(graph, &files->palette_map, notes);
+    measure(graph);
 }
 
 void graph_deinit(struct graph *graph)
@@ -144,6 +148,30 @@ void graph_deinit(struct graph *graph)
     coloring_deinit(&graph->coloring);
     layout_deinit(&graph->layout);
     buffer_deinit(&graph->vanished);
+    array_deinit(&graph->visible);
+}
+
+/* Edges are rounded, not widths, so that neighbours meet. */
+static double edge_at(const struct graph *graph, weight_t position)
+{
+    double share = (double)position / (double)layout_width(&graph->layout, 0);
+    return round((SIDE_MARGIN + share * (graph->width - 2 * SIDE_MARGIN)) * 10) / 10;
+}
+
+struct box graph_box(const struct graph *graph, struct visible_frame frame)
+{
+    uint32_t depth = layout_row(&graph->layout, frame.index);
+    double row_height = graph->settings->frame_height;
+    double gap = row_height >= 2 ? 1 : 0;
+    bool inverted = graph->settings->inverted;
+    uint32_t row = inverted ? depth : graph->rows - 1 - depth;
+    double left = edge_at(graph, frame.start);
+    return (struct box){
+        .x = left,
+        .y = graph->top + row * row_height + (inverted ? 0 : gap),
+        .width = edge_at(graph, frame.start + layout_width(&graph->layout, frame.index)) - left,
+        .height = row_height - gap,
+    };
 }
 
 const char *graph_title(const struct graph *graph)
