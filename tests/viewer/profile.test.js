@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { cssColor, frameColors } from "../../render/flamegraph/viewer/draw/color.js";
-import { Describer } from "../../render/flamegraph/viewer/draw/describe.js";
-import { WeightFormat } from "../../render/flamegraph/viewer/draw/format.js";
+import { Describer, WeightFormat } from "../../render/flamegraph/viewer/draw/describe.js";
 import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
 import { draw, foldedText, load, merged, randomStacks, stacksOf, staticFrames } from "./support.js";
 

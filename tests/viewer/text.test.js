@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { WeightFormat, matchedShare } from "../../render/flamegraph/viewer/draw/format.js";
+import { WeightFormat, matchedShare } from "../../render/flamegraph/viewer/draw/describe.js";
 import { LabelFitter } from "../../render/flamegraph/viewer/draw/labels.js";
 import {
   defaultView,

@@ -5,13 +5,23 @@ import { describe, it } from "node:test";
 import { Layout } from "../../render/flamegraph/viewer/draw/layout.js";
 import { Clock } from "../../render/flamegraph/viewer/model/clock.js";
 import { queryFromView, viewFromQuery } from "../../render/flamegraph/viewer/model/view.js";
-import { barGrid, heatGrid } from "../../render/flamegraph/viewer/timeline/grid.js";
 import {
   HighlightedStacks,
+  barGrid,
+  heatGrid,
   splitIntoLanes,
 } from "../../render/flamegraph/viewer/timeline/histogram.js";
-import { draw, filter, load, merged, nodeAt, randomStacks } from "./support.js";
-import { stackAt, stacksOf, staticFrames } from "./support.js";
+import {
+  draw,
+  filter,
+  load,
+  merged,
+  nodeAt,
+  randomStacks,
+  stackAt,
+  stacksOf,
+  staticFrames,
+} from "./support.js";
 
 const NS = "# flamefold unit=ns clock=uptime\n";
 const SECOND = 1e9;

@@ -27,8 +27,7 @@ function keepHeightInHost(root, width) {
 }
 
 /**
- * An <object> takes its height from the root. It must hold the controls, which wrap when it is
- * narrow.
+ * An <object> takes the root's height, which must hold the controls, also where they wrap.
  * @param {SVGSVGElement} root
  * @param {number} framesHeight
  */

@@ -1,5 +1,4 @@
-// The colour of each frame. Colours by name come from the file. The scales must match the
-// picture's.
+// The colour of each frame. Colours by name come from the file; scales match common/view's.
 
 import { totalsByState } from "../model/threads.js";
 import { ROOT_NAME } from "../model/tree.js";
@@ -69,9 +68,8 @@ function largestChange(tree, part) {
 }
 
 /**
- * In stacks that the viewer has reversed, self weight lies on the outermost caller, where it means
- * nothing. A graph drawn with --reverse still offers it, so that it can open with the picture's
- * colours.
+ * In stacks that the viewer has reversed, self weight lies on the outermost caller and means
+ * nothing. A graph drawn with --reverse still offers it, to open with the picture's colours.
  * @param {Scene} scene
  * @param {Pane} pane
  */

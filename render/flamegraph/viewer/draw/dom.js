@@ -45,11 +45,11 @@ export function svg(tag, attributes = {}, ...children) {
 
 /**
  * @param {Attributes} attributes
- * @param {string} text
+ * @param {string | (Node | string)[]} content
  * @param {() => void} action
  */
-export function button(attributes, text, action) {
-  const element = html("button", attributes, text);
+export function button(attributes, content, action) {
+  const element = html("button", attributes, ...[content].flat());
   element.addEventListener("click", action);
   return element;
 }

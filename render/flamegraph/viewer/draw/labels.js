@@ -80,8 +80,7 @@ function addPiece(pieces, text, kind) {
 const ELLIPSIS = "..";
 
 /**
- * Shorter and shorter forms of a name: without arguments, from its class on, and its function
- * alone.
+ * Ever shorter forms of a name: without arguments, from its class on, and the function alone.
  * @param {string} name
  */
 function abbreviations(name) {
@@ -127,8 +126,7 @@ export class LabelFitter {
   }
 
   /**
-   * The whole name if it fits, or else its beginning and "..", or "" if not even two characters
-   * fit.
+   * The whole name if it fits, else its beginning and "..", or "" if two characters do not fit.
    * @param {string} name
    * @param {number} room
    */
@@ -170,8 +168,7 @@ export function nameElement(label, others = []) {
 }
 
 /**
- * An element for each name. Names that differ only in their arguments keep the first word that
- * differs.
+ * An element for each name. Names that differ only in arguments keep the first differing word.
  * @param {string[]} labels
  */
 export function nameElements(labels) {

@@ -170,8 +170,7 @@ function extendRuns(runs, { x, width, depth }, parent, position) {
 const CORNER_TOLERANCE = 0.1;
 
 /**
- * The frame whose top left corner is at this point of the picture, as flamegraph.pl's links name
- * it.
+ * The frame whose top left corner is at this point of the picture, for flamegraph.pl's links.
  * @param {Pane} pane  as the picture shows it
  * @param {PictureGeometry} picture
  * @param {{ x: number, y: number }} corner

@@ -148,8 +148,7 @@ export class Painter {
   }
 
   /**
-   * Frames that are too thin to draw are coloured by total change, since their callees are not
-   * shown.
+   * Frames too thin to draw are coloured by total change, since their callees are not shown.
    * @param {Layout} layout
    * @param {(place: Place) => boolean} wanted
    */

@@ -48,8 +48,7 @@ export class Clock {
   }
 
   /**
-   * Rounds a time down to a whole number of steps: from midnight on a calendar, else from the
-   * start.
+   * Rounds a time down to whole steps, counted from midnight on a calendar, else from the start.
    * @param {number} time
    * @param {number} step
    */

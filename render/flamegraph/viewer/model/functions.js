@@ -37,31 +37,21 @@ export function functionRows(tree, negate) {
 }
 
 /**
+ * Walks the tree depth first. Only the outermost frame of a name in a stack adds to its total.
  * @param {Tree} tree
  * @param {Weights} weights
  */
 function sumByName(tree, weights) {
   /** @type {Map<number, { self: bigint, total: bigint }>} */
   const sums = new Map();
-  visitFrames(tree, (node, isOutermost) => {
-    let sum = sums.get(tree.name[node]);
-    if (!sum) sums.set(tree.name[node], (sum = { self: 0n, total: 0n }));
-    sum.self += weights.self[node];
-    if (isOutermost) sum.total += weights.total[node];
-  });
-  return sums;
-}
-
-/**
- * Visits every frame but the root, and tells whether it is the outermost of its name in its stack.
- * @param {Tree} tree
- * @param {(node: number, isOutermost: boolean) => void} visit
- */
-function visitFrames(tree, visit) {
   const open = new Int32Array(tree.name.reduce((a, b) => Math.max(a, b)) + 1);
   let node = tree.firstChild[0];
   while (node) {
-    visit(node, open[tree.name[node]]++ === 0);
+    const name = tree.name[node];
+    let sum = sums.get(name);
+    if (!sum) sums.set(name, (sum = { self: 0n, total: 0n }));
+    sum.self += weights.self[node];
+    if (open[name]++ === 0) sum.total += weights.total[node];
     let next = tree.firstChild[node];
     for (; node && !next; node = tree.parent[node]) {
       open[tree.name[node]]--;
@@ -69,6 +59,7 @@ function visitFrames(tree, visit) {
     }
     node = next;
   }
+  return sums;
 }
 
 /**

@@ -4,13 +4,13 @@
 //     range of time -> thread -> names -> reversal or chosen function -> panes -> zoom and matches
 
 import { functionRows } from "./functions.js";
-import { Naming } from "./naming.js";
-import { Pane } from "./pane.js";
+import { treeInRange } from "./moments.js";
+import { Pane, ZoomIds } from "./pane.js";
 import { nameId } from "./profile.js";
-import { treeInRange } from "./range.js";
 import { BAD_EXPRESSION, Matches, compileSearch, matchNames } from "./search.js";
 import { stacksOfThread, threadsOfNodes } from "./threads.js";
 import {
+  Naming,
   keepStacks,
   mergeFrames,
   renameChart,
@@ -18,7 +18,6 @@ import {
   splitAtFunction,
 } from "./transform.js";
 import { OMITTED_NAME } from "./tree.js";
-import { ZoomIds } from "./zoom_id.js";
 
 /** @import { FunctionRow } from "./functions.js" */
 /** @import { Zoom } from "./pane.js" */
@@ -175,8 +174,7 @@ export class SceneBuilder {
   }
 
   /**
-   * The base tree with its shown names, merged, and reversed if the file has it the other way
-   * round.
+   * The base tree with its shown names, merged, and reversed if the file has the other direction.
    * @param {View} view
    * @param {boolean} showsCallers
    */

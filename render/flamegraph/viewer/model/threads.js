@@ -2,7 +2,7 @@
 // thread, and the mark gives the state. A stack with no mark is running.
 
 import { nameId } from "./profile.js";
-import { OMITTED_NAME } from "./tree.js";
+import { OMITTED_NAME, sumWeights } from "./tree.js";
 
 /** @import { Pane } from "./pane.js" */
 /** @import { Profile } from "./profile.js" */
@@ -53,13 +53,11 @@ export function totalsByState(profile, pane) {
   const { tree } = pane;
   const { source, copies } = tree.fromSource();
   const { self } = source.weights(pane.side);
-  const totals = STATES.map(() => /** @type {bigint[]} */ (new Array(tree.size).fill(0n)));
+  const selves = STATES.map(() => /** @type {bigint[]} */ (new Array(tree.size).fill(0n)));
   statesOfNodes(profile).forEach((state, node) => {
-    if (node > 0 && self[node] && copies[node] >= 0) totals[state][copies[node]] += self[node];
+    if (node > 0 && self[node] && copies[node] >= 0) selves[state][copies[node]] += self[node];
   });
-  for (const total of totals) {
-    for (let node = tree.size - 1; node > 0; node--) total[tree.parent[node]] += total[node];
-  }
+  const totals = selves.map((weights) => sumWeights(tree.parent, weights).total);
   totalsOfPanes.set(pane, totals);
   return totals;
 }

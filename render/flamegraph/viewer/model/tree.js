@@ -110,7 +110,7 @@ export class Tree {
  * @param {bigint[]} self
  * @returns {Weights}
  */
-function sumWeights(parent, self) {
+export function sumWeights(parent, self) {
   const total = self.slice();
   for (let node = parent.length - 1; node > 0; node--) {
     const sum = total[parent[node]];

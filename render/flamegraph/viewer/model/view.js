@@ -10,7 +10,7 @@ import { SECOND } from "./clock.js";
 /**
  * @typedef {object} View
  * @property {string} search
- * @property {string} zoom  see zoom_id.js
+ * @property {string} zoom  see ZoomIds in pane.js
  * @property {string | null} focus  the function whose callers and callees are shown
  * @property {string[]} hidden
  * @property {string | null} thread  the outermost frame whose stacks alone are shown
@@ -206,8 +206,7 @@ export const ALL_TIME = { range: null, versus: null, window: null };
 const TIME_PARAMETERS = ["since", "until", "versus", "window"];
 
 /**
- * If the file has rounded its times, the bounds are widened to whole ticks, where weights are
- * exact.
+ * If the file has rounded its times, the bounds widen to whole ticks, where weights are exact.
  * @param {(string | null)[]} bounds  in seconds; a missing one is that end of the profile
  * @param {TimeAxis} axis
  * @returns {Interval | null}

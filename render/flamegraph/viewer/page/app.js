@@ -11,14 +11,15 @@ import { LOST_ZOOM, SceneBuilder, isOnlyOnOtherSide, otherSide } from "../model/
 import {
   cornerFromQuery,
   defaultView,
+  positionFromQuery,
   queryFromView,
+  queryWithPosition,
   viewChoices,
   viewFromQuery,
 } from "../model/view.js";
 import { Timeline } from "../timeline/timeline.js";
 import { handleKey } from "./commands.js";
 import { Graph } from "./graph.js";
-import { ViewHistory } from "./history.js";
 import { Popups } from "./popups.js";
 import { SearchWorker } from "./search_worker.js";
 import { StatusBar } from "./status.js";
@@ -325,5 +326,51 @@ export class App {
     this.hover(this.hovered);
     // The control that had the focus, such as Reset Zoom or a chip, may just have vanished.
     if (hadFocus && !showsFocus(this.element)) this.graph.element.focus({ preventScroll: true });
+  }
+}
+
+/** Browsers limit the rate of history writes, so the position is saved after a pause. */
+const PAUSE_MS = 200;
+
+/**
+ * The browser's history. An entry's URL holds the view and the position in it. The entry's state
+ * adds the scroll position in pixels, which would mean nothing in another window.
+ */
+class ViewHistory {
+  /** @param {() => Position} currentPosition */
+  constructor(currentPosition) {
+    this.currentPosition = currentPosition;
+    this.timer = 0;
+  }
+
+  /** @returns {Position} */
+  savedPosition() {
+    return { ...positionFromQuery(location.search), scrolled: history.state?.scrolled };
+  }
+
+  savePositionOnPause() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.savePosition(), PAUSE_MS);
+  }
+
+  savePosition() {
+    this.write("replaceState", location.search);
+  }
+
+  /**
+   * @param {"pushState" | "replaceState"} method
+   * @param {string} query  of the view
+   */
+  write(method, query) {
+    clearTimeout(this.timer);
+    const position = this.currentPosition();
+    const url = new URL(location.href);
+    url.search = queryWithPosition(query, position);
+    if (url.href === location.href && position.scrolled === (history.state?.scrolled ?? 0)) return;
+    try {
+      history[method]({ scrolled: position.scrolled }, "", url);
+    } catch {
+      // Sandboxed frames, data: URLs and Firefox's <object> have no history. The viewer needs none.
+    }
   }
 }

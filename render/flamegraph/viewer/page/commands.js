@@ -3,7 +3,6 @@
 import { sideNeighbour, verticalNeighbour } from "../draw/navigate.js";
 import { hasWaits } from "../model/threads.js";
 import { OMITTED_NAME } from "../model/tree.js";
-import { TIME_COMMANDS } from "../timeline/actions.js";
 
 /** @import { Frame, Zoom } from "../model/pane.js" */
 /** @import { App } from "./app.js" */
@@ -63,6 +62,31 @@ const VIEW_COMMANDS = [
     isOffered: (app) => app.scene.isDifferential,
   },
   { keys: ["?"], text: "This help", run: (app) => app.popups.showHelp() },
+];
+
+/** @type {Command[]} */
+export const TIME_COMMANDS = [
+  {
+    keys: ["[", "]"],
+    text: "Earlier, later range",
+    run: (app, key) => app.timeline?.actions.moveRange(key === "]" ? 1 : -1),
+  },
+  {
+    keys: ["{", "}"],
+    text: "Halve, double the range",
+    run: (app, key) => app.timeline?.actions.resizeRange(key === "}" ? 2 : 0.5),
+  },
+  {
+    keys: ["+", "-"],
+    text: "Zoom the axis",
+    run: (app, key) => app.timeline?.actions.zoom(key === "+" ? 0.5 : 2),
+  },
+  { keys: ["a"], text: "Strip, lanes or heat map", run: (app) => app.cycle("axis") },
+  {
+    keys: ["v"],
+    text: "Compare the range with the rest",
+    run: (app) => app.timeline?.actions.toggleCompare(),
+  },
 ];
 
 /** @param {App} app */
@@ -164,14 +188,10 @@ export function handleKey(app, event) {
     if (!/^(Ctrl-.|F3|Esc)$/.test(key)) return false;
   }
 
-  const command = offeredCommands(app).find(({ keys }) => keys.includes(key));
+  const commands = [...offeredCommands(app), ...(app.timeline ? TIME_COMMANDS : [])];
+  const command = commands.find(({ keys }) => keys.includes(key));
   if (command) {
     command.run(app, key);
-    return true;
-  }
-  const timeCommand = TIME_COMMANDS.find(({ keys }) => keys.includes(key));
-  if (timeCommand && app.timeline) {
-    timeCommand.run(app.timeline.actions, key);
     return true;
   }
   const frame = app.target();

@@ -1,11 +1,15 @@
-// The popups over the graph: help, a frame's menu, the threads and text to copy. One is open at
-// most.
+// The popups over the graph, one at a time: help, a frame's menu, the threads and text to copy.
 
+import { groupDigits } from "../draw/describe.js";
 import { button, html } from "../draw/dom.js";
-import { groupDigits } from "../draw/format.js";
 import { STATES, listThreads } from "../model/threads.js";
-import { TIME_COMMANDS } from "../timeline/actions.js";
-import { FRAME_COMMANDS, commandsFor, offeredCommands, runOnFrame } from "./commands.js";
+import {
+  FRAME_COMMANDS,
+  TIME_COMMANDS,
+  commandsFor,
+  offeredCommands,
+  runOnFrame,
+} from "./commands.js";
 
 /** @import { Frame } from "../model/pane.js" */
 /** @import { App } from "./app.js" */
@@ -62,16 +66,12 @@ export class Popups {
    */
   showMenu(frame, x, y) {
     const items = commandsFor(frame).map((command) => {
-      const item = button(
-        { role: "menuitem", "aria-keyshortcuts": command.keys[0] },
-        command.text,
-        () => {
-          this.close();
-          runOnFrame(this.app, command, frame);
-        },
-      );
-      item.append(html("kbd", {}, command.keys[0]));
-      return item;
+      const [key] = command.keys;
+      const content = [command.text, html("kbd", {}, key)];
+      return button({ role: "menuitem", "aria-keyshortcuts": key }, content, () => {
+        this.close();
+        runOnFrame(this.app, command, frame);
+      });
     });
     const menu = html("div", { id: "menu", role: "menu" }, ...items);
     this.app.select(frame);
@@ -163,9 +163,7 @@ function threadList({ profile, scenes, scene, describer }, choose) {
   const item = (/** @type {string | null} */ name, /** @type {bigint[]} */ times) => {
     const attributes = { role: "menuitem", "aria-pressed": String(name === view.thread) };
     const texts = times.map((time) => (time ? describer.format.brief(time) : "–"));
-    const element = html("button", attributes, ...cells([name ?? "All threads", ...texts]));
-    element.addEventListener("click", () => choose(name));
-    return element;
+    return button(attributes, cells([name ?? "All threads", ...texts]), () => choose(name));
   };
   const sums = STATES.map((_, state) => threads.reduce((sum, { times }) => sum + times[state], 0n));
   const more = threads.length - MAX_THREADS;

@@ -1,9 +1,8 @@
 // The two lines under the graph: details of a frame, or else the legend, and the search's result.
 
 import { cssColor } from "../draw/color.js";
-import { describeMatches } from "../draw/describe.js";
+import { describeMatches, groupDigits } from "../draw/describe.js";
 import { html } from "../draw/dom.js";
-import { groupDigits } from "../draw/format.js";
 import { nameElement } from "../draw/labels.js";
 import { isZoomed } from "../model/pane.js";
 
@@ -23,7 +22,7 @@ export class StatusBar {
     this.messageTimer = 0;
     this.details = html("div", { id: "details" });
     this.matched = html("div", { id: "matched" });
-    this.extent = html("div", { id: "extent" });
+    this.extent = html("div", { id: "extent", class: "quiet" });
     this.message = html("div", { id: "message", role: "status" });
     this.legend = html("div", { id: "legend" });
     const notes = [settings.vanishedNote, settings.omittedNote, settings.timeAxis?.coarseNote]

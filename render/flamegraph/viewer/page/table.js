@@ -1,8 +1,8 @@
 // The table of functions beside the graph, which a search narrows to the matching ones. The lines
 // of the chosen function are listed under it.
 
+import { groupDigits, percent, relativeChange, signed } from "../draw/describe.js";
 import { button, html } from "../draw/dom.js";
-import { groupDigits, percent, relativeChange, signed } from "../draw/format.js";
 import { nameElements } from "../draw/labels.js";
 import { sortRows } from "../model/functions.js";
 

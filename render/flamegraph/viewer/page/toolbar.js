@@ -64,7 +64,7 @@ export class Toolbar {
       "header",
       {},
       html("div", { class: "top" }, this.unzoom, heading, this.#searchBox()),
-      html("div", { id: "subtitle" }, subtitle),
+      html("div", { id: "subtitle", class: "quiet" }, subtitle),
       html("nav", {}, ...this.switches.values(), this.#extras()),
     );
     focusAfterClicks(this.element, app.graph.element);
@@ -105,16 +105,13 @@ export class Toolbar {
 
   #searchBox() {
     const { app } = this;
-    const step = (/** @type {string} */ id, /** @type {string} */ title) => ({
-      id,
-      title,
-      class: "step",
-    });
+    const previous = { id: "previous", title: "Previous match (N)", class: "step" };
+    const next = { id: "next", title: "Next match (n)", class: "step" };
     return html(
       "div",
       { class: "search" },
-      button(step("previous", "Previous match (N)"), "‹", () => app.stepMatch(-1)),
-      button(step("next", "Next match (n)"), "›", () => app.stepMatch(1)),
+      button(previous, "‹", () => app.stepMatch(-1)),
+      button(next, "›", () => app.stepMatch(1)),
       this.input,
       this.#toggle(
         button({ id: "ignorecase", title: "Ignore case (Ctrl-I)" }, "ic", () => app.cycle("case")),
@@ -181,8 +178,7 @@ export class Toolbar {
   }
 
   /**
-   * A chip for the chosen function, the thread and each hidden name. A click on it undoes that
-   * choice.
+   * A chip for the chosen function, the thread and each hidden name. A click undoes the choice.
    * @param {Scene} scene
    */
   #filterChips({ view }) {
@@ -203,7 +199,5 @@ export class Toolbar {
  * @param {() => void} undo
  */
 function chip(kind, name, undo) {
-  const element = button({ title: `Undo: ${name}` }, `${kind} `, undo);
-  element.append(nameElement(name), " ×");
-  return element;
+  return button({ title: `Undo: ${name}` }, [`${kind} `, nameElement(name), " ×"], undo);
 }

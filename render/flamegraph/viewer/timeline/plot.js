@@ -1,15 +1,13 @@
-// Draws the time axis as SVG: bars for the strip and the lanes, the heat map, and the marks of
-// time.
+// Draws the time axis as SVG: the bars of the strip and the lanes, the heat map, and the marks.
 
 import { svg } from "../draw/dom.js";
 import { roundStep } from "../model/clock.js";
 import { STATES } from "../model/threads.js";
-import { Grid } from "./grid.js";
+import { Grid } from "./histogram.js";
 
 /** @import { Clock } from "../model/clock.js" */
 /** @import { App } from "../page/app.js" */
-/** @import { Area } from "./grid.js" */
-/** @import { Histogram } from "./histogram.js" */
+/** @import { Area, Histogram } from "./histogram.js" */
 
 /** A bar with any weight is at least this high, in pixels. */
 const MIN_BAR_HEIGHT = 1.5;
@@ -72,8 +70,7 @@ export function plotBars(grid, histograms, hasHighlight) {
     const paths = [
       svg("path", { class: "rule", d: `M0 ${base + 0.5}H${grid.width}` }),
       barPath(grid, all[0], base, up, STATES[0]),
-      // Blocked time is drawn over all waiting, so the part that stays visible is the preempted
-      // time.
+      // Blocked time is drawn over all waiting, so what stays visible is the preempted time.
       barPath(grid, waiting(all), base, down, STATES[2]),
       barPath(grid, all[1], base, down, STATES[1]),
     ];
@@ -105,8 +102,7 @@ function heatPaths(grid, cells, kind) {
 }
 
 /**
- * If the profile has both running and waiting, the map shows running alone, as their sum is
- * constant.
+ * The map shows running alone if there is any, since running and waiting add up to a constant.
  * @param {Grid} grid
  * @param {Histogram} histogram
  * @param {boolean} hasHighlight
