@@ -5,8 +5,6 @@
 #define TEXT_WIDTH 80
 #define HELP_COLUMN 28
 
-typedef ARRAY(const struct option *) option_refs;
-
 static const char *const exit_statuses[] = {
     "Done. What was left out is reported on standard error.",
     "A file could not be read or written, a limit was passed, or memory ran out.",
@@ -250,21 +248,9 @@ static void print_zsh(struct buffer *out, const char *program, const option_refs
     buffer_add(out, STR("    '*:file:_files'\n"));
 }
 
-static void gather(option_refs *options, const struct option_group *group)
-{
-    for (const struct option *option = group->options; option->name; option++) {
-        if (!option_is_among(option, group->except))
-            array_push(options, option);
-    }
-}
-
 void help_print(struct buffer *out, const struct program *program, const char *style)
 {
-    option_refs options = {0};
-    for (const struct option_group *group = program->groups; group->options; group++)
-        gather(&options, group);
-    gather(&options, &(struct option_group){common_options});
-
+    option_refs options = options_of(program);
     if (strcmp(style, "man") == 0)
         print_man(out, program, &options);
     else if (strcmp(style, "bash") == 0)

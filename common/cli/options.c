@@ -6,15 +6,10 @@
 
 #define MAX_THREADS 256
 
-/* An option with the place where its value goes. */
-struct binding {
-    const struct option *option;
-    void *field;
-};
-
 struct parse {
     const struct program *program;
-    ARRAY(struct binding) bindings;
+    option_refs options;
+    char *settings;
     struct command_line *line;
     struct buffer *error;
     char **next; /* the first argument not yet read */
@@ -125,33 +120,47 @@ bool option_is_among(const struct option *option, const char *names)
     return false;
 }
 
-static void bind_group(struct parse *parse, const struct option_group *group, char *settings)
+option_refs options_of(const struct program *program)
 {
-    for (const struct option *option = group->options; option->name; option++) {
-        if (!option_is_among(option, group->except))
-            array_push(&parse->bindings, {option, settings + group->offset + option->offset});
+    option_refs options = {0};
+    for (const struct option_group *group = program->groups; group->options; group++) {
+        for (const struct option *option = group->options; option->name; option++) {
+            if (!option_is_among(option, group->except))
+                array_push(&options, option);
+        }
     }
+    for (const struct option *option = common_options; option->name; option++)
+        array_push(&options, option);
+    return options;
 }
 
-static const struct binding *find_letter(const struct parse *parse, char letter)
+static void *field_of(const struct parse *parse, const struct option *option)
 {
-    array_for_each(binding, &parse->bindings) {
-        if (binding->option->letter == letter)
-            return binding;
+    for (const struct option_group *group = parse->program->groups; group->options; group++) {
+        if (option_is_in(option, group->options))
+            return parse->settings + group->offset + option->offset;
+    }
+    return (char *)parse->line + option->offset;
+}
+
+static const struct option *find_letter(const struct parse *parse, char letter)
+{
+    array_for_each(each, &parse->options) {
+        if ((*each)->letter == letter)
+            return *each;
     }
     return NULL;
 }
 
 /* The only option that starts with `name`, among the inherited ones or among all; else NULL. */
-static const struct binding *find_prefix(const struct parse *parse, struct str name,
-                                         bool only_inherited)
+static const struct option *find_prefix(const struct parse *parse, struct str name,
+                                        bool only_inherited)
 {
-    const struct binding *found = NULL;
+    const struct option *found = NULL;
     size_t count = 0;
-    array_for_each(binding, &parse->bindings) {
-        const struct option *option = binding->option;
-        if ((option->is_inherited || !only_inherited) && spelling_is_prefix(name, option->name)) {
-            found = binding;
+    array_for_each(each, &parse->options) {
+        if (((*each)->is_inherited || !only_inherited) && spelling_is_prefix(name, (*each)->name)) {
+            found = *each;
             count++;
         }
     }
@@ -167,13 +176,13 @@ static bool may_be_prefix(const struct parse *parse, struct str name)
     return name.len > 1 || (name.len && parse->program->replaces_script);
 }
 
-static const struct binding *find_name(const struct parse *parse, struct str name)
+static const struct option *find_name(const struct parse *parse, struct str name)
 {
-    array_for_each(binding, &parse->bindings) {
-        if (spelling_is_equal(name, binding->option->name))
-            return binding;
+    array_for_each(each, &parse->options) {
+        if (spelling_is_equal(name, (*each)->name))
+            return *each;
     }
-    const struct binding *found = name.len == 1 ? find_letter(parse, name.data[0]) : NULL;
+    const struct option *found = name.len == 1 ? find_letter(parse, name.data[0]) : NULL;
     if (found || !may_be_prefix(parse, name))
         return found;
     found = find_prefix(parse, name, true);
@@ -185,24 +194,22 @@ static bool needs_value(const struct option *option)
     return option->value && !option->implied;
 }
 
-static bool store(const struct binding *binding, const char *value, struct buffer *why)
+static bool store(const struct option *option, void *field, const char *value, struct buffer *why)
 {
-    const struct option *option = binding->option;
     if (option->choices && !option->takes_others) {
         int choice = spelling_choose(str_from(value), option->choices, why);
         if (choice < 0)
             return false;
         if (!option->set)
-            *(int *)binding->field = choice;
+            *(int *)field = choice;
         value = option->choices[choice];
     }
-    return !option->set || option->set(binding->field, value, why);
+    return !option->set || option->set(field, value, why);
 }
 
 /* `value` is what was attached to the option, or NULL. */
-static bool apply(struct parse *parse, const struct binding *binding, const char *value)
+static bool apply(struct parse *parse, const struct option *option, const char *value)
 {
-    const struct option *option = binding->option;
     if (value && !option->value) {
         buffer_printf(parse->error, "--%s takes no value", option->name);
         return false;
@@ -217,7 +224,7 @@ static bool apply(struct parse *parse, const struct binding *binding, const char
     array_push(&parse->line->uses, {option, value});
 
     struct buffer why = {0};
-    bool stored = store(binding, value, &why);
+    bool stored = store(option, field_of(parse, option), value, &why);
     if (!stored)
         buffer_printf(parse->error, "--%s=%s: %s", option->name, value, buffer_cstr(&why));
     buffer_deinit(&why);
@@ -232,18 +239,18 @@ static bool is_near_a_name(const struct parse *parse, struct str name)
         MAX_EDITS = 2
     };
     struct nearest nearest = {0};
-    array_for_each(binding, &parse->bindings)
-        nearest_offer(&nearest, name, binding->option->name);
+    array_for_each(each, &parse->options)
+        nearest_offer(&nearest, name, (*each)->name);
     return name.len >= MIN_TYPO && nearest.distance <= (name.len > 5 ? MAX_EDITS : 1);
 }
 
 static bool is_bundle(const struct parse *parse, const char *letters)
 {
     for (const char *letter = letters; *letter; letter++) {
-        const struct binding *binding = find_letter(parse, *letter);
-        if (!binding)
+        const struct option *option = find_letter(parse, *letter);
+        if (!option)
             return false;
-        if (needs_value(binding->option))
+        if (needs_value(option))
             return true;
     }
     return true;
@@ -252,10 +259,10 @@ static bool is_bundle(const struct parse *parse, const char *letters)
 static bool apply_bundle(struct parse *parse, const char *letters)
 {
     for (const char *letter = letters; *letter; letter++) {
-        const struct binding *binding = find_letter(parse, *letter);
-        if (needs_value(binding->option))
-            return apply(parse, binding, letter[1] ? letter + 1 : NULL);
-        if (!apply(parse, binding, NULL))
+        const struct option *option = find_letter(parse, *letter);
+        if (needs_value(option))
+            return apply(parse, option, letter[1] ? letter + 1 : NULL);
+        if (!apply(parse, option, NULL))
             return false;
     }
     return true;
@@ -265,11 +272,10 @@ static void describe_unknown(struct parse *parse, const char *argument, struct s
 {
     struct buffer candidates = {0};
     struct nearest nearest = {0};
-    array_for_each(binding, &parse->bindings) {
-        nearest_offer(&nearest, name, binding->option->name);
-        if (may_be_prefix(parse, name) && spelling_is_prefix(name, binding->option->name))
-            buffer_printf(&candidates, "%s--%s", candidates.len ? " or " : "",
-                          binding->option->name);
+    array_for_each(each, &parse->options) {
+        nearest_offer(&nearest, name, (*each)->name);
+        if (may_be_prefix(parse, name) && spelling_is_prefix(name, (*each)->name))
+            buffer_printf(&candidates, "%s--%s", candidates.len ? " or " : "", (*each)->name);
     }
     if (candidates.len)
         buffer_printf(parse->error, "%s is ambiguous: %s?", argument, buffer_cstr(&candidates));
@@ -291,9 +297,9 @@ static bool parse_option(struct parse *parse, const char *argument)
     const char *equals = strchr(text, '=');
     struct str name = equals ? (struct str){text, (size_t)(equals - text)} : str_from(text);
 
-    const struct binding *binding = find_name(parse, name);
-    if (binding)
-        return apply(parse, binding, equals ? equals + 1 : NULL);
+    const struct option *option = find_name(parse, name);
+    if (option)
+        return apply(parse, option, equals ? equals + 1 : NULL);
     if (has_one_dash && is_bundle(parse, text) && !is_near_a_name(parse, name))
         return apply_bundle(parse, text);
     describe_unknown(parse, argument, name);
@@ -322,14 +328,11 @@ bool options_try_parse(const struct program *program, int argc, char **argv, voi
                        struct command_line *line, struct buffer *error)
 {
     *line = (struct command_line){0};
-    struct parse parse = {program, .line = line, .error = error, .next = argv + 1,
-                          .end = argv + argc};
-    for (const struct option_group *group = program->groups; group->options; group++)
-        bind_group(&parse, group, settings);
-    bind_group(&parse, &(struct option_group){common_options}, (char *)line);
-
+    struct parse parse = {program,        .settings = settings, .line = line,
+                          .error = error, .next = argv + 1,     .end = argv + argc};
+    parse.options = options_of(program);
     bool understood = parse_arguments(&parse);
-    array_deinit(&parse.bindings);
+    array_deinit(&parse.options);
     return understood;
 }
 

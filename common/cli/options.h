@@ -20,8 +20,8 @@ struct option {
     char letter;       /* or 0 */
     bool is_inherited; /* the replaced Perl script has it too, so it wins an ambiguous prefix */
 
-    const char *value;          /* "N" in --nthreads=N; NULL for a flag. "FILE" completes files */
-    const char *implied;        /* the value if no "=VALUE" is given; this makes it optional */
+    const char *value;   /* "N" in --nthreads=N; NULL for a flag. "FILE" completes files */
+    const char *implied; /* the value of a flag, or of an option whose "=VALUE" is optional */
     const char *const *choices; /* the values that are accepted; ends with NULL */
     bool takes_others;          /* the setter, and not `choices`, decides what is accepted */
 
@@ -43,6 +43,7 @@ option_setter option_threads;  /* uint64_t, 1 or more; an absurd number is lower
 option_setter option_number;   /* double, finite and 0 or more */
 
 typedef ARRAY(const char *) text_list;
+typedef ARRAY(const struct option *) option_refs;
 
 /* A table that several programs may share, and where its struct lies in a program's settings. */
 struct option_group {
@@ -101,6 +102,9 @@ void options_parse(const struct program *program, int argc, char **argv, void *s
 /* Parses without printing or exiting. Returns false on a mistake, which `error` describes. */
 bool options_try_parse(const struct program *program, int argc, char **argv, void *settings,
                        struct command_line *line, struct buffer *error);
+
+/* Every option that the program takes. The caller frees the array. */
+option_refs options_of(const struct program *program);
 
 /* Whether the option has one of the names, which are parted by blanks. NULL holds no name. */
 bool option_is_among(const struct option *option, const char *names);

@@ -1,5 +1,7 @@
 #include "common/cli/spelling.h"
 
+#include <sys/param.h>
+
 /* Longer words are compared by their start. */
 #define MAX_WORD 40
 
@@ -24,11 +26,6 @@ bool spelling_is_equal(struct str typed, const char *name)
     return typed.len == strlen(name) && spelling_is_prefix(typed, name);
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, changes and swaps of neighbours count one each. */
 static size_t edit_distance(struct str a, struct str b)
 {
@@ -40,9 +37,10 @@ static size_t edit_distance(struct str a, struct str b)
                 continue;
             }
             size_t change = cost[i - 1][j - 1] + !is_alike(a.data[i - 1], b.data[j - 1]);
-            cost[i][j] = least(change, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+            size_t gap = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            cost[i][j] = MIN(change, gap);
             if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a.len][b.len];

@@ -3,7 +3,6 @@
 #include "common/base/memory.h"
 #include "common/base/pattern.h"
 #include "common/io/lines.h"
-#include "common/io/reader.h"
 
 #define FIRST_LINES 2000
 

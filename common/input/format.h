@@ -11,7 +11,7 @@
 
 #include "common/input/signature.h"
 #include "common/input/sink.h"
-#include "common/io/reader.h"
+#include "common/io/lines.h"
 
 /* How a format of lines is parsed on several threads, each with its own parser and sink. */
 struct parallel_parsing {

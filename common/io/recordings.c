@@ -12,13 +12,11 @@ const char binary_gzip_kind[] = "a compressed profile";
 const char perf_recording_kind[] = "a perf recording";
 static const char compressed_kind[] = "a compressed file, which may hold a recording";
 
-#define MAGIC(bytes)                                                                               \
-    {                                                                                              \
-        bytes, sizeof(bytes) - 1                                                                   \
-    }
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
 static const struct {
-    struct str magic;
+    const char *magic;
+    size_t len;
     const char *kind;
 } magics[] = {
     {MAGIC("PERFILE2"), perf_recording_kind},
@@ -55,7 +53,7 @@ static const char *kind_by_content(const char *path)
     gzclose(file);
 
     for (size_t i = 0; i < COUNT_OF(magics); i++) {
-        if (str_starts_with(start, magics[i].magic))
+        if (str_starts_with(start, (struct str){magics[i].magic, magics[i].len}))
             return magics[i].kind;
     }
     return is_gzip && start.len && !str_all(start, is_text) ? binary_gzip_kind : NULL;

@@ -47,6 +47,13 @@ enum status source_check(struct source *source)
     return STATUS_FAILED;
 }
 
+void require_readable(const char *flag, const char *path)
+{
+    if (path && access(path, R_OK) != 0)
+        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
+             flag);
+}
+
 static void fail_to_read(struct source *source, int error)
 {
     source->state = SOURCE_FAILED;

@@ -67,6 +67,9 @@ static inline bool source_has_failed(const struct source *source)
     return source->state > SOURCE_DAMAGED;
 }
 
+/* Exits unless the path, which is the value of `flag`, is NULL or can be read. */
+void require_readable(const char *flag, const char *path);
+
 /* Exits if the source has failed. If it is damaged, prints how and returns STATUS_FAILED. */
 enum status source_check(struct source *source);
 

@@ -1,11 +1,11 @@
 #include "render/perf_to_svg/request.h"
 
-#include <errno.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/io/recordings.h"
+#include "common/io/source.h"
 #include "render/perf_to_svg/launch.h"
 
 #define SEE_HELP " (see perf-to-svg --help)"
@@ -127,13 +127,6 @@ static const struct program program = {
                      "--mmap-pages (for -m), and it sets -g and -k itself; for the others, run "
                      "perf record and then perf-to-svg DATA SVG",
 };
-
-static void require_readable(const char *flag, const char *path)
-{
-    if (path && access(path, R_OK) != 0)
-        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
-             flag);
-}
 
 /* The collapser would find these mistakes too, but only after the recording. */
 static void check_folding(const struct request *request)

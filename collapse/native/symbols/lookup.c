@@ -16,13 +16,6 @@
 #define MAX_BUILD_ID 20
 #define READ_SIZE ((size_t)256 << 10)
 
-static void require_readable(const char *flag, const char *path)
-{
-    if (path && access(path, R_OK) != 0)
-        fail(STATUS_FAILED, "cannot read %s: %s; check the path after %s", path, strerror(errno),
-             flag);
-}
-
 void symbol_search_prepare(const struct symbol_search *search)
 {
     require_readable("--symfs", search->root);
