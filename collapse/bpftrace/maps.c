@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-/* A map that is never cleared seems to shrink once: when a process exits, and its names are lost.
- */
+/* A map that is never cleared may shrink once, when a process exits and its names are lost. */
 #define MAX_SHRUNK_PRINTS 1
 
 static const struct note_kind odd_value = {"stack",

@@ -49,8 +49,7 @@ struct tracer_map *map_set_get(struct map_set *maps, struct str name);
 /* Ends the print whose samples are in `current`, if there are any. */
 void map_set_end_print(struct map_set *maps, struct tracer_map *map);
 
-/* Call before adding an entry. Values are printed in rising order, so a lower one starts a print.
- */
+/* Call before adding an entry. Values rise within a print, so a lower one starts a new print. */
 static inline void map_set_see_value(struct map_set *maps, struct tracer_map *map, weight_t value)
 {
     if (map->current.count && value < array_last(&map->current).weight)

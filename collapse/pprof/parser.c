@@ -230,8 +230,7 @@ static void note_all_zero(struct parser *parser, struct str type)
                  *others ? "; --sample-index folds one of the types with values:" : "", others);
 }
 
-/* The sink refuses units that do not convert. But two types may share a unit, as cpu and wall do.
- */
+/* The sink refuses units that do not convert. But two types may share a unit. */
 static void note_other_type(struct parser *parser, struct str type)
 {
     if (!parser->first_type.len)

@@ -85,8 +85,7 @@ static void fold(struct dump *dump, struct dumped_thread *thread)
     sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
 }
 
-/* False for a pending heading with no stack, and for the one frame that a debugger shows at a stop.
- */
+/* False for a heading that starts no stack, and for the one frame that is shown at a stop. */
 static bool is_backtrace(const struct dumped_thread *thread, bool is_selection)
 {
     if (thread->dialect == PENDING)

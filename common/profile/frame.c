@@ -174,8 +174,7 @@ struct frame frame_parse_place(struct str text)
     return frame;
 }
 
-/* A quick test, which most names fail: a mark or a module has a "[", and a line or address is last.
- */
+/* Most names fail this test. A mark or a module has a "[", and a line or an address is last. */
 static bool may_have_parts(struct str text)
 {
     char last = str_last(text);

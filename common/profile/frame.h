@@ -36,8 +36,7 @@ struct frame {
 /* Also finds the source in V8's "f /srv/app.js:12:7" and in py-spy's "f (app.py:12)". */
 struct frame frame_parse(struct str text);
 
-/* Adds the frame's text. It is that of stackcollapse-perf.pl for any frame that the script writes.
- */
+/* Adds the frame's text. For any frame that stackcollapse-perf.pl writes, it is the same text. */
 void frame_print(struct buffer *out, const struct frame *frame);
 
 /*

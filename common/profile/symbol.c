@@ -201,8 +201,7 @@ static bool starts_go_arguments(struct str rest)
     return str_starts_with(rest, STR("[go.shape.")) || str_starts_with(rest, STR("[...]"));
 }
 
-/* The end of the arguments that start at `at`. It is `at` if none do, and STR_NOWHERE if unclosed.
- */
+/* The end of the arguments that start at `at`: `at` if none do, STR_NOWHERE if unclosed. */
 static size_t past_generic_arguments(struct str symbol, size_t at, bool follows_operator)
 {
     struct str rest = str_skip(symbol, at);

@@ -84,7 +84,7 @@ stack_id collector_place(struct call_collector *collector, stack_id path, stack_
 /* Under --no_irq: whether the kernel begins, handles or ends interrupts with this function. */
 bool collector_is_interrupt(struct call_collector *collector, name_id function);
 
-/* Counts the outermost call of an interrupt that --no_irq leaves out. */
+/* The note for the outermost call of each interrupt that --no_irq leaves out. */
 extern const struct note_kind interrupt_left_out;
 
 /* Under --timestamps, takes each entry, leaf and exit of a task, before collector_measure(). */

@@ -29,6 +29,6 @@ void exits_add(struct exit_stack *exits, struct call_collector *collector,
 
 /*
  * Puts the calls that still wait for a caller under [unknown]. The next exit at a lesser depth may
- * be that caller after all, so their time is still taken off its own, and none counts twice.
+ * still be their caller, so their time is taken off its self time, lest it count twice.
  */
 void exits_abandon(struct exit_stack *exits, struct call_collector *collector);

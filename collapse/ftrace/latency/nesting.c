@@ -1,6 +1,6 @@
 #include "collapse/ftrace/latency/nesting.h"
 
-/* Interrupts nest no deeper. */
+/* Each gap may be an interrupt, and interrupts nest at most this deep. */
 #define MAX_GAPS 4
 
 static const struct note_kind never_ended = {"call", "with no exit, given no self time"};
@@ -111,7 +111,7 @@ static stack_id unknown_path(struct call_collector *collector, const struct call
     return sink_push(collector->sink, collector_root(collector, outermost), collector->unknown);
 }
 
-/* Gives the calls that the innermost gap has held their callers. */
+/* Closes the innermost gap. Its held calls go under the open call, or else under [unknown]. */
 static void close_gap(struct nesting *nesting, struct call_collector *collector, bool was_interrupt)
 {
     struct depth_gap gap = nesting->gaps.items[--nesting->gaps.count];

@@ -32,7 +32,7 @@ struct depth_gap {
     struct held_calls held; /* their paths start at the collector's `unplaced` */
 };
 
-/* Whether a task's outermost callers are in the trace, since its start or the last loss. */
+/* Whether the trace has shown a task's outermost call, since its start or the last loss. */
 enum outer_calls {
     OUTER_UNKNOWN,
     OUTER_LOST, /* its first call was deeper than an interrupt explains */

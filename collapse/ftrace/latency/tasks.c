@@ -1,6 +1,6 @@
 #include "collapse/ftrace/latency/tasks.h"
 
-/* So few tasks are not worth a sweep. */
+/* sweep() waits until there are at least this many tasks. */
 #define MIN_TO_SWEEP 1024
 
 /* Of the exits that lie ahead, this many are enough to tell tasks apart. */
@@ -10,7 +10,7 @@
 #define EVENTS_FOR_EXITS 4096
 #define EVENTS_FOR_WAKEUPS 32768
 
-/* Among more tasks than this in the very same calls, no choice is made. */
+/* If more tasks than this match the exits, none is chosen. */
 #define MAX_CANDIDATES 16
 
 /* The exits by which a CPU's task leaves the calls that it is in now, innermost first. */
@@ -77,7 +77,7 @@ struct graph_task *tasks_look_up(struct graph_tasks *tasks, struct task_key key)
     return find_or_add(tasks, key);
 }
 
-/* Returns how many events it has read. */
+/* Gathers the next exits of the first event's CPU. Returns how many events it has read. */
 static size_t read_next_exits(const struct trace_event *events, size_t count,
                               struct next_exits *next)
 {

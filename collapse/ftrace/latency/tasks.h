@@ -9,8 +9,8 @@
 #include "common/base/memo.h"
 
 /*
- * Two instances trace one pid apart, so its scope is the instance. Each CPU has an idle task of its
- * own, and perhaps a task with NO_PID that no banner has named; their scope is the ring.
+ * Two instances may trace the same pid, so a pid's scope is its instance. Each CPU has an idle task
+ * of its own, and perhaps a task with NO_PID that no banner has named; their scope is the ring.
  */
 struct task_key {
     uint32_t pid;

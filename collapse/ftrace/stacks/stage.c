@@ -4,7 +4,7 @@
 
 #define DEFAULT_PAGE_KIB 4
 
-/* A task, a softirq, an interrupt and an NMI nest four deep. Older tracepoints have no stack. */
+/* A task, a softirq, an interrupt and an NMI nest four deep, so an older hit will get no stack. */
 #define MAX_PENDING 8
 
 enum stack_kind {
@@ -14,7 +14,7 @@ enum stack_kind {
 };
 
 /* One hit of a tracepoint, gathered from up to three events. Any of them may be missing. */
-struct hit {
+struct tracepoint_hit {
     uint64_t line; /* of its first stack, or else of its tracepoint */
     int64_t time;  /* of its first event */
 
@@ -32,7 +32,7 @@ struct hit {
 
 /* The hits of one ring that may get another stack, oldest first. */
 struct pending_hits {
-    struct hit hits[MAX_PENDING];
+    struct tracepoint_hit hits[MAX_PENDING];
     size_t count;
     uint32_t pid; /* of the task that they all belong to */
 };
@@ -99,7 +99,8 @@ static name_id name_page_type(struct sink *sink, uint64_t migrate_type, struct s
 
 /* Gives the hit its root frames and its weight. Returns why it is left out, or NULL. */
 static const struct note_kind *read_tracepoint(struct stack_stage *stage,
-                                               const struct tracepoint *point, struct hit *hit)
+                                               const struct tracepoint *point,
+                                               struct tracepoint_hit *hit)
 {
     const struct tracecmd_settings *settings = stage->settings;
     struct sink *sink = stage->base.sink;
@@ -136,13 +137,13 @@ static const struct note_kind *read_tracepoint(struct stack_stage *stage,
 }
 
 /* The kernel's stack on top of the user's. */
-static stack_id join_stacks(struct stack_stage *stage, const struct hit *hit)
+static stack_id join_stacks(struct stack_stage *stage, const struct tracepoint_hit *hit)
 {
     return trace_graft(stage->base.sink, hit->stacks[USER_STACK], hit->stacks[KERNEL_STACK],
                        &stage->path);
 }
 
-static void add_sample(struct stack_stage *stage, const struct hit *hit)
+static void add_sample(struct stack_stage *stage, const struct tracepoint_hit *hit)
 {
     struct sink *sink = stage->base.sink;
     stack_id root = hit->root;
@@ -161,7 +162,7 @@ static void add_sample(struct stack_stage *stage, const struct hit *hit)
 }
 
 /* Adds a complete hit to the sink or the queue, or notes why it is left out. */
-static void fold(struct stack_stage *stage, const struct hit *hit)
+static void fold(struct stack_stage *stage, const struct tracepoint_hit *hit)
 {
     if (hit->queued != NOT_QUEUED) {
         sched_queue_set_stack(stage->queue, hit->queued, join_stacks(stage, hit));
@@ -187,15 +188,17 @@ static void fold_all(struct stack_stage *stage, struct pending_hits *pending)
         fold_newest(stage, pending);
 }
 
-static struct hit *start_hit(struct stack_stage *stage, struct pending_hits *pending,
-                             const struct trace_event *event)
+static struct tracepoint_hit *start_hit(struct stack_stage *stage, struct pending_hits *pending,
+                                        const struct trace_event *event)
 {
     if (pending->count == MAX_PENDING) {
         fold(stage, &pending->hits[0]);
-        memmove(&pending->hits[0], &pending->hits[1], --pending->count * sizeof(struct hit));
+        memmove(&pending->hits[0], &pending->hits[1],
+                --pending->count * sizeof(struct tracepoint_hit));
     }
-    struct hit *hit = &pending->hits[pending->count++];
-    *hit = (struct hit){.line = event->line, .time = trace_time(event), .weight = WEIGHT_ONE};
+    struct tracepoint_hit *hit = &pending->hits[pending->count++];
+    *hit = (struct tracepoint_hit){
+        .line = event->line, .time = trace_time(event), .weight = WEIGHT_ONE};
     return hit;
 }
 
@@ -206,8 +209,8 @@ static struct pending_hits *find_ring(struct stack_stage *stage, ring_id ring)
 }
 
 /*
- * A hit is recorded with preemption off, so none lasts over a change of task. Under
- * function_graph, a tracepoint may name no task although its stack does.
+ * A hit is recorded with preemption off, so a change of task completes the ring's hits. Under
+ * function_graph, a tracepoint may name no task although its stack does, which is no change.
  */
 static struct pending_hits *find_pending(struct stack_stage *stage, struct trace_origin origin)
 {
@@ -221,7 +224,7 @@ static struct pending_hits *find_pending(struct stack_stage *stage, struct trace
 static void take_tracepoint(struct stack_stage *stage, const struct trace_event *event)
 {
     stage->has_tracepoints = true;
-    struct hit *hit = start_hit(stage, find_pending(stage, event->origin), event);
+    struct tracepoint_hit *hit = start_hit(stage, find_pending(stage, event->origin), event);
     if (stage->queue) {
         hit->queued = sched_queue_add(stage->queue, event);
         hit->left_out = event->point->sched.kind == TASK_OTHER ? &no_switch : NULL;
@@ -231,14 +234,14 @@ static void take_tracepoint(struct stack_stage *stage, const struct trace_event 
 }
 
 /* The newest hit that lacks this kind of stack. If there is none, its tracepoint was lost. */
-static struct hit *find_hit(struct stack_stage *stage, struct pending_hits *pending,
-                            const struct trace_event *event, enum stack_kind kind)
+static struct tracepoint_hit *find_hit(struct stack_stage *stage, struct pending_hits *pending,
+                                       const struct trace_event *event, enum stack_kind kind)
 {
     while (pending->count && pending->hits[pending->count - 1].has_stack[kind])
         fold_newest(stage, pending); /* its user stack never came */
     if (pending->count)
         return &pending->hits[pending->count - 1];
-    struct hit *hit = start_hit(stage, pending, event);
+    struct tracepoint_hit *hit = start_hit(stage, pending, event);
     if (stage->queue)
         hit->left_out = &no_switch;
     else if (tracecmd_needs_event(stage->settings))
@@ -260,7 +263,7 @@ static void take_stack(struct stack_stage *stage, const struct trace_event *even
         trace_note(stage->base.sink, &no_task, event->line);
 
     struct pending_hits *pending = find_pending(stage, event->origin);
-    struct hit *hit = find_hit(stage, pending, event, kind);
+    struct tracepoint_hit *hit = find_hit(stage, pending, event, kind);
     if (!hit->has_stack[KERNEL_STACK])
         hit->line = event->line;
     hit->task = event->origin.task;
