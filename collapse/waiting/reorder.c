@@ -48,8 +48,16 @@ void reorder_take(struct reorder *reorder, const struct task_event *event, struc
         reorder->extent.end = event->time;
     if (!reorder->extent.start)
         reorder->extent.start = event->time;
-    array_push(&reorder->held,
-               {is_delayed ? event->time - 1 : reorder->extent.end, reorder->arrivals++, *event});
+    if (reorder->is_bypassed && !reorder->has_disorder) {
+        reorder->passed = reorder->extent.end;
+        waiting_take(waiting, event);
+        return;
+    }
+    array_reserve(&reorder->held, reorder->held.count + 1);
+    struct held_event *held = &reorder->held.items[reorder->held.count++];
+    held->key = is_delayed ? event->time - 1 : reorder->extent.end;
+    held->arrival = reorder->arrivals++;
+    held->event = *event;
 
     if (reorder->held.count >= (reorder->has_disorder ? LARGE_WINDOW : SMALL_WINDOW))
         pass_on(reorder, reorder->held.count / 2, waiting);

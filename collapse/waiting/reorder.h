@@ -23,6 +23,9 @@ struct reorder {
     struct interval extent; /* the first time and the latest; 0 until an event has one */
     int64_t passed;         /* the key of the last event that was passed on */
     bool has_disorder;
+
+    /* Holds nothing back. For a source that gives warning of late events, by clearing this. */
+    bool is_bypassed;
 };
 
 void reorder_deinit(struct reorder *reorder);

@@ -41,6 +41,7 @@ static struct followed_thread *add_thread(struct threads *threads, struct follow
 {
     bool is_new;
     *memo_get(&threads->latest, KEY_OF(thread.tid), &is_new) = (uint32_t)threads->list.count;
+    threads->recent[thread.tid % RECENT_TIDS] = (uint32_t)threads->list.count;
     array_push(&threads->list, thread);
     return &array_last(&threads->list);
 }
@@ -48,8 +49,14 @@ static struct followed_thread *add_thread(struct threads *threads, struct follow
 /* NULL if no event has told of such a thread. */
 static struct followed_thread *find_thread(struct threads *threads, uint32_t tid)
 {
-    const uint32_t *index = memo_find(&threads->latest, KEY_OF(tid));
-    return index ? &threads->list.items[*index] : NULL;
+    uint32_t *guess = &threads->recent[tid % RECENT_TIDS];
+    if (*guess >= threads->list.count || threads->list.items[*guess].tid != tid) {
+        const uint32_t *index = memo_find(&threads->latest, KEY_OF(tid));
+        if (!index)
+            return NULL;
+        *guess = *index;
+    }
+    return &threads->list.items[*guess];
 }
 
 static void move(struct followed_thread *thread, enum thread_place place, int64_t time)

@@ -41,6 +41,8 @@ struct followed_thread {
     int64_t first_stack_time; /* when /proc gave first_wait its stack */
 };
 
+#define RECENT_TIDS 256
+
 struct threads {
     struct waits waits;
     struct shares shares;
@@ -52,7 +54,8 @@ struct threads {
     int64_t end;
     uint64_t losses;
 
-    MEMO(uint32_t) latest; /* by an id, the index of the thread that has it now */
+    uint32_t recent[RECENT_TIDS]; /* by the low bits of an id, a guess at what `latest` holds */
+    MEMO(uint32_t) latest;        /* by an id, the index of the thread that has it now */
     ARRAY(struct followed_thread) list;
 
     struct location at; /* of the event at hand */

@@ -16,20 +16,6 @@ void waits_deinit(struct waits *waits)
     array_deinit(&waits->frames);
 }
 
-/* A span stops at a range's last ns, so that --time=1,2 holds one second of waiting. */
-bool waits_take_counted(const struct waits *waits, struct interval *rest, struct interval *part)
-{
-    *part = waits->times.intervals.count ? (struct interval){rest->end, rest->end} : *rest;
-    array_for_each(range, &waits->times.intervals) {
-        int64_t start = rest->start > range->start ? rest->start : range->start;
-        int64_t end = rest->end < range->end ? rest->end : range->end - 1;
-        if (start < end && start < part->start)
-            *part = (struct interval){start, end};
-    }
-    rest->start = part->end;
-    return part->start < part->end;
-}
-
 bool waits_stack_has(struct waits *waits, stack_id stack, struct str function)
 {
     sink_stack_names(waits->sink, stack, &waits->frames);

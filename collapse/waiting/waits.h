@@ -32,8 +32,23 @@ struct waits {
 void waits_init(struct waits *waits, struct sink *sink);
 void waits_deinit(struct waits *waits);
 
-/* Takes the next part that counts off the start of `rest`. False if there is none. */
-bool waits_take_counted(const struct waits *waits, struct interval *rest, struct interval *part);
+/*
+ * Takes the next part that counts off the start of `rest`. False if there is none. A part stops at
+ * a range's last ns, so that --time=1,2 holds one second of waiting.
+ */
+static inline bool waits_take_counted(const struct waits *waits, struct interval *rest,
+                                      struct interval *part)
+{
+    *part = waits->times.intervals.count ? (struct interval){rest->end, rest->end} : *rest;
+    array_for_each(range, &waits->times.intervals) {
+        int64_t start = rest->start > range->start ? rest->start : range->start;
+        int64_t end = rest->end < range->end ? rest->end : range->end - 1;
+        if (start < end && start < part->start)
+            *part = (struct interval){start, end};
+    }
+    rest->start = part->end;
+    return part->start < part->end;
+}
 
 bool waits_stack_has(struct waits *waits, stack_id stack, struct str function);
 

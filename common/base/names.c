@@ -9,11 +9,19 @@ void names_deinit(struct names *names)
     arena_deinit(&names->arena);
 }
 
+/* Many keys are 32-bit ids, for which a call of memcmp() would take as long as the search. */
+static inline bool is_same_key(struct str a, struct str b)
+{
+    if (a.len == sizeof(uint32_t) && b.len == sizeof(uint32_t))
+        return memcmp(a.data, b.data, sizeof(uint32_t)) == 0;
+    return str_equal(a, b);
+}
+
 static inline name_id search(const struct names *names, struct probe *probe, struct str text)
 {
     name_id id;
     while (probe_next(probe, &id)) {
-        if (str_equal(names_text(names, id), text))
+        if (is_same_key(names_text(names, id), text))
             return id;
     }
     return NO_NAME;

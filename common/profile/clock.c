@@ -5,16 +5,21 @@
 
 bool time_take_seconds(struct str *text, int64_t *time)
 {
-    uint64_t seconds;
-    if (!str_to_u64(str_take_while(text, is_digit), &seconds) || seconds > MAX_SECONDS)
+    struct str rest = *text;
+    int64_t seconds = 0;
+    for (; is_digit(str_first(rest)) && seconds <= MAX_SECONDS; rest.data++, rest.len--)
+        seconds = 10 * seconds + (*rest.data - '0');
+    if (rest.len == text->len || seconds > MAX_SECONDS)
         return false;
     static const int64_t units[DECIMALS] = {100000000, 10000000, 1000000, 100000, 10000,
                                             1000,      100,      10,      1};
-    struct str digits = str_eat_prefix(text, STR(".")) ? str_take_while(text, is_digit) : STR("");
     int64_t fraction = 0;
-    for (size_t i = 0; i < digits.len && i < DECIMALS; i++)
-        fraction += (digits.data[i] - '0') * units[i];
-    *time = (int64_t)seconds * NS_PER_SECOND + fraction;
+    if (str_eat_prefix(&rest, STR("."))) {
+        for (size_t i = 0; is_digit(str_first(rest)); i++, rest.data++, rest.len--)
+            fraction += i < DECIMALS ? (*rest.data - '0') * units[i] : 0;
+    }
+    *text = rest;
+    *time = seconds * NS_PER_SECOND + fraction;
     return true;
 }
 

@@ -202,8 +202,7 @@ static struct frame_span name_site(struct frames *frames, const struct site *sit
     return *span;
 }
 
-/* Returns whether a JIT may put other code at the address later. */
-static bool push_address(struct frames *frames, const struct chain_part *part, size_t index,
+static void push_address(struct frames *frames, const struct chain_part *part, size_t index,
                          struct growing_stack *stack)
 {
     const struct sample_settings *settings = frames->naming->settings;
@@ -221,17 +220,15 @@ static bool push_address(struct frames *frames, const struct chain_part *part, s
         stack->id = sink_push(frames->naming->sink,
                               frame->traits.is_skip_point ? EMPTY_STACK : stack->id, frame->name);
     }
-    return site.at.module && module_changes(site.at.module);
+    stack->may_change |= site.at.module && module_changes(site.at.module);
 }
 
-/* Pushes all addresses but the innermost. Returns whether a JIT may change any of them. */
-static bool resolve_callers(struct frames *frames, const struct chain_part *part,
+/* Pushes all addresses but the innermost. */
+static void resolve_callers(struct frames *frames, const struct chain_part *part,
                             struct growing_stack *stack)
 {
-    bool may_change = false;
     for (size_t i = word_count(part->addresses) - 1; i > 0; i--)
-        may_change |= push_address(frames, part, i, stack);
-    return may_change;
+        push_address(frames, part, i, stack);
 }
 
 static void look_up_callers(struct frames *frames, const struct chain_part *part,
@@ -248,9 +245,14 @@ static void look_up_callers(struct frames *frames, const struct chain_part *part
     if (known->stack != EMPTY_STACK) {
         stack->id = known->stack;
         stack->is_cut = known->is_cut;
-    } else if (!resolve_callers(frames, part, stack)) {
-        *known = (struct known_callers){stack->id, stack->is_cut};
+        return;
     }
+    bool may_outer_change = stack->may_change;
+    stack->may_change = false;
+    resolve_callers(frames, part, stack);
+    if (!stack->may_change)
+        *known = (struct known_callers){stack->id, stack->is_cut};
+    stack->may_change |= may_outer_change;
 }
 
 void frames_push_chain(struct frames *frames, const struct callchain *chain,

@@ -26,7 +26,8 @@ struct growing_stack {
     stack_id id;
     struct frame_traits leaf;
     bool in_java;
-    bool is_cut; /* --skip-after has dropped the root and the outer frames */
+    bool is_cut;     /* --skip-after has dropped the root and the outer frames */
+    bool may_change; /* a JIT may later put other code at one of its addresses */
 };
 
 /* The stack to which a list of callers has led. */

@@ -9,6 +9,8 @@
 /* Of sched_switch's prev_state. Higher bits say only that the task was preempted. */
 #define SLEEPING_STATES 0xff
 
+#define MAX_KNOWN_WAIT_BYTES ((size_t)4 << 20)
+
 const struct perf_advice resolver_advice = {
     .waiting = {.switches = "record with `" PERF_RECORD_FOR_WAITS "`",
                 .stacks = PERF_ADVICE_ON_STACKS,
@@ -24,10 +26,12 @@ void resolver_init(struct resolver *resolver, struct perf_stage *stage,
                    const struct metadata *metadata, const struct symbol_search *search,
                    const struct time_list *times)
 {
-    *resolver = (struct resolver){stage, metadata, times, .chain.machine = &resolver->machine};
+    *resolver = (struct resolver){stage, metadata, times, .chain.machine = &resolver->machine,
+                                  .waits.keys.max_bytes = MAX_KNOWN_WAIT_BYTES};
     machine_init(&resolver->machine, search, &metadata->system);
     frames_init(&resolver->frames, &resolver->machine, &stage->naming);
     if (stage->waiting) {
+        stage->reorder.is_bypassed = true; /* until a sample has a cookie */
         waiting_expect_lifetimes(stage->waiting);
         waiting_limit_times(stage->waiting, times);
     }
@@ -36,6 +40,8 @@ void resolver_init(struct resolver *resolver, struct perf_stage *stage,
 void resolver_deinit(struct resolver *resolver)
 {
     memo_deinit(&resolver->counter_values);
+    memo_deinit(&resolver->waits);
+    buffer_deinit(&resolver->key);
     array_deinit(&resolver->events);
     frames_deinit(&resolver->frames);
     callchain_deinit(&resolver->chain);
@@ -126,7 +132,8 @@ static struct growing_stack push_chain(struct resolver *resolver,
     return stack;
 }
 
-static void find_stack(struct resolver *resolver, const struct sample_record *recorded,
+/* Returns whether the same addresses will always give this stack. */
+static bool find_stack(struct resolver *resolver, const struct sample_record *recorded,
                        const struct machine_thread *thread, struct perf_sample *sample)
 {
     const struct recorded_event *event = &resolver->metadata->events.items[recorded->event];
@@ -138,6 +145,37 @@ static void find_stack(struct resolver *resolver, const struct sample_record *re
     sample->stack = stack.id;
     sample->leaf = stack.leaf;
     sample->cookie = stack.is_cut ? 0 : recorded->cookie;
+    return !stack.may_change && resolver->chain.parts.count;
+}
+
+/* For a sample of the scheduler whose chain is all that decides its stack. */
+static void find_wait_stack(struct resolver *resolver, const struct sample_record *recorded,
+                            const struct machine_thread *thread, struct perf_sample *sample)
+{
+    uint32_t context[] = {sample->task.root, machine_maps(&resolver->machine, thread)->generation,
+                          resolver->machine.kernel.generation};
+    buffer_set(&resolver->key, KEY_OF(context));
+    buffer_add(&resolver->key, recorded->chain);
+    bool is_new;
+    struct known_wait *known = memo_get(&resolver->waits, buffer_str(&resolver->key), &is_new);
+
+    struct chain_counts *counts = &resolver->chain.counts;
+    if (known->stack != EMPTY_STACK) {
+        sample->stack = known->stack;
+        counts->by_frame_pointer += known->by_frame_pointer;
+        counts->without_callers += known->without_callers;
+        return;
+    }
+    struct chain_counts before = *counts;
+    if (find_stack(resolver, recorded, thread, sample))
+        *known = (struct known_wait){sample->stack,
+                                     (uint32_t)(counts->by_frame_pointer - before.by_frame_pointer),
+                                     (uint32_t)(counts->without_callers - before.without_callers)};
+}
+
+static bool has_chain_alone(const struct sample_record *sample)
+{
+    return sample->has_chain && !sample->cookie && !sample->calls.len && !sample->user.abi;
 }
 
 /* `index` is the metadata's event, and is the record's own unless the record has readings. */
@@ -156,10 +194,13 @@ static void add_sample(struct resolver *resolver, const struct record *record,
         .has_time = record->time != 0,
         .period = period ? period : 1,
     };
-    if (perf_stage_needs_stack(stage, event->id))
+    enum task_event_kind role = perf_event_at(&stage->events, event->id)->role;
+    bool is_of_scheduler = role == TASK_LEAVING || role == TASK_SWITCH || role == TASK_WAKING;
+    if (is_of_scheduler && has_chain_alone(&record->sample))
+        find_wait_stack(resolver, &record->sample, thread, &sample);
+    else if (perf_stage_needs_stack(stage, event->id))
         find_stack(resolver, &record->sample, thread, &sample);
 
-    enum task_event_kind role = perf_event_at(&stage->events, event->id)->role;
     if (role == TASK_SAMPLED && attributes->freq && attributes->sample_freq)
         sample.length = NS_PER_SECOND / attributes->sample_freq;
     if (task_event_has_fields(role))

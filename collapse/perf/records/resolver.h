@@ -34,15 +34,24 @@ struct resolved_event {
     struct tracepoint_field other_pid;
 };
 
+/* The stack to which a wait's call chain has led. Threads wait in few places, again and again. */
+struct known_wait {
+    stack_id stack;            /* EMPTY_STACK if the chain has to be resolved each time */
+    uint32_t by_frame_pointer; /* what it adds to the chain_counts of the same names */
+    uint32_t without_callers;
+};
+
 struct resolver {
     struct perf_stage *stage;
     const struct metadata *metadata;
     const struct time_list *times;
 
     struct machine machine;
-    struct callchain chain; /* has the addresses of the latest sample whose stack was needed */
+    struct callchain chain;
     struct frames frames;
     ARRAY(struct resolved_event) events;
+    MEMO(struct known_wait) waits; /* by the task, its maps and the chain */
+    struct buffer key;
     MEMO(uint64_t) counter_values; /* by a counter's id and a thread */
 
     uint64_t lost_in_buffers;

@@ -54,17 +54,6 @@ event_id perf_stage_event(struct perf_stage *stage, struct str name)
     return id;
 }
 
-stack_id perf_stage_root(struct perf_stage *stage, name_id task)
-{
-    if (task == NO_NAME)
-        return EMPTY_STACK;
-    array_extend(&stage->roots, task + 1);
-    stack_id *root = &stage->roots.items[task];
-    if (*root == EMPTY_STACK)
-        *root = sink_push(stage->sink, EMPTY_STACK, task);
-    return *root;
-}
-
 static void add_to_sink(struct perf_stage *stage, const struct perf_sample *sample)
 {
     weight_t weight = weight_of(stage->settings->counts_samples ? 1 : sample->period);
@@ -139,6 +128,7 @@ void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *s
     stage->has_dates |= time_is_date(sample->time); /* perf record -k realtime */
     tally_add(&event->samples, 1, sample->at);
     if (sample->cookie && event->needs_stack) {
+        stage->reorder.is_bypassed = false;
         deferred_add_sample(&stage->deferred, sample);
         weigh_joined(stage);
     } else {

@@ -68,7 +68,16 @@ static inline bool perf_stage_needs_stack(const struct perf_stage *stage, event_
 }
 
 /* The root of the stacks of a task that naming_task() has named. NO_NAME gives EMPTY_STACK. */
-stack_id perf_stage_root(struct perf_stage *stage, name_id task);
+static inline stack_id perf_stage_root(struct perf_stage *stage, name_id task)
+{
+    if (task == NO_NAME)
+        return EMPTY_STACK;
+    array_extend(&stage->roots, task + 1);
+    stack_id *root = &stage->roots.items[task];
+    if (*root == EMPTY_STACK)
+        *root = sink_push(stage->sink, EMPTY_STACK, task);
+    return *root;
+}
 
 void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *sample);
 void perf_stage_add_chain(struct perf_stage *stage, const struct deferred_chain *chain);

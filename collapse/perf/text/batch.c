@@ -22,13 +22,20 @@ event_id text_batch_event(struct text_batch *batch, struct str name)
     return (event_id)(event - batch->events.values.items);
 }
 
+struct parsed_record *text_batch_extend(struct text_batch *batch)
+{
+    array_reserve(&batch->records, batch->records.count + 1);
+    return &batch->records.items[batch->records.count++];
+}
+
 void text_batch_add(struct text_batch *batch, const struct parsed_record *record,
                     const name_list *frames)
 {
-    array_push(&batch->records, *record);
-    if (!frames || !frames->count)
+    struct parsed_record *added = text_batch_extend(batch);
+    *added = *record;
+    added->frame_count = (uint32_t)frames->count;
+    if (!frames->count)
         return;
-    array_last(&batch->records).frame_count = (uint32_t)frames->count;
     array_reserve(&batch->frames, batch->frames.count + frames->count);
     memcpy(batch->frames.items + batch->frames.count, frames->items,
            frames->count * sizeof *frames->items);

@@ -50,6 +50,9 @@ void text_batch_deinit(struct text_batch *batch);
 /* The index of the event with this name. */
 event_id text_batch_event(struct text_batch *batch, struct str name);
 
+/* Adds a record with no frames, which the caller must fill at once. */
+struct parsed_record *text_batch_extend(struct text_batch *batch);
+
 void text_batch_add(struct text_batch *batch, const struct parsed_record *record,
                     const name_list *frames);
 

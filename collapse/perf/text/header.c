@@ -307,7 +307,10 @@ void header_name_task(known_tasks *known, struct naming *naming, struct str line
                                    in_copy(ids->tid, line, copy)};
 }
 
-/* The first colon ends the time. A task whose comm has a colon is therefore never found. */
+/*
+ * The first colon ends the time. A task whose comm has a colon is therefore never found. Two of
+ * three headers may be switches, which have no period and no event.
+ */
 bool header_parse_known(known_tasks *known, struct str line, struct sample_header *header)
 {
     size_t colon = str_find_byte(line, ':');
@@ -323,7 +326,9 @@ bool header_parse_known(known_tasks *known, struct str line, struct sample_heade
     header->task = *task;
     header->time = str_slice(line, columns.len, colon);
     header->period = header->event = STR("");
-    parse_after_time(line, colon + 1, header);
+    header->payload = str_skip(line, colon + 1);
+    if (!str_starts_with(str_skip(header->payload, 1), STR("PERF_RECORD_SWITCH ")))
+        parse_after_time(line, colon + 1, header);
     return true;
 }
 

@@ -172,11 +172,8 @@ static void take_side_band(struct parser *parser, const struct sample_header *he
 {
     if (str_starts_with(text, STR("LOST")))
         sink_note(parser->sink, &lost);
-    if (parser->weighs_waits) {
-        struct parsed_record record;
-        task_event_parse(&parser->naming, header, text, &record);
-        text_batch_add(&parser->batch, &record, NULL);
-    }
+    if (parser->weighs_waits)
+        task_event_parse(&parser->naming, header, text, text_batch_extend(&parser->batch));
 }
 
 static void take_header(struct parser *parser, const struct sample_header *header)

@@ -45,19 +45,20 @@ static void parse_listed_thread(struct naming *naming, const struct sample_heade
     record->task = name_task(naming, header, task);
 }
 
-/* "SWITCH OUT preempt", "SWITCH_CPU_WIDE IN  prev pid/tid: 0/0" */
+/* What follows "SWITCH": " OUT preempt", "_CPU_WIDE IN  prev pid/tid: 0/0" */
 static void parse_switch(struct str text, struct task_event *event)
 {
-    str_take_word(&text);
-    event->kind = str_equal(str_take_word(&text), STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
-    event->state = str_equal(str_take_word(&text), STR("preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
+    str_eat_prefix(&text, STR("_CPU_WIDE"));
+    text = str_trim_start(text);
+    event->kind = str_starts_with(text, STR("IN")) ? TASK_SWITCH_IN : TASK_SWITCH_OUT;
+    event->state = str_starts_with(text, STR("OUT preempt")) ? TASK_PREEMPTED : TASK_BLOCKED;
 }
 
 static void parse_timed(struct naming *naming, const struct sample_header *header, struct str text,
                         struct parsed_record *record)
 {
     struct task_event *event = &record->event;
-    if (str_starts_with(text, STR("SWITCH"))) {
+    if (str_eat_prefix(&text, STR("SWITCH"))) {
         parse_switch(text, event);
     } else if (str_eat_prefix(&text, STR("FORK("))) {
         struct perf_task child = parse_first_ids(header, text);
