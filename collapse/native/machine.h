@@ -54,7 +54,7 @@ void machine_init(struct machine *machine, const struct symbol_search *search,
 void machine_deinit(struct machine *machine);
 
 /* Returns the module, or NULL for a removal. Its files are opened once an address lies in it. */
-struct module *machine_map(struct machine *machine, const struct recorded_mapping *mapping);
+struct module *machine_map(struct machine *machine, const struct recorded_mapping *recorded);
 
 void machine_name_thread(struct machine *machine, uint32_t pid, uint32_t tid, struct str comm);
 void machine_fork(struct machine *machine, const struct recorded_fork *fork);

@@ -96,7 +96,7 @@ struct stack_copy {
  * What was not copied reads as 0, which as a return address ends the chain. That is no error: in an
  * epilogue, the tables still place registers that have been popped below the stack pointer.
  */
-static uint64_t stack_copy_read(struct stack_copy *stack, uint64_t address)
+static inline uint64_t stack_copy_read(struct stack_copy *stack, uint64_t address)
 {
     struct cursor cursor = {str_skip(stack->bytes, address - stack->start)};
     uint64_t word = stack->word_size == WORD_SIZE ? cursor_u64(&cursor) : cursor_u32(&cursor);

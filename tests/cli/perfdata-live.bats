@@ -108,26 +108,27 @@ assert_agrees() {
     assert_agrees 100 --event-filter=cpu-clock
 }
 
-@test "with no build id to go by, a binary that is newer than the recording is reported" {
+@test "with no build id to go by, a binary that is newer than the recording gives no names" {
     cp "$TASKS" tasks
     record -g -o - ./tasks >perf.data
     touch -d tomorrow tasks
     run -0 collapse-perfdata
-    assert_contains "$output" "/tasks is newer than the recording"
+    assert_contains "$output" "/tasks has changed since the recording"
+    assert_lacks "$output" ";compare "
 }
 
-@test "so is one that was replaced, whatever its date" {
+@test "nor does one that was replaced, whatever its date" {
     cp "$TASKS" tasks
     record -g -o - ./tasks >perf.data
     run -0 collapse-perfdata
-    assert_lacks "$output" "may be wrong"
+    assert_contains "$output" ";compare "
 
     identity=$(stat -c '%Hd %Ld %i' tasks | xargs printf '%02x:%02x %d')
     [[ $(perf script --show-mmap-events -F comm) == *"$identity"* ]] ||
         skip "this file system shows perf another inode"
     cp -p "$TASKS" other && mv other tasks
     run -0 collapse-perfdata - <perf.data
-    assert_contains "$output" "/tasks was replaced after the recording"
+    assert_contains "$output" "/tasks has changed since the recording"
     assert_lacks "$output" ";compare "
     assert_contains "$(collapse-perfdata --symfs=/)" ";compare "
 }

@@ -132,16 +132,9 @@ static void examine_live_process(struct jit_writer *writer, uint32_t pid, uint64
     writer->started_at = read_start_time(pid);
 }
 
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return nanoseconds_of(now);
-}
-
 static int64_t boot_date(void)
 {
-    return read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+    return nanoseconds_now(CLOCK_REALTIME) - nanoseconds_now(CLOCK_BOOTTIME);
 }
 
 /*
@@ -158,7 +151,7 @@ static int64_t earliest_start(const struct jit_writer *writer)
     int64_t date = writer->finder->system->created_at;
     if (date)
         date = (int64_t)((uint64_t)date + time - writer->finder->first_time);
-    if (time > (uint64_t)read_clock(CLOCK_BOOTTIME))
+    if (time > (uint64_t)nanoseconds_now(CLOCK_BOOTTIME))
         return date;
 
     /* perf's clock may drift from ours by as much as NTP corrects: 1 part in 2,000. */
