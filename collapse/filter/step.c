@@ -148,7 +148,7 @@ static void substitute(void *context, struct str text, struct buffer *out)
     }
 }
 
-/* The limit is above 0, or every stack would pass it by the column in which it weighs nothing. */
+/* Never 0: a stack passes by either column, and would always pass by one in which it weighs 0. */
 static weight_t least_weight(const struct filter_step *step, const struct tree *tree,
                              enum column column)
 {

@@ -40,8 +40,7 @@ struct filter_step {
     struct left_out left_out; /* by all runs of the step */
 };
 
-/* Indexed by enum step_kind. Order matters, so the values are read from the command line's `uses`.
- */
+/* Indexed by enum step_kind. Order matters, so main.c reads them from command_line.uses. */
 extern const struct option filter_step_options[];
 
 /* Fills the step, or adds to `error` why it cannot. Either way, the caller deinits the step. */

@@ -84,7 +84,7 @@ static bool can_follow(const struct tracks *tracks, const struct moment *last,
     return gap > (tracks->period || next->is_span ? 0 : length / 2);
 }
 
-/* Of the free tracks, the one with the same root frame that fits best, or else the lowest. */
+/* Picks a free track: the one of the same root frame that ends nearest, or else the lowest. */
 static struct track *find_track(const struct tracks *tracks, const struct moment *moment)
 {
     struct track *found = NULL;
@@ -139,7 +139,7 @@ static void tracks_deinit(struct tracks *tracks)
     free(tracks->roots);
 }
 
-/* Where nothing idle lies between, a sample ends just when the next one starts. */
+/* When a moment ends. If another follows a sample closely, the sample lasts until then. */
 static int64_t tracks_end_of(const struct tracks *tracks, uint32_t index)
 {
     const struct moment *moments = tracks->tree->moments.items;

@@ -11,5 +11,5 @@
 #include "common/io/notes.h"
 #include "common/view/layout.h"
 
-/* In place of layout_init(), for a tree that keeps order and has its moments sorted by time. */
+/* Call this in place of layout_init(). The tree must keep order, with moments sorted by time. */
 void chart_init(struct layout *layout, const struct tree *tree, struct notes *notes);

@@ -99,7 +99,7 @@ static void make_legend(struct coloring *coloring)
         const struct hue_rule *rule = coloring->palette.rules;
         do
             explain(coloring, color_blend(*rule->hue, 0.5), rule->meaning);
-        while (rule++->applies);
+        while (rule++->pattern);
         if (coloring->waiting)
             explain(coloring, WAITING_COLOR, "Waiting");
     }
@@ -109,8 +109,9 @@ void coloring_init(struct coloring *coloring, const struct layout *layout,
                    struct color_scheme scheme)
 {
     size_t color_count = names_count(&layout->tree->names) + 1;
-    *coloring = (struct coloring){scheme, layout, palette_get(scheme.palette),
-                                  .name_colors = memory_new(color_count, sizeof(color_t))};
+    *coloring =
+        (struct coloring){scheme, layout, .name_colors = memory_new(color_count, sizeof(color_t))};
+    palette_init(&coloring->palette, scheme.palette);
     memset(coloring->name_colors, 0xff, color_count * sizeof(color_t));
     for (size_t i = 1; i < layout->before.count; i++) {
         weight_t change =
@@ -127,6 +128,7 @@ void coloring_init(struct coloring *coloring, const struct layout *layout,
 
 void coloring_deinit(struct coloring *coloring)
 {
+    palette_deinit(&coloring->palette);
     free(coloring->name_colors);
     free(coloring->waiting);
     array_deinit(&coloring->legend);
@@ -134,7 +136,7 @@ void coloring_deinit(struct coloring *coloring)
     names_deinit(&coloring->module_names);
 }
 
-static color_t choose_color(const struct coloring *coloring, struct str name)
+static color_t choose_color(struct coloring *coloring, struct str name)
 {
     /* "-" parts user from kernel stacks, and "--" sleepers from wakers. They are no functions. */
     if (str_equal(name, STR("-")) || str_equal(name, STR(WAKER_SEPARATOR)))

@@ -19,7 +19,7 @@ struct color_scheme {
     enum shading shading;
     bool by_width;
     bool negate;             /* swaps the hues of a differential */
-    struct color_map *fixed; /* colours that names must keep, which gains the new ones; or NULL */
+    struct color_map *fixed; /* colours that names must keep, or NULL; it gains new names */
 };
 
 struct module_hue {
@@ -38,7 +38,7 @@ struct coloring {
     struct color_scheme scheme;
     const struct layout *layout;
     struct palette palette;
-    color_t *name_colors;    /* by name, and last the root's; NO_COLOR until asked for */
+    color_t *name_colors;    /* a cache by name_id, with the root last; NO_COLOR if unset */
     weight_t largest_change; /* of a frame's self weight, in a differential */
     weight_t *waiting;       /* under PALETTE_WALL, the part of each frame's total that waits */
     ARRAY(struct legend_entry) legend;

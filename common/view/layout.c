@@ -71,7 +71,7 @@ static int compare_siblings(const void *left, const void *right, void *argument)
     return str_compare(tree_text(walk->tree, a), tree_text(walk->tree, b));
 }
 
-/* The rightmost first, since the stack gives its last node first. */
+/* Pushes the rightmost child first, so that the leftmost is the first to come off the stack. */
 static void push_children(struct walk *walk, node_id parent, uint32_t frame)
 {
     const uint32_t *range = &walk->branches.first[parent];

@@ -49,7 +49,7 @@ struct layout {
 void layout_init(struct layout *layout, const struct tree *tree, enum sort_order order);
 void layout_deinit(struct layout *layout);
 
-/* For a chart, which adds each frame after its parent, weighs it, and sums the totals last. */
+/* The steps by which chart.c builds a layout: add frames depth first, weigh them, then sum. */
 uint32_t layout_add_frame(struct layout *layout, uint32_t parent, node_id node);
 void layout_add_weight(struct layout *layout, uint32_t frame, weight_t before, weight_t after);
 void layout_sum_totals(struct layout *layout);
@@ -75,11 +75,11 @@ struct visible_frame {
 
 typedef ARRAY(struct visible_frame) visible_list;
 
-/* `zoomed`, which fills the width, and its descendants that are wide enough. Caller deinits. */
+/* The frame `zoomed`, at full width, and its descendants that pass the limit. Caller deinits. */
 visible_list layout_find_visible(const struct layout *layout, uint32_t zoomed,
                                  struct width_limit limit);
 
-/* A weight, or ns where there is a clock. */
+/* The frame's total weight, or in a flame chart with a clock its length in ns. */
 static inline weight_t layout_width(const struct layout *layout, size_t index)
 {
     return layout->slots.count

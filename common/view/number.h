@@ -4,7 +4,7 @@
 #include "common/profile/units.h"
 #include "common/profile/weight.h"
 
-/* The unit that a --countname or a header names, if its weights are scaled. Takes NULL too. */
+/* The unit with this name, if it is one of ns to s or B to PiB. The name may be NULL. */
 const struct unit *number_scaled_unit(const char *name);
 
 /* Adds "55.8 ms" or "1.5 KiB" in a unit that is scaled, and otherwise "1,234.5" with no unit. */

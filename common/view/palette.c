@@ -127,95 +127,29 @@ static const struct gradient safe_orange = {0xdc8c00, 0xf5b43c};
 static const struct gradient safe_green = {0x009e73, 0x2db48c};
 static const struct gradient safe_pink = {0xd79bbe, 0xebc3dc};
 
-static bool is_kernel(struct str name)
-{
-    return frame_last_mark(name) == 'k';
-}
-
-static bool is_jitted(struct str name)
-{
-    return frame_last_mark(name) == 'j';
-}
-
-static bool is_inlined(struct str name)
-{
-    return frame_last_mark(name) == 'i';
-}
-
-static bool is_waker(struct str name)
-{
-    return frame_last_mark(name) == 'w';
-}
-
-static bool is_scoped(struct str name)
-{
-    return str_contains(name, STR("::"));
-}
-
-static bool starts_with_any(struct str name, const char *const *prefixes)
-{
-    while (*prefixes && !str_starts_with(name, str_from(*prefixes)))
-        prefixes++;
-    return *prefixes != NULL;
-}
+/* The kinds of code, as patterns for a name with its mark. */
+#define KERNEL "_\\[k]$"
+#define JITTED "_\\[j]$"
+#define INLINED "_\\[i]$"
+#define WAKER "_\\[w]$"
+#define SCOPED "::"
+#define PERL "Perl|\\.pl"
 
 /* "Ljava/lang/String;::hashCode" from perf-map-agent, or "Foo:::bar". */
-static bool is_java(struct str name)
-{
-    static const char *const packages[] = {"java/", "javax/", "jdk/", "net/", "org/",
-                                           "com/",  "io/",    "sun/", NULL};
-    str_eat_prefix(&name, STR("L"));
-    return starts_with_any(name, packages) || str_contains(name, STR(":::"));
-}
+#define JAVA "^L?(?:javax?|jdk|net|org|com|io|sun)/|:::"
 
-static bool is_jitted_with_path(struct str name)
-{
-    return is_jitted(name) && str_contains(name, STR("/"));
-}
-
-/* "handle /srv/app.js:12", or the lone blank of an anonymous function. */
-static bool is_javascript(struct str name)
-{
-    return str_contains(str_skip(name, str_find_byte(name, '/')), STR(".js")) ||
-           str_equal(name, STR(" "));
-}
-
-/* "Builtin:ArrayPush" */
-static bool is_v8_builtin(struct str name)
-{
-    return str_contains(name, STR(":"));
-}
-
-static bool is_perl(struct str name)
-{
-    return str_contains(name, STR("Perl")) || str_contains(name, STR(".pl"));
-}
-
-static bool is_python_package(struct str name)
-{
-    return str_contains(name, STR("site-packages")) || str_contains(name, STR("dist-packages"));
-}
-
-/* "loads (/usr/lib/python3.11/json/__init__.py:346)", "<frozen importlib._bootstrap>" */
-static bool is_python_library(struct str name)
-{
-    return str_contains(name, STR("lib/python")) || str_contains(name, STR("lib64/python")) ||
-           str_contains(name, STR("<frozen ")) || str_contains(name, STR("<built-in"));
-}
+/* "handle /srv/app.js:12", or the lone blank of an anonymous function; and "Builtin:ArrayPush". */
+#define JAVASCRIPT "^[^/]*/.*\\.js|^ $"
+#define JITTED_WITH_PATH "^[^/]*/.*" JITTED
+#define V8_BUILTIN ":"
 
 /* "main (app.py:7)", or "py::main:/srv/app.py" from Python's own perf support. */
-static bool is_python(struct str name)
-{
-    return str_contains(name, STR(".py")) || str_starts_with(name, STR("py::"));
-}
+#define PYTHON "\\.py|^py::"
+#define PYTHON_PACKAGE "site-packages|dist-packages"
+#define PYTHON_LIBRARY "lib(?:64)?/python|<frozen |<built-in"
 
 /* "std::rt::lang_start", "<alloc::vec::Vec<T> as core::ops::Drop>::drop" */
-static bool is_rust_library(struct str name)
-{
-    static const char *const crates[] = {"core::", "std::", "alloc::", NULL};
-    str_eat_prefix(&name, STR("<"));
-    return starts_with_any(name, crates);
-}
+#define RUST_LIBRARY "^<?(?:core|std|alloc)::"
 
 #define RULES(...) ((const struct hue_rule[]){__VA_ARGS__})
 #define ONE_HUE(hue) RULES({NULL, &(hue), "Shades only tell names apart"})
@@ -228,29 +162,26 @@ static const struct {
     [PALETTE_MEM] = {BACKGROUND_GREEN, ONE_HUE(mem)},
     [PALETTE_IO] = {BACKGROUND_BLUE, ONE_HUE(io)},
     [PALETTE_WAKEUP] = {BACKGROUND_BLUE, ONE_HUE(aqua)},
-    [PALETTE_CHAIN] = {BACKGROUND_BLUE,
-                       RULES({is_waker, &aqua, "Waker"}, {NULL, &blue, "Blocked"})},
+    [PALETTE_CHAIN] = {BACKGROUND_BLUE, RULES({WAKER, &aqua, "Waker"}, {NULL, &blue, "Blocked"})},
     [PALETTE_JAVA] = {BACKGROUND_YELLOW,
-                      RULES({is_jitted, &green, "Java"}, {is_inlined, &aqua, "Inlined"},
-                            {is_java, &green, NULL}, {is_scoped, &yellow, "C++"},
-                            {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
-    [PALETTE_JS] = {BACKGROUND_YELLOW,
-                    RULES({is_jitted_with_path, &green, "JavaScript"},
-                          {is_jitted, &aqua, "Built-in"}, {is_scoped, &yellow, "C++"},
-                          {is_javascript, &green, NULL}, {is_v8_builtin, &aqua, NULL},
-                          {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
+                      RULES({JITTED, &green, "Java"}, {INLINED, &aqua, "Inlined"},
+                            {JAVA, &green, NULL}, {SCOPED, &yellow, "C++"},
+                            {KERNEL, &orange, "Kernel"}, {NULL, &red, "Native"})},
+    [PALETTE_JS] = {BACKGROUND_YELLOW, RULES({JITTED_WITH_PATH, &green, "JavaScript"},
+                                             {JITTED, &aqua, "Built-in"}, {SCOPED, &yellow, "C++"},
+                                             {JAVASCRIPT, &green, NULL}, {V8_BUILTIN, &aqua, NULL},
+                                             {KERNEL, &orange, "Kernel"}, {NULL, &red, "Native"})},
     [PALETTE_PERL] = {BACKGROUND_YELLOW,
-                      RULES({is_scoped, &yellow, "C++"}, {is_perl, &green, "Perl"},
-                            {is_kernel, &orange, "Kernel"}, {NULL, &red, "Native"})},
+                      RULES({SCOPED, &yellow, "C++"}, {PERL, &green, "Perl"},
+                            {KERNEL, &orange, "Kernel"}, {NULL, &red, "Native"})},
     [PALETTE_PYTHON] = {BACKGROUND_YELLOW,
-                        RULES({is_python_package, &aqua, "Packages"},
-                              {is_python_library, &yellow, "Standard library"},
-                              {is_python, &green, "Python"}, {is_kernel, &orange, "Kernel"},
+                        RULES({PYTHON_PACKAGE, &aqua, "Packages"},
+                              {PYTHON_LIBRARY, &yellow, "Standard library"},
+                              {PYTHON, &green, "Python"}, {KERNEL, &orange, "Kernel"},
                               {NULL, &red, "Native"})},
-    [PALETTE_RUST] = {BACKGROUND_YELLOW,
-                      RULES({is_kernel, &orange, "Kernel"},
-                            {is_rust_library, &yellow, "Standard library"},
-                            {is_scoped, &aqua, "Crates"}, {NULL, &red, "Native"})},
+    [PALETTE_RUST] = {BACKGROUND_YELLOW, RULES({KERNEL, &orange, "Kernel"},
+                                               {RUST_LIBRARY, &yellow, "Standard library"},
+                                               {SCOPED, &aqua, "Crates"}, {NULL, &red, "Native"})},
     [PALETTE_RED] = {BACKGROUND_GREY, ONE_HUE(red)},
     [PALETTE_GREEN] = {BACKGROUND_GREY, ONE_HUE(green)},
     [PALETTE_BLUE] = {BACKGROUND_GREY, ONE_HUE(blue)},
@@ -260,16 +191,16 @@ static const struct {
     [PALETTE_ORANGE] = {BACKGROUND_GREY, ONE_HUE(orange)},
     [PALETTE_WALL] = {BACKGROUND_GREY, RULES({NULL, &warm, "Running"})},
     [PALETTE_MODULE] = {BACKGROUND_GREY, RULES({NULL, &grey, "No module"})},
-    [PALETTE_COLORBLIND] = {BACKGROUND_GREY, RULES({is_kernel, &safe_orange, "Kernel"},
-                                                   {is_jitted, &safe_green, "JIT-compiled"},
-                                                   {is_inlined, &safe_pink, "Inlined"},
-                                                   {NULL, &safe_blue, "Other"})},
+    [PALETTE_COLORBLIND] = {BACKGROUND_GREY,
+                            RULES({KERNEL, &safe_orange, "Kernel"},
+                                  {JITTED, &safe_green, "JIT-compiled"},
+                                  {INLINED, &safe_pink, "Inlined"}, {NULL, &safe_blue, "Other"})},
 };
 
-struct palette palette_get(enum palette_name name)
+void palette_init(struct palette *palette, enum palette_name name)
 {
     bool is_safe = name == PALETTE_COLORBLIND;
-    return (struct palette){
+    *palette = (struct palette){
         .rules = palettes[name].rules,
         .background = palette_backgrounds[palettes[name].background],
         .search = is_safe || name == PALETTE_PURPLE ? 0xfff03c : 0xe600e6,
@@ -277,6 +208,13 @@ struct palette palette_get(enum palette_name name)
         .more = is_safe ? 0xe67800 : 0xff3c3c,
         .less = is_safe ? 0x3296dc : 0x6464ff,
     };
+    for (const struct hue_rule *rule = palette->rules; rule->pattern; rule++)
+        pattern_table_add(&palette->patterns, rule->pattern, NULL);
+}
+
+void palette_deinit(struct palette *palette)
+{
+    pattern_table_deinit(&palette->patterns);
 }
 
 /* From 0 to 1, the same on every machine: FNV-1a, stirred so that its last byte counts too. */
@@ -301,10 +239,9 @@ double palette_shade(enum shading shading, struct str name)
     return 0.9 * shade_of(str_head(function, 3)) + 0.1 * shade_of(function);
 }
 
-struct gradient palette_hue(const struct palette *palette, struct str name)
+struct gradient palette_hue(struct palette *palette, struct str name)
 {
-    const struct hue_rule *rule = palette->rules;
-    while (rule->applies && !rule->applies(name))
-        rule++;
-    return *rule->hue;
+    size_t row;
+    bool is_found = pattern_table_match(&palette->patterns, ALL_ROWS, name, &row);
+    return *palette->rules[is_found ? row : palette->patterns.count].hue;
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/base/buffer.h"
 #include "common/base/names.h"
+#include "common/base/pattern.h"
 
 typedef uint32_t color_t; /* 0xRRGGBB */
 
@@ -21,7 +21,7 @@ struct gradient {
 /* A share of 0 gives `from`, and 1 gives `to`. */
 color_t color_blend(struct gradient gradient, double share);
 
-/* By HSL, with the hue in turns and the others from 0 to 1. */
+/* All three are from 0 to 1. For the hue, that is one turn of the colour wheel. */
 color_t color_from_hsl(double hue, double saturation, double lightness);
 
 /* Whether light text reads better on it than dark. */
@@ -39,7 +39,7 @@ struct color_map {
     ARRAY(color_t) colors; /* by the name's id */
 };
 
-/* The colour that the name has in the map. A new name is added with the one that is offered. */
+/* Returns the name's colour in the map. A name that is not there yet is added with `offered`. */
 color_t color_map_settle(struct color_map *map, struct str name, color_t offered);
 
 enum palette_name {
@@ -65,7 +65,7 @@ enum palette_name {
     PALETTE_COLORBLIND,
 };
 
-/* For each palette_name, and then NULL. */
+/* What --colors calls each palette_name. The list ends in NULL. */
 extern const char *const palette_names[];
 
 enum background {
@@ -84,23 +84,25 @@ enum shading {
     SHADE_AT_RANDOM,
 };
 
-/* One kind of frame. A palette's last rule has no test, and takes all the other names. */
+/* One kind of frame. A palette's last rule has no pattern, and takes all the other names. */
 struct hue_rule {
-    bool (*applies)(struct str name);
+    const char *pattern;
     const struct gradient *hue;
     const char *meaning; /* for the legend; NULL where an earlier rule has said it */
 };
 
 struct palette {
     const struct hue_rule *rules;
+    struct pattern_table patterns; /* of the rules */
     struct gradient background;
     color_t search; /* a colour that stands out among the others */
     color_t more;   /* for the largest growth in a differential */
     color_t less;   /* for the largest drop */
 };
 
-struct palette palette_get(enum palette_name name);
+void palette_init(struct palette *palette, enum palette_name name);
+void palette_deinit(struct palette *palette);
 
 /* Both take a name as it is in the input, with its mark. A shade is from 0 to 1. */
-struct gradient palette_hue(const struct palette *palette, struct str name);
+struct gradient palette_hue(struct palette *palette, struct str name);
 double palette_shade(enum shading shading, struct str name);

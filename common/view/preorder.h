@@ -1,9 +1,9 @@
-/* What a depth-first walk of the call tree tells, found with no recursion. */
+/* The depth-first order of a call tree, and what follows from it. Nothing here recurses. */
 #pragma once
 
 #include "common/profile/tree.h"
 
-/* By node: its place in the walk. A subtree's places are consecutive. Caller frees. */
+/* Each node's position in that order. A subtree's positions are consecutive. Caller frees. */
 uint32_t *preorder_positions(const struct tree *tree);
 
 /*

@@ -10,7 +10,7 @@ struct search {
     struct pattern *pattern;
 };
 
-/* Replaces a struct search, or adds to `error` what is wrong. It serves as an option's setter. */
+/* Sets a struct search to a new pattern, or adds the fault to `error`. It is an option setter. */
 bool search_set(void *search, const char *source, struct buffer *error);
 void search_deinit(struct search *search);
 

@@ -45,7 +45,7 @@ static void count_left_out(const struct rebuild *rebuild, struct left_out *left_
     }
 }
 
-/* There can be many more moments than nodes, so an input that is replaced gives its own up. */
+/* Reuses the array of an input that is replaced, since moments can far outnumber nodes. */
 static void move_moments(struct rebuild *rebuild)
 {
     moment_list moments = rebuild->from.moments;
@@ -93,7 +93,7 @@ static node_id parent_image(const struct rebuild *rebuild, node_id node)
     return rebuild->images[parent_of(rebuild, node)];
 }
 
-/* Puts the node under its parent's image with this name. With NO_NAME it merges into that. */
+/* Gives the node an image with this name, under its parent's. With NO_NAME the two share one. */
 static void place_as(struct rebuild *rebuild, node_id node, name_id name)
 {
     node_id parent = parent_image(rebuild, node);

@@ -18,7 +18,7 @@
 #include "common/profile/frame.h"
 #include "common/profile/tree.h"
 
-/* What a transform left out of its result. A transform that takes one adds to it. */
+/* Counts the stacks that transforms have dropped. Start it at zero; each transform adds to it. */
 struct left_out {
     uint64_t stacks;
     weight_t weight;

@@ -8,7 +8,7 @@ struct character {
     size_t len;
 };
 
-/* The text is not empty. */
+/* Decodes the first character of a text, which must not be empty. */
 struct character utf8_first(struct str text);
 
 /* The longest start of the text that fits. East Asian letters and emoji take two columns. */

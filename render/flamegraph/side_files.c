@@ -208,7 +208,7 @@ void palette_map_parse(struct palette_map *map, struct str text, struct notes *n
     }
 }
 
-static void palette_map_print(const struct palette_map *map, struct buffer *out)
+void palette_map_print(const struct palette_map *map, struct buffer *out)
 {
     name_id *sorted = names_sorted(map->known.names.texts.items, names_count(&map->known.names));
     for (size_t i = 0; i < names_count(&map->known.names); i++) {

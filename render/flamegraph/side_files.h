@@ -51,6 +51,9 @@ const struct frame_attributes *nameattr_find(const struct nameattr *table, struc
 
 void palette_map_parse(struct palette_map *map, struct str text, struct notes *notes);
 
+/* Adds the file's text, in byte order of the names. */
+void palette_map_print(const struct palette_map *map, struct buffer *out);
+
 /* Reads ./palette.map, if it is there. Exits if it cannot. */
 void palette_map_load(struct palette_map *map, struct notes *notes);
 

@@ -1,3 +1,4 @@
+/* folded-top: folded stacks in, tables of functions out. */
 #include <sys/ioctl.h>
 #include <unistd.h>
 

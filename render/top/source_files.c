@@ -80,7 +80,7 @@ void source_files_deinit(struct source_files *files)
     buffer_deinit(&files->text);
 }
 
-/* Returns false, for a caller that refuses the file. */
+/* Always returns false, so that a caller that refuses the file can return the result. */
 static bool count_problem(struct source_files *files, enum source_problem problem, struct str path)
 {
     if (!files->problems[problem].count++)

@@ -258,3 +258,8 @@ list_source() {
     run -0 folded-top --countname=minutes <<<'a 90'
     assert_equal "${lines[0]}" "Total: 90 minutes in 1 stack"
 }
+
+@test "--tree orders frames that weigh the same by what they weighed before" {
+    printf 'm;a 1 0\nm;b 9 0\nm;c 5 5\nm;d 6 5\n' | folded-top --tree >"$BATS_TEST_TMPDIR/tree"
+    [ "$(tail -n 4 "$BATS_TEST_TMPDIR/tree" | awk '{ printf "%s", $NF }')" = dcba ]
+}

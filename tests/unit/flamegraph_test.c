@@ -29,7 +29,7 @@ static int tear_down(void **state)
 {
     struct fixture *fixture = *state;
     graph_deinit(&fixture->graph);
-    nameattr_deinit(&fixture->files.attributes);
+    side_files_deinit(&fixture->files);
     sink_deinit(&fixture->sink);
     flamegraph_settings_deinit(&fixture->settings);
     buffer_deinit(&fixture->text);
@@ -217,16 +217,15 @@ TEST(extra_attributes_are_taken_only_if_xml_allows_their_names)
 TEST(a_palette_map_keeps_its_colours_and_the_lines_that_it_cannot_read)
 {
     struct fixture *fixture = *state;
-    struct palette_map map = {0};
-    palette_map_parse(&map, STR("z->rgb(1, 2, 3)\r\noperator->->#0000ff\nx->teal\n"),
+    struct palette_map *map = &fixture->files.palette_map;
+    palette_map_parse(map, STR("z->rgb(1, 2, 3)\r\noperator->->#0000ff\nx->teal\n"),
                       &fixture->sink.notes);
-    assert_int_equal(color_map_settle(&map.known, STR("z"), COLOR_WHITE), 0x010203);
-    assert_int_equal(color_map_settle(&map.known, STR("a"), COLOR_WHITE), COLOR_WHITE);
-    palette_map_print(&map, &fixture->text);
+    assert_int_equal(color_map_settle(&map->known, STR("z"), COLOR_WHITE), 0x010203);
+    assert_int_equal(color_map_settle(&map->known, STR("a"), COLOR_WHITE), COLOR_WHITE);
+    palette_map_print(map, &fixture->text);
     assert_str(buffer_str(&fixture->text),
                "a->rgb(255,255,255)\noperator->->rgb(0,0,255)\nz->rgb(1,2,3)\nx->teal\n");
     assert_int_equal(count_noted(&fixture->sink, "ignored"), 1);
-    palette_map_deinit(&map);
 }
 
 TEST(each_kind_of_name_has_its_hue)
@@ -257,11 +256,15 @@ TEST(each_kind_of_name_has_its_hue)
         {"sleep", PALETTE_CHAIN, PALETTE_BLUE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct palette mixed = palette_get(cases[i].palette);
-        struct palette plain = palette_get(cases[i].hue);
+        struct palette mixed;
+        struct palette plain;
+        palette_init(&mixed, cases[i].palette);
+        palette_init(&plain, cases[i].hue);
         struct str name = str_from(cases[i].name);
         if (palette_hue(&mixed, name).from != palette_hue(&plain, name).from)
             fail_msg("%s has the wrong hue", cases[i].name);
+        palette_deinit(&mixed);
+        palette_deinit(&plain);
     }
 }
 

@@ -132,6 +132,20 @@ TEST(views_leave_their_input_whole_and_outlive_it)
         tree_deinit(&views[i]);
 }
 
+TEST(the_callers_of_a_function_are_three_transforms)
+{
+    struct sink sink;
+    load_timed(&sink, "m;f;g;f 1\nm;h;f 2\nm;g 4\n");
+    const bool is_f[] = {false, true, false, false};
+    struct tree callers;
+    transform_select(&callers, &sink.tree, is_f, true, &(struct left_out){0});
+    transform_prune(&callers, &callers, is_f);
+    transform_reverse(&callers, &callers);
+    assert_tree(&callers, "f;h;m 2\nf;m 1\n");
+    tree_deinit(&callers);
+    sink_deinit(&sink);
+}
+
 /* As callgrind's readers have it: the calls to a function or, with none, all that it does. */
 static weight_t inclusive_cost(const struct call_graph *graph, uint32_t function)
 {
@@ -205,6 +219,7 @@ int main(void)
         cmocka_unit_test(callers_and_callees_count_each_stack_once),
         cmocka_unit_test(a_search_for_one_function_weighs_as_its_row_does),
         cmocka_unit_test(views_leave_their_input_whole_and_outlive_it),
+        cmocka_unit_test(the_callers_of_a_function_are_three_transforms),
         cmocka_unit_test(a_call_graph_gives_each_function_the_same_total),
         cmocka_unit_test(frames_that_carry_a_file_and_a_line),
         cmocka_unit_test(frames_that_carry_none),

@@ -193,7 +193,7 @@ describe("the axis", () => {
           profile,
           profile.moments,
           scenes.naming({ group: "none", names: "full", hidden }),
-        ).lanes.map(({ names }) => profile.names[names[0]]);
+        ).lanes.map((names) => profile.names[names[0]]);
       assert.deepEqual(lanes([]), ["h", "g"]);
       assert.deepEqual(lanes(["h", "g"]), ["b", "a"]);
       assert.deepEqual(lanes(["h", "b", "x"]), ["[hidden]", "g", "a"]);

@@ -253,7 +253,7 @@ static void add_renamings(struct buffer *out, const struct embedded_names *names
     }
 }
 
-/* A name that only a renaming makes has NO_COLOR, which is greater than every colour. */
+/* NO_COLOR, which is greater than every colour, for a name that only renaming makes. */
 static color_t own_color(const struct embedded_names *names, struct graph *graph, size_t entry)
 {
     if (entry == ROOT_ENTRY || names->ids.items[entry] != NO_NAME)
@@ -263,8 +263,7 @@ static color_t own_color(const struct embedded_names *names, struct graph *graph
                : NO_COLOR;
 }
 
-/* Of the names that are renamed to a new one, the lowest colour goes to it, whatever their order.
- */
+/* A name that only renaming makes takes the lowest colour among the names that become it. */
 static void add_name_colors(struct buffer *out, const struct embedded_names *names,
                             struct graph *graph)
 {

@@ -8,7 +8,7 @@
 #include "render/flamegraph/embed/names.h"
 #include "render/flamegraph/graph.h"
 
-/* The arrays have an element for each frame of the layout. */
+/* Which frames are left out. The arrays have an element for each frame of the layout. */
 struct cut {
     bool *is_kept;       /* a kept frame's parent is kept too */
     uint32_t *positions; /* the index of the embedded frame that has this frame's weight */

@@ -78,12 +78,14 @@ export class Matches {
   /**
    * The matches among these frames and their descendants.
    * @param {number[]} roots
+   * @param {boolean} outermostOnly  leave out the matches that another match leads to
    */
-  nodesUnder(roots) {
+  nodesUnder(roots, outermostOnly = false) {
     const { tree } = this.pane;
     const nodes = roots.filter((node) => this.leadsToMatch[node]);
     // The list grows while it is read.
     for (const node of nodes) {
+      if (outermostOnly && this.has(node)) continue;
       for (let child = tree.firstChild[node]; child; child = tree.nextSibling[child]) {
         if (this.leadsToMatch[child]) nodes.push(child);
       }
@@ -92,23 +94,11 @@ export class Matches {
   }
 
   /**
-   * The weight of the stacks that have a match in one of these frames or their descendants. The
-   * walk stops at a match, so a stack with several matches counts once.
+   * The weight of the stacks that have a match in these frames or their descendants, each once.
    * @param {number[]} roots
    */
   weightUnder(roots) {
-    const { tree, weights } = this.pane;
-    const pending = [...roots];
-    let weight = 0n;
-    for (let node; (node = pending.pop()) !== undefined;) {
-      if (this.has(node)) {
-        weight += weights.total[node];
-        continue;
-      }
-      for (let child = tree.firstChild[node]; child; child = tree.nextSibling[child]) {
-        if (this.leadsToMatch[child]) pending.push(child);
-      }
-    }
-    return weight;
+    const { total } = this.pane.weights;
+    return this.nodesUnder(roots, true).reduce((sum, node) => sum + total[node], 0n);
   }
 }

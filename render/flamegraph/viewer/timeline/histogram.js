@@ -73,14 +73,12 @@ export class Grid {
   }
 
   /**
-   * The time from one cell to another, both included, in either order.
-   * @param {number} a
-   * @param {number} b
+   * The time that a cell covers.
+   * @param {number} index
    * @returns {Interval}
    */
-  interval(a, b = a) {
-    const { origin, cell } = this;
-    return [origin + Math.min(a, b) * cell, origin + (Math.max(a, b) + 1) * cell];
+  interval(index) {
+    return [this.origin + index * this.cell, this.origin + (index + 1) * this.cell];
   }
 
   /**
@@ -150,11 +148,7 @@ export function heatGrid({ axis: { tick } }, clock, [from, to], size) {
 
 const MAX_LANES = 40;
 
-/**
- * @typedef {object} Lane
- * @property {number[]} names  of its root frames; the last lane takes all that are left over
- * @property {number} weight
- */
+/** @typedef {number[]} Lane  the names of its root frames; the last lane takes all that are left */
 
 /**
  * Weights by cell of a grid, for each of the STATES.
@@ -194,12 +188,10 @@ export function splitIntoLanes(profile, moments, naming) {
   /** @type {Lane[]} */
   const lanes = [];
   const laneOfName = new Int32Array(profile.names.length);
-  for (const [name, weight] of [...weights].sort((a, b) => b[1] - a[1] || a[0] - b[0])) {
-    if (lanes.length < MAX_LANES) lanes.push({ names: [], weight: 0 });
-    const last = lanes.length - 1;
-    laneOfName[name] = last;
-    lanes[last].names.push(name);
-    lanes[last].weight += weight;
+  for (const [name] of [...weights].sort((a, b) => b[1] - a[1] || a[0] - b[0])) {
+    if (lanes.length < MAX_LANES) lanes.push([]);
+    laneOfName[name] = lanes.length - 1;
+    lanes[lanes.length - 1].push(name);
   }
   return { lanes, laneOfNode: roots.map((name) => laneOfName[name]) };
 }

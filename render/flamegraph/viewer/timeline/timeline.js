@@ -221,8 +221,8 @@ export class Timeline {
     this.showPointer(null);
   }
 
-  /** @param {Lane} lane */
-  #laneLabel({ names }) {
+  /** @param {Lane} names */
+  #laneLabel(names) {
     const { app } = this;
     if (names.length > 1) return html("span", {}, `${groupDigits(names.length)} others`);
     const label = app.profile.labels[names[0]];
