@@ -1,13 +1,41 @@
+/*
+ * Reads each task's block, and adds the fullest block of each task at the end of the file:
+ *
+ *     PID: 812    TASK: ffff8881003c8000  CPU: 1   COMMAND: "flush"
+ *      #0 [ffffc900004ebc30] __schedule at ffffffff81a01a9d
+ */
 #include "collapse/crash/parser.h"
 
 #include <inttypes.h>
 
-#include "collapse/crash/backtrace.h"
 #include "collapse/signatures.h"
 #include "common/base/memo.h"
+#include "common/base/pattern.h"
 
 /* No line of interest is this long, and it bounds the backtracking. */
 #define MAX_READ 1024
+
+/* A whole function's name, with powerpc's leading dot or a suffix such as ".cold". */
+#define ANY_OF(names) "^\\.?(?:" names ")(?:\\.|$)"
+
+enum activity {
+    ACTIVITY_WORK,
+    ACTIVITY_STOP_REQUEST,
+    ACTIVITY_INTERRUPT,
+    ACTIVITIES
+};
+
+/* The functions that show what an idle task was doing. */
+static const char *const activity_patterns[ACTIVITIES] = {
+    [ACTIVITY_WORK] = ANY_OF("v?panic|_*crash_kexec|_*machine_kexec|oops_end|die|__do_softirq|"
+                             "handle_softirqs|hrtimer_interrupt"),
+    /* Where there is no NMI, an interrupt stops the other CPUs for the dump. */
+    [ACTIVITY_STOP_REQUEST] = ANY_OF("crash_ipi_callback|crash_save_cpu|ipi_cpu_(?:crash_)?stop|"
+                                     "local_cpu_stop|stop_this_cpu|machine_crash_nonpanic_core"),
+    [ACTIVITY_INTERRUPT] =
+        ANY_OF(IRQ_STACK_FRAME "|\\w*sysvec_\\w+|\\w+_interrupt|_*do_(?:IRQ|irq|io_irq|ext_irq)|"
+                               "\\w*handle_irq\\w*|el1_irq|__irq_svc"),
+};
 
 /* One printing of a task. */
 struct crash_task {
@@ -26,8 +54,8 @@ struct task_block {
         uint64_t pid;
     } key;
     struct crash_task task;
-    stack_id heading;
 
+    size_t bytes; /* of its frames, as a folded line */
     uint32_t numbered_frames;
     bool stack_has_frames; /* since the last change of stack */
     bool is_after_blank;
@@ -44,11 +72,15 @@ struct parser {
     const struct crash_settings *settings;
     struct sink *sink;
     struct pattern_table shapes;
+    struct pattern_table activities;
 
     struct file_state file;
     MEMO(struct crash_task) tasks; /* by key: the first of the printings with the most frames */
     struct task_block block;
-    struct backtrace backtrace;
+    ARRAY(struct crash_frame {
+        name_id label;    /* as it is drawn */
+        name_id function; /* the bare name */
+    }) frames;            /* of the block, innermost first */
     struct buffer label;
     uint64_t stale_frames;
 };
@@ -61,15 +93,67 @@ static const struct note_kind idle = {"idle task", "left out", "drop --no_idle t
 static const struct note_kind only_text_symbols = {
     "task", "drawn with no stack, since bt -t prints no call chain", "run plain bt"};
 
+static void push_frame(struct parser *parser, const struct frame *frame)
+{
+    struct sink *sink = parser->sink;
+    name_id label = sink_frame(sink, frame);
+    parser->block.bytes += sink_text(sink, label).len + 1;
+    if (parser->block.bytes > MAX_LINE)
+        sink_fail(sink, STATUS_FAILED, LONG_STACK_MESSAGE);
+    else
+        array_push(&parser->frames, {label, sink_name(sink, frame->function)});
+}
+
+/* Removes `count` frames, from the one at `start` outwards. */
+static void remove_frames(struct parser *parser, size_t start, size_t count)
+{
+    struct crash_frame *first = &parser->frames.items[start];
+    parser->frames.count -= count;
+    memmove(first, first + count, (parser->frames.count - start) * sizeof *first);
+}
+
+/* The first frame from `start` whose name begins so, or the number of frames. */
+static size_t find_frame(const struct parser *parser, size_t start, struct str prefix)
+{
+    for (size_t i = start; i < parser->frames.count; i++) {
+        if (str_starts_with(sink_text(parser->sink, parser->frames.items[i].function), prefix))
+            return i;
+    }
+    return parser->frames.count;
+}
+
+/* Removes what stands between the innermost do_syscall_64 and its caller. Returns how many. */
+static size_t drop_stale(struct parser *parser)
+{
+    size_t first_stale = find_frame(parser, 0, STR("do_syscall_64")) + 1;
+    size_t entry = find_frame(parser, first_stale, STR("entry_SYSCALL_64"));
+    if (entry == parser->frames.count)
+        return 0;
+    remove_frames(parser, first_stale, entry - first_stale);
+    return entry - first_stale;
+}
+
+/* Whether the task panicked, or was handling an interrupt other than the dump's own. */
+static bool is_busy(struct parser *parser)
+{
+    bool shows[ACTIVITIES] = {0};
+    array_for_each(frame, &parser->frames) {
+        size_t activity;
+        if (pattern_table_match(&parser->activities, ALL_ROWS,
+                                sink_text(parser->sink, frame->function), &activity))
+            shows[activity] = true;
+    }
+    return shows[ACTIVITY_WORK] || (shows[ACTIVITY_INTERRUPT] && !shows[ACTIVITY_STOP_REQUEST]);
+}
+
 static void push_bare(struct parser *parser, struct str name)
 {
-    backtrace_push(&parser->backtrace, &(struct frame){.function = name});
+    push_frame(parser, &(struct frame){.function = name});
 }
 
 static void close_block(struct parser *parser)
 {
     struct task_block block = parser->block;
-    struct backtrace *backtrace = &parser->backtrace;
     struct sink *sink = parser->sink;
     parser->block = (struct task_block){0};
     if (!block.is_open || (!block.numbered_frames && parser->file.is_in_other_command))
@@ -77,15 +161,16 @@ static void close_block(struct parser *parser)
 
     /* `bt -e` prints every exception frame that it finds on the stack, and no call chain. */
     if (!block.numbered_frames)
-        backtrace_clear(backtrace);
-    if (!backtrace->functions.count)
+        parser->frames.count = 0;
+    if (!parser->frames.count)
         push_bare(parser, STR(NO_STACK_FRAME));
     if (parser->settings->no_stale)
-        parser->stale_frames += backtrace_drop_stale(backtrace);
+        parser->stale_frames += drop_stale(parser);
     block.task.depth = block.numbered_frames;
     block.task.is_dropped_as_idle =
-        parser->settings->no_idle && block.key.pid == 0 && !backtrace_is_busy(backtrace);
-    block.task.stack = sink_push_frames(sink, block.heading, &backtrace->labels);
+        parser->settings->no_idle && block.key.pid == 0 && !is_busy(parser);
+    for (size_t i = parser->frames.count; i-- > 0;)
+        block.task.stack = sink_push(sink, block.task.stack, parser->frames.items[i].label);
 
     /* A session may print a task many times, and it counts once. */
     bool is_new;
@@ -94,13 +179,13 @@ static void close_block(struct parser *parser)
         *fullest = block.task;
 }
 
-/* Pushes the label on the heading, unless it is empty. */
+/* Pushes the label on the task's stack, unless it is empty. */
 static void extend_heading(struct parser *parser)
 {
     struct sink *sink = parser->sink;
     if (parser->label.len)
-        parser->block.heading =
-            sink_push(sink, parser->block.heading, sink_name(sink, buffer_str(&parser->label)));
+        parser->block.task.stack =
+            sink_push(sink, parser->block.task.stack, sink_name(sink, buffer_str(&parser->label)));
     parser->label.len = 0;
 }
 
@@ -112,9 +197,9 @@ static void read_task(struct parser *parser, const struct pattern *header)
     struct str address = pattern_named(header, "task");
 
     close_block(parser);
-    backtrace_clear(&parser->backtrace);
+    parser->frames.count = 0;
     parser->block = (struct task_block){
-        .is_open = true, .task.line = parser->sink->at.line, .heading = EMPTY_STACK};
+        .is_open = true, .task.line = parser->sink->at.line, .task.stack = EMPTY_STACK};
     str_to_u64(pid, &parser->block.key.pid);
     str_hex_to_u64(address, &parser->block.key.address);
 
@@ -149,10 +234,9 @@ static struct frame frame_of(struct parser *parser, const struct pattern *line)
 /* After an NMI, and always on arm64 and powerpc, the next frame names the function again. */
 static void drop_repeated_pc(struct parser *parser, struct str function)
 {
-    struct backtrace *backtrace = &parser->backtrace;
     size_t pc = parser->block.pc;
-    if (pc && str_equal(sink_text(parser->sink, backtrace->functions.items[pc - 1]), function))
-        backtrace_remove(backtrace, pc - 1, 1);
+    if (pc && str_equal(sink_text(parser->sink, parser->frames.items[pc - 1].function), function))
+        remove_frames(parser, pc - 1, 1);
     parser->block.pc = 0;
 }
 
@@ -179,7 +263,7 @@ static void read_frame(struct parser *parser, const struct pattern *frame)
 
     struct frame parts = frame_of(parser, frame);
     drop_repeated_pc(parser, parts.function);
-    backtrace_push(&parser->backtrace, &parts);
+    push_frame(parser, &parts);
     block->stack_has_frames = true;
 }
 
@@ -191,7 +275,7 @@ static void read_pc(struct parser *parser, const struct pattern *line)
         return;
     drop_repeated_pc(parser, function);
     push_bare(parser, function);
-    parser->block.pc = parser->backtrace.functions.count;
+    parser->block.pc = parser->frames.count;
 }
 
 static void read_stack_end(struct parser *parser, const struct pattern *line)
@@ -283,7 +367,8 @@ static void *create(const void *settings, struct sink *sink)
     parser->sink = sink;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         pattern_table_add(&parser->shapes, shapes[i].pattern, shapes[i].first_bytes);
-    backtrace_init(&parser->backtrace, sink);
+    for (size_t i = 0; i < ACTIVITIES; i++)
+        pattern_table_add(&parser->activities, activity_patterns[i], NULL);
     return parser;
 }
 
@@ -292,7 +377,8 @@ static void destroy(void *state)
     struct parser *parser = state;
     memo_deinit(&parser->tasks);
     pattern_table_deinit(&parser->shapes);
-    backtrace_deinit(&parser->backtrace);
+    pattern_table_deinit(&parser->activities);
+    array_deinit(&parser->frames);
     buffer_deinit(&parser->label);
     free(parser);
 }

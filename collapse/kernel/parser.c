@@ -2,8 +2,7 @@
 #include "collapse/kernel/parser.h"
 
 #include "collapse/kernel/assemble/demux.h"
-#include "collapse/kernel/output/fold.h"
-#include "collapse/kernel/output/table.h"
+#include "collapse/kernel/output/writer.h"
 #include "collapse/kernel/unwrap/restorer.h"
 #include "collapse/signatures.h"
 
@@ -45,9 +44,7 @@ struct parser {
     struct assembly assembly;
     struct log_demux demux;
     bool is_live; /* rows are taken while the log is read */
-    struct selection selection;
-    struct folder folder;
-    struct trace_table table;
+    struct trace_writer writer;
 };
 
 static const struct note_kind unreadable = {"call trace", "left out for its unknown line prefix",
@@ -69,11 +66,7 @@ static void *create(const void *settings, struct sink *sink)
     assembly_init(&parser->assembly, settings, sink);
     parser->classifier = classifier_create(parser->assembly.unwrapper);
     parser->demux = (struct log_demux){.assembly = &parser->assembly};
-    parser->selection = (struct selection){.settings = settings, .sink = sink};
-    parser->folder = (struct folder){.settings = settings, .sink = sink};
-    parser->table = (struct trace_table){.settings = settings, .sink = sink};
-    if (parser->assembly.settings->bytes)
-        sink_state_unit(sink, STR("bytes"));
+    trace_writer_init(&parser->writer, settings, sink);
     return parser;
 }
 
@@ -94,9 +87,7 @@ static void destroy(void *state)
     pstore_clear(&parser->pstore);
     log_demux_deinit(&parser->demux);
     assembly_deinit(&parser->assembly);
-    selection_deinit(&parser->selection);
-    folder_deinit(&parser->folder);
-    trace_table_deinit(&parser->table);
+    trace_writer_deinit(&parser->writer);
     free(parser);
 }
 
@@ -110,20 +101,10 @@ static void write_traces(struct parser *parser, bool is_last_call)
         struct call_trace *trace = *finished;
         if (trace->period)
             trace->boot = trace->host->history.periods.items[trace->period - 1].boot;
-        bool is_kept = selection_keeps(&parser->selection, trace);
-        if (is_kept && assembly->settings->list)
-            trace_table_add(&parser->table, trace);
-        else if (is_kept)
-            folder_add(&parser->folder, trace);
+        trace_writer_add(&parser->writer, trace);
         call_trace_destroy(trace);
     }
     assembly->finished.count = 0;
-}
-
-static void refuse_encoded(struct parser *parser)
-{
-    sink_fail(parser->sink, STATUS_MISUSE,
-              "this is quoted-printable mail; decode it with python3 -m quopri -d");
 }
 
 /* Hands on the matched message, and any others on its line. */
@@ -136,7 +117,7 @@ static void dispatch(struct parser *parser, struct log_match *match)
         else if (role == ROLE_ODD_TITLE)
             sink_note(parser->sink, &unreadable);
         else if (role == ROLE_ENCODED)
-            refuse_encoded(parser);
+            sink_fail(parser->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);
         else
             log_demux_read(&parser->demux, match);
     } while (classifier_next(parser->classifier, match));
@@ -245,7 +226,7 @@ static void read_known_line(struct parser *parser, struct str text, struct log_m
     if (is_duplicate(&parser->duplicates, text, role))
         return;
     if (is_broken(parser, text, match))
-        refuse_encoded(parser);
+        sink_fail(parser->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);
     else if (role == ROLE_PSTORE_PART)
         read_part_header(parser, match);
     else if (is_in_pstore(parser))
@@ -315,11 +296,7 @@ static void finish(void *state)
             sink_note(parser->sink, &out_of_order);
     }
     write_traces(parser, true);
-    selection_finish(&parser->selection);
-    if (parser->assembly.settings->list)
-        trace_table_release(&parser->table, END_OF_INPUT, true);
-    else
-        folder_finish(&parser->folder, years);
+    trace_writer_finish(&parser->writer, years);
 }
 
 bool kernel_parser_feed(void *state, const struct block *block)
@@ -335,12 +312,7 @@ struct str kernel_parser_take_rows(void *state, int64_t now)
     parser->is_live = true;
     struct location first_open = log_demux_settle(&parser->demux, now);
     write_traces(parser, false);
-    trace_table_release(&parser->table, first_open, false);
-
-    struct buffer *table = parser->assembly.settings->table;
-    struct str rows = buffer_str(table);
-    table->len = 0;
-    return rows;
+    return trace_writer_take_rows(&parser->writer, first_open);
 }
 
 const struct format kernel_format = {

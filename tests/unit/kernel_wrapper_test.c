@@ -1,6 +1,6 @@
 #include "tests/unit/support.h"
 
-#include "collapse/kernel/classify/prefilter.h"
+#include "collapse/kernel/classify/classifier.h"
 #include "collapse/kernel/classify/rules.h"
 #include "collapse/kernel/unwrap/restorer.h"
 #include "collapse/kernel/unwrap/wrapper.h"
@@ -180,29 +180,41 @@ TEST(midnight_is_no_pause)
     assert_true(log_time_is_apart(before, (struct log_time){NO_TIME, 100}, false));
 }
 
-TEST(the_prefilter_agrees_with_a_plain_search)
+static row_set rules_by_plain_search(struct str line)
 {
-    const char *keywords[] = {"abab", "ababa", "b+a+", "++++", "ba+ab"};
-    struct prefilter *prefilter = memory_new(1, sizeof *prefilter);
-    for (unsigned i = 0; i < COUNT_OF(keywords); i++)
-        prefilter_add(prefilter, str_from(keywords[i]), i * 30);
-
-    uint64_t seed = 1;
-    for (size_t round = 0; round < 5000; round++) {
-        char bytes[12];
-        struct str line = {bytes, random_below(&seed, sizeof bytes + 1)};
-        for (size_t at = 0; at < line.len; at++)
-            bytes[at] = "ab+"[random_below(&seed, 3)];
-        row_set expected = 0;
-        for (unsigned i = 0; i < COUNT_OF(keywords); i++)
-            expected |= (row_set)str_contains(line, str_from(keywords[i])) << i * 30;
-        assert_true(prefilter_scan(prefilter, line) == expected);
+    row_set rules = 0;
+    for (size_t rule = 0; rule < log_rule_count; rule++) {
+        for (struct str keywords = str_from(log_rules[rule].keywords); keywords.len;) {
+            if (str_contains(line, str_take_until(&keywords, '|')))
+                rules |= ROW_BIT(rule);
+        }
     }
-    prefilter_deinit(prefilter);
-    free(prefilter);
+    return rules;
 }
 
-/* A run compiles only the rules that its log has keywords of. */
+TEST(the_prefilter_finds_each_keyword_at_any_offset)
+{
+    struct unwrapper *unwrapper = unwrapper_create();
+    struct classifier *classifier = classifier_create(unwrapper);
+    struct buffer line = {0};
+    for (size_t rule = 0; rule < log_rule_count; rule++) {
+        for (struct str keywords = str_from(log_rules[rule].keywords); keywords.len;) {
+            struct str keyword = str_take_until(&keywords, '|');
+            for (int padding = 0; padding < 9; padding++) {
+                line.len = 0;
+                buffer_printf(&line, "%.*s%.*s%.*s", padding / 3, "~~", STR_ARG(keyword),
+                              padding % 3, "~~");
+                struct log_match match;
+                classifier_first(classifier, buffer_str(&line), 0, &match);
+                assert_true(match.candidates == rules_by_plain_search(buffer_str(&line)));
+            }
+        }
+    }
+    buffer_deinit(&line);
+    classifier_destroy(classifier);
+    unwrapper_destroy(unwrapper);
+}
+
 TEST(every_rule_compiles)
 {
     for (size_t i = 0; i < log_rule_count; i++) {
@@ -223,7 +235,7 @@ int main(void)
         cmocka_unit_test(a_journal_entry_is_unescaped),
         cmocka_unit_test(a_task_and_a_cpu_of_one_number_are_two_callers),
         cmocka_unit_test(midnight_is_no_pause),
-        cmocka_unit_test(the_prefilter_agrees_with_a_plain_search),
+        cmocka_unit_test(the_prefilter_finds_each_keyword_at_any_offset),
         cmocka_unit_test(every_rule_compiles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collapse/kernel/assemble/owners.h"
+#include "collapse/kernel/assemble/trace.h"
 #include "collapse/kernel/settings.h"
 
 struct assembly {
@@ -22,6 +22,26 @@ struct assembly {
 void assembly_init(struct assembly *assembly, const struct kernel_settings *settings,
                    struct sink *sink);
 void assembly_deinit(struct assembly *assembly);
+
+/* A lock that lockdep lists for a task. The task's last may be one that it only waits for. */
+struct held_lock {
+    uint64_t pid;
+    name_id comm;
+    name_id lock; /* its address, or its name; NO_NAME if neither tells it from others */
+    bool is_last;
+};
+
+/* The blocked tasks of one dump, and their locks. Empty when zeroed. Owns the traces. */
+struct task_group {
+    ARRAY(struct call_trace *) traces;
+    ARRAY(struct held_lock) locks;
+    struct held_lock holder; /* the task being listed; is_last is set once it has a lock */
+};
+
+static inline bool is_of_blocked_task(const struct call_trace *trace)
+{
+    return trace->kind == REPORT_HUNG_TASK || trace->kind == REPORT_TASK_DUMP;
+}
 
 struct log_host {
     struct assembly *assembly;
@@ -58,6 +78,9 @@ struct log_date log_host_read_date(struct log_host *host, const struct log_line 
 
 /* Takes over a finished trace. That of a blocked task waits for the lines about its locks. */
 void log_host_add_trace(struct log_host *host, struct call_trace *trace);
+
+/* Reads a line of the roles ROLE_LOCK_OWNER, ROLE_LOCK_HOLDER or ROLE_HELD_LOCK. */
+void log_host_read_lock(struct log_host *host, const struct log_match *match);
 
 /* Gives the waiting traces of blocked tasks their owners, and passes them on. */
 void log_host_flush(struct log_host *host);

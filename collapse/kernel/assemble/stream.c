@@ -333,7 +333,7 @@ static void read_lock_line(struct log_stream *stream, const struct log_match *ma
 {
     if (stream->open && is_of_blocked_task(stream->open) && !stream->open->is_in_task_stack)
         finish_open(stream);
-    task_group_read(&stream->host->blocked_tasks, sink_of(stream), match);
+    log_host_read_lock(stream->host, match);
 }
 
 static void refuse_reversed(const struct log_stream *stream)

@@ -7,8 +7,6 @@
 
 #include "collapse/kernel/assemble/pending.h"
 
-#define END_OF_INPUT ((struct location){.input = UINT32_MAX})
-
 static inline struct location location_min(struct location a, struct location b)
 {
     return location_compare(a, b) <= 0 ? a : b;

@@ -11,6 +11,8 @@
 /* The kernel's limit is 15, or 63 for its own threads. */
 #define MAX_COMM 63
 
+#define END_OF_INPUT ((struct location){.input = UINT32_MAX})
+
 /* Best first. Of a trace's frames, only those of the best grade that it has are drawn. */
 enum frame_grade {
     GRADE_RELIABLE,

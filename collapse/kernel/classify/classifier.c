@@ -1,6 +1,11 @@
 #include "collapse/kernel/classify/classifier.h"
 
-#include "collapse/kernel/classify/prefilter.h"
+#include <assert.h>
+#include <endian.h>
+
+#include "common/base/hash.h"
+
+#define BUCKET_BITS 14
 
 /* Mail wraps lines at about these widths, and quoted-printable ends a line with '=' at 76. */
 #define MIN_WRAP_WIDTH 70
@@ -33,6 +38,23 @@
     "general protection fault|divide error: |invalid opcode: |"                                    \
     "\\S+(?: invoked oom-killer|: page allocation))"
 
+struct keyword {
+    struct str text;
+    row_set rules;
+    uint16_t lead; /* how many of its bytes precede the three that were hashed */
+    uint16_t next; /* the index + 1 of the next in its bucket, or 0 */
+};
+
+/*
+ * Finds all the rules' keywords in a line in one pass. Nearly every line of a syslog has none, and
+ * so costs no regular expression. The scan hashes three bytes at every odd offset. A keyword may
+ * start at an odd or an even one, so it is indexed under its bytes 0 to 2, and under 1 to 3.
+ */
+struct prefilter {
+    uint16_t buckets[1 << BUCKET_BITS]; /* a keyword's index + 1, or 0 */
+    ARRAY(struct keyword) keywords;
+};
+
 struct classifier {
     struct unwrapper *unwrapper;
     struct prefilter prefilter;
@@ -43,6 +65,47 @@ struct classifier {
     struct buffer joined;
 };
 
+static inline size_t bucket_of(uint32_t three_bytes)
+{
+    return three_bytes * (uint32_t)(HASH_SEED_A >> 32) >> (32 - BUCKET_BITS);
+}
+
+static inline uint32_t load_four(const char *bytes)
+{
+    return le32toh((uint32_t)hash_load(bytes, 4));
+}
+
+static void prefilter_add(struct prefilter *prefilter, struct str text, uint16_t lead, size_t rule)
+{
+    assert(text.len >= 4 && prefilter->keywords.count < UINT16_MAX);
+    uint16_t *bucket = &prefilter->buckets[bucket_of(load_four(text.data) >> 8 * lead & 0xffffff)];
+    for (uint16_t link = *bucket; link; link = prefilter->keywords.items[link - 1].next) {
+        struct keyword *known = &prefilter->keywords.items[link - 1];
+        if (known->lead == lead && str_equal(known->text, text)) {
+            known->rules |= ROW_BIT(rule);
+            return;
+        }
+    }
+    array_push(&prefilter->keywords, {text, ROW_BIT(rule), lead, *bucket});
+    *bucket = (uint16_t)prefilter->keywords.count;
+}
+
+/* The rules that have a keyword in the line. */
+static row_set prefilter_scan(const struct prefilter *prefilter, struct str line)
+{
+    row_set rules = 0;
+    for (size_t at = 1; at + 3 <= line.len; at += 2) {
+        uint16_t link = prefilter->buckets[bucket_of(load_four(line.data + at - 1) >> 8)];
+        while (__builtin_expect(link, 0)) {
+            const struct keyword *keyword = &prefilter->keywords.items[link - 1];
+            if (str_starts_with(str_skip(line, at - keyword->lead), keyword->text))
+                rules |= keyword->rules;
+            link = keyword->next;
+        }
+    }
+    return rules;
+}
+
 struct classifier *classifier_create(struct unwrapper *unwrapper)
 {
     struct classifier *classifier = memory_new(1, sizeof *classifier);
@@ -51,8 +114,11 @@ struct classifier *classifier_create(struct unwrapper *unwrapper)
     classifier->line_break_or_prefix = pattern_builtin("(?|" LOGGER_PREFIX "|" LINE_BREAK ")");
     classifier->first_words = pattern_builtin(FIRST_WORDS);
     for (unsigned rule = 0; rule < log_rule_count; rule++) {
-        for (struct str keywords = str_from(log_rules[rule].keywords); keywords.len;)
-            prefilter_add(&classifier->prefilter, str_take_until(&keywords, '|'), rule);
+        for (struct str keywords = str_from(log_rules[rule].keywords); keywords.len;) {
+            struct str keyword = str_take_until(&keywords, '|');
+            prefilter_add(&classifier->prefilter, keyword, 0, rule);
+            prefilter_add(&classifier->prefilter, keyword, 1, rule);
+        }
         pattern_table_add(&classifier->rules, log_rules[rule].pattern, NULL);
     }
     return classifier;
@@ -60,7 +126,7 @@ struct classifier *classifier_create(struct unwrapper *unwrapper)
 
 void classifier_destroy(struct classifier *classifier)
 {
-    prefilter_deinit(&classifier->prefilter);
+    array_deinit(&classifier->prefilter.keywords);
     pattern_table_deinit(&classifier->rules);
     pattern_destroy(classifier->line_break);
     pattern_destroy(classifier->line_break_or_prefix);

@@ -293,20 +293,16 @@ void glance_at_line(struct str text, struct line_glance *glance)
     }
 }
 
-/* Most lines end in no "/0x90" or "[xfs]", and this tells so with one branch. */
-static bool may_end_in_frame(struct str text)
+bool line_ends_in_frame(struct str text)
 {
+    /* Most lines have neither "/0x90" nor "[xfs]" in their last bytes. One branch tells so. */
     char tail __attribute__((vector_size(8)));
     if (text.len < sizeof tail)
         return false;
     memcpy(&tail, text.data + text.len - sizeof tail, sizeof tail);
-    return (uint64_t)((tail == '/') | (tail == ']'));
-}
-
-bool line_ends_in_frame(struct str text)
-{
-    if (!may_end_in_frame(text))
+    if (!(uint64_t)((tail == '/') | (tail == ']')))
         return false;
+
     if (str_last(text) == ']')
         text = str_trim_end(str_head(text, str_find_last_byte(text, '[')));
     return str_take_last_while(&text, is_hex_digit).len && str_eat_suffix(&text, STR("/0x")) &&
