@@ -16,7 +16,9 @@ assert_fails() {
     local wanted=$1 input=$2 words
     shift 2
     run --separate-stderr "-$wanted" launch "$input"
-    for words in "$program: " "$@"; do
+    # perf-to-svg adds nothing to its collapser's message.
+    [[ $stderr == *"$program: "* || $program$stderr == perf-to-svgcollapse-perfdata:* ]]
+    for words in "$@"; do
         assert_contains "$stderr" "$words"
     done
 
@@ -40,7 +42,8 @@ assert_fails() {
         run --separate-stderr launch /dev/null
         if [ "$program" = flamegraph ] || [ "$program" = perf-to-svg ]; then
             assert_equal "$status" 2
-            assert_contains "$stderr" "ERROR: No stack counts found"
+            assert_contains "$output" "ERROR: No"
+            [[ $stderr == "ERROR: No stack counts found"* || $stderr == *"no samples to draw"* ]]
             xmllint --noout - <<<"$output"
             echo precious >result
             run -2 launch /dev/null -o result
@@ -100,6 +103,10 @@ assert_fails() {
         assert_fails 1 in.gz "in.gz: the gzip data is cut short" "again"
         [ "$program" != perf-to-svg ] || return 0 # It draws only what is whole.
         run --separate-stderr -1 launch - <in.gz
+        if [ "$program" = folded-diff ]; then # Half a profile would pass for a speed-up.
+            assert_equal "$output" ""
+            return
+        fi
         assert_equal "$output" "$(launch -q - <"$sample")"
     }
     for_each_program check
@@ -128,6 +135,7 @@ assert_fails() {
         local depth=100000
         [ "$format" != funcgraph ] || depth=4000
         "$ROOT/tests/generate.sh" "$format" depth "$depth" >in.txt
+        rm -f result # Text does not replace a pprof profile.
         (ulimit -s 512 && launch in.txt -o result)
         case $program in
         collapse-* | folded-filter | folded-diff)
@@ -313,6 +321,7 @@ assert_fails() {
 
 @test "closed standard streams leave the output as it should be" {
     check() {
+        rm -f expected actual # Text does not replace a pprof profile.
         launch -q "$sample" -o expected
         launch -v "$sample" -o actual 2>&-
         cmp actual expected
