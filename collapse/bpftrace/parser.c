@@ -27,6 +27,7 @@ struct parser {
     enum state state;
     struct tracer_entry entry;
     weight_t weight;
+    struct buffer unit;          /* the last one that was stated */
     bool has_seen_count;         /* on a line of its own, as bcc prints it */
     struct tracer_map *printing; /* the bpftrace map of the last entry, while its print may go on */
 };
@@ -45,6 +46,7 @@ static void destroy(void *state)
     tracer_reader_deinit(&parser->reader);
     map_set_deinit(&parser->maps);
     entry_deinit(&parser->entry);
+    buffer_deinit(&parser->unit);
     free(parser);
 }
 
@@ -227,10 +229,13 @@ static void read_named_line(struct parser *parser, struct str line, struct trace
                                               shape.role == TRACER_TASK));
 }
 
+/* memleak states its unit for every stack, and to look a unit up is slow. */
 static void state_unit(struct parser *parser, struct str unit)
 {
-    if (parser->settings->style == BPFTRACE_OWN_STYLE)
-        sink_state_unit(parser->sink, unit);
+    if (parser->settings->style != BPFTRACE_OWN_STYLE || str_equal(unit, buffer_str(&parser->unit)))
+        return;
+    buffer_set(&parser->unit, unit);
+    sink_state_unit(parser->sink, unit);
 }
 
 /* A line that the cache of frames does not have. */

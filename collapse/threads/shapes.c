@@ -33,8 +33,9 @@ static const struct {
     char needs_byte; /* one of NEEDED_BYTES, for a pattern that any first byte may start */
 } rows[] = {
     /* rsyslog writes a message of many lines as one. */
-    {DUMP_JOINED, NO_DIALECT, NULL, "^(?<rest>.*?(?<separator>#012).*)", .needs_byte = '#'},
-    {DUMP_ENCODED, NO_DIALECT, "#\"", "\\w=3D0x|\\bprio=3D\\d"},
+    {DUMP_JOINED, NO_DIALECT, NULL, "^(?<rest>(?:[^#]++|#(?!012))*+(?<separator>#012).*)",
+     .needs_byte = '#'},
+    {DUMP_ENCODED, NO_DIALECT, "#\"", "=3D(?:(?<=\\w=3D)0x|(?<=\\bprio=3D)\\d)"},
 
     /* jcmd Thread.dump_to_file: #1 "main" */
     {DUMP_THREAD, JAVA, "#", "^#(?<id>\\d+) \"(?<name>.*)\"(?: virtual)?(?: (?<state>[A-Z_]+))?"},
@@ -104,17 +105,9 @@ static const struct {
     {DUMP_GAP, RUST, "[", "^\\[\\.{3} omitted \\d++ frame", NEEDS_THREAD},
     {DUMP_END, RUST, "n", "^note: ", NEEDS_THREAD},
 
-    /* jcmd Thread.dump_to_file -format=json, which writes each field and frame on its own line */
-    {DUMP_PROCESS, NO_DIALECT, "\"", "^\"processId\": \"?(?<id>\\d++)"},
-    {DUMP_THREAD, PENDING, "\"", "^\"tid\": \"?(?<id>\\d++)"},
-    {DUMP_NAME, PENDING, "\"", "^\"name\": \"(?<name>.*)\",$", NEEDS_THREAD},
-    {DUMP_STATE, PENDING, "\"", "^\"state\": \"(?<state>\\w++)", NEEDS_THREAD},
-    {DUMP_START, JAVA, "\"", "^\"stack\": \\["},
-    {DUMP_QUOTED, JAVA, "\"", "^\"(?<rest>[^\"(]++\\([^\"]*\\))\",?$", NEEDS_THREAD},
-
     /* jstack, and the ThreadInfo that servers print: "main" Id=1 RUNNABLE */
     {DUMP_THREAD, JAVA, "\"",
-     "^\"(?<name>.*?)\" (?=#\\d|daemon |(?:os_)?prio=|[Ii]d=|tid=|- Thread t@)"
+     "^\"(?!\\w++\": )(?<name>.*?)\" (?=#\\d|daemon |(?:os_)?prio=|[Ii]d=|tid=|- Thread t@)"
      "(?:(?:daemon )?(?:prio=\\d++ )?(?:#|[Ii]d=)(?<id>\\d++)(?: (?:in )?(?<state>[A-Z_]{3,}))?)?"},
     {DUMP_STATE, JAVA, "j", "^java\\.lang\\.Thread\\.State: (?<state>.*)"},
     {DUMP_FRAME, JAVA, "a", "^at ++" JAVA_CALL},
@@ -130,6 +123,14 @@ static const struct {
      NEEDS_THREAD},
     /* The report of a deadlock shows a thread again, under "worker-1": */
     {DUMP_REPEAT, JAVA, "\"", "^\".*\":$"},
+
+    /* jcmd Thread.dump_to_file -format=json, which writes each field and frame on its own line */
+    {DUMP_PROCESS, NO_DIALECT, "\"", "^\"processId\": \"?(?<id>\\d++)"},
+    {DUMP_THREAD, PENDING, "\"", "^\"tid\": \"?(?<id>\\d++)"},
+    {DUMP_NAME, PENDING, "\"", "^\"name\": \"(?<name>.*)\",$", NEEDS_THREAD},
+    {DUMP_STATE, PENDING, "\"", "^\"state\": \"(?<state>\\w++)", NEEDS_THREAD},
+    {DUMP_START, JAVA, "\"", "^\"stack\": \\["},
+    {DUMP_QUOTED, JAVA, "\"", "^\"(?<rest>[^\"(]++\\([^\"]*\\))\",?$", NEEDS_THREAD},
 
     /* Go: "goroutine 9 [chan receive, 4 minutes]:" */
     {DUMP_THREAD, GO, "g",
