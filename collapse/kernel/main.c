@@ -113,13 +113,6 @@ static const struct program program = {
         },
 };
 
-static int64_t read_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return nanoseconds_of(now);
-}
-
 /*
  * Reads a log, and prints rows as they come if it is a pipe. The parser's clock moves in fixed
  * steps, so that a slow reader of the rows, or a suspension, does not end an open trace.
@@ -131,12 +124,12 @@ static void follow_log(void *parser, struct source *source)
     int64_t now = 0;
     int64_t due = 0;
     do {
-        if (source->is_followed && read_clock() >= due) {
+        if (source->is_followed && nanoseconds_now(CLOCK_MONOTONIC) >= due) {
             struct str rows = kernel_parser_take_rows(parser, now);
             if (rows.len)
                 output_write_whole(NULL, rows);
             now += FOLLOW_INTERVAL;
-            due = read_clock() + FOLLOW_INTERVAL;
+            due = nanoseconds_now(CLOCK_MONOTONIC) + FOLLOW_INTERVAL;
         }
     } while (reader_next(&reader, &block, NULL) && kernel_parser_feed(parser, &block));
     buffer_deinit(&block.bytes);

@@ -160,6 +160,12 @@ END
     assert_lacks "$(hung '' job | collapse-kernel --since=5 2>&1)" "give --since"
 }
 
+@test "a journal's host may be named like a log level" {
+    local members='"__REALTIME_TIMESTAMP":"1772373900000000","_HOSTNAME":"debug"'
+    hung '' job | sed "s/.*/{$members,\"MESSAGE\":\"&\"}/" >log.json
+    assert_equal "$(cells 4,7,10 log.json)" "debug|job|2026-03-01T14:05:00+00:00"
+}
+
 @test "a JSON log's host is found behind a value that is spelled like its key" {
     hung '' job | sed 's/.*/{"type":"host","host":"a","MESSAGE":"&"}/' >log.json
     assert_equal "$(cells 4,7 log.json)" "a|job"

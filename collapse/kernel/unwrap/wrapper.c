@@ -67,8 +67,8 @@ static const struct {
     /* "2026-12-25T10:37:05+00:00 ", and a host where netconsole leaves "kernel:" out. */
     {DIGITS,
      "^" ISO_DATE "\\S*(?: +(?=[\\d.]{7,} |[a-z\\d]\\S* +\\[<|\\S+ +" UPTIME_AHEAD ")" HOST ")?"},
-    /* journalctl -o short-unix: "1709848746.001407 " */
-    {DIGITS, "^(?<date>\\d{10})\\.\\d+ "},
+    /* journalctl -o short-unix: "1709848746.001407 web01 ", where any word is a host. */
+    {DIGITS, "^(?<date>\\d{10})\\.\\d+ (?:(?<host>\\S+) (?=kernel:))?"},
     /* What grep puts before a stack from /proc. The task stands for the caller. */
     {"/", "^/proc/(?:\\d+/task/)?(?<caller>\\d+)/stack:"},
     /* "web01 kernel: ", "kern.warn kernel: ", and RFC 5424's "web01 kernel - - - " */
