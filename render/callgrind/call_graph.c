@@ -9,7 +9,7 @@ struct builder {
     name_id *functions; /* of each node */
     bool *is_outermost;
     bool has_root;
-    struct site root;
+    struct source_site root;
     struct names function_keys; /* gives each source_function its index among the functions */
     struct names places;        /* gives each cost_place its index among the costs */
     struct buffer name;
@@ -47,14 +47,14 @@ static void add_sites(struct builder *builder)
     struct call_graph *graph = builder->graph;
     array_for_each(text, &builder->tree->names.texts) {
         struct frame frame = frame_parse(*text);
-        struct site site = {find_function(builder, &frame), frame_line_number(&frame)};
+        struct source_site site = {find_function(builder, &frame), frame_line_number(&frame)};
         graph->has_addresses |= str_hex_to_u64(frame.address, &site.address);
         graph->has_objects |= frame_parse_place(*text).module.len > 0;
         array_push(&graph->sites, site);
     }
 }
 
-static struct site site_of(const struct builder *builder, node_id node)
+static struct source_site site_of(const struct builder *builder, node_id node)
 {
     if (node == TREE_ROOT)
         return builder->root;
@@ -75,7 +75,7 @@ static bool some_root_is_called(const struct builder *builder)
     return is_called;
 }
 
-static struct cost *find_cost(struct builder *builder, struct site site, uint32_t callee)
+static struct cost *find_cost(struct builder *builder, struct source_site site, uint32_t callee)
 {
     struct cost_place place = {site, callee};
     name_id index = names_intern(&builder->places, KEY_OF(place));

@@ -11,7 +11,7 @@ struct source_function {
 };
 
 /* Where in the program a frame is. A line or an address that the frame lacks is 0. */
-struct site {
+struct source_site {
     uint32_t function; /* an index into the graph's functions */
     uint32_t line;
     uint64_t address;
@@ -21,7 +21,7 @@ struct site {
 #define NO_CALLEE UINT32_MAX
 
 struct cost_place {
-    struct site site;
+    struct source_site site;
     uint64_t callee; /* as wide as the address, since padding would get into a key */
 };
 
@@ -39,8 +39,8 @@ struct call_graph {
     /* Each is "NAME\nOBJECT", since KCachegrind tells functions apart by the name's id alone. */
     struct names names;
     ARRAY(struct source_function) functions;
-    ARRAY(struct site) sites; /* by the id of a frame's name in the tree */
-    ARRAY(struct cost) costs; /* by function, then by line and address */
+    ARRAY(struct source_site) sites; /* by the id of a frame's name in the tree */
+    ARRAY(struct cost) costs;        /* by function, then by line and address */
 };
 
 /*

@@ -57,7 +57,7 @@ struct dictionary {
     bool *is_spelled;
 };
 
-struct writer {
+struct callgrind_writer {
     struct buffer *out;
     const struct call_graph *graph;
     bool is_differential;
@@ -95,7 +95,7 @@ static void add_name(struct buffer *out, const char *key, struct dictionary *dic
     buffer_add_byte(out, '\n');
 }
 
-static void add_function(struct writer *writer, uint32_t id, bool is_callee)
+static void add_function(struct callgrind_writer *writer, uint32_t id, bool is_callee)
 {
     struct source_function function = writer->graph->functions.items[id];
     if (writer->graph->has_objects)
@@ -104,14 +104,14 @@ static void add_function(struct writer *writer, uint32_t id, bool is_callee)
     add_name(writer->out, is_callee ? "cfn" : "fn", &writer->functions, function.name);
 }
 
-static void add_position(struct writer *writer, struct site site)
+static void add_position(struct callgrind_writer *writer, struct source_site site)
 {
     if (writer->graph->has_addresses)
         buffer_printf(writer->out, "0x%" PRIx64 " ", site.address);
     buffer_add_u64(writer->out, site.line);
 }
 
-static void add_weights(struct writer *writer, const weight_t *weights)
+static void add_weights(struct callgrind_writer *writer, const weight_t *weights)
 {
     buffer_add_byte(writer->out, ' ');
     buffer_add_u64(writer->out, (uint64_t)(weights[COLUMN_SELF] / writer->unit));
@@ -122,7 +122,7 @@ static void add_weights(struct writer *writer, const weight_t *weights)
     buffer_add_byte(writer->out, '\n');
 }
 
-static void add_header(struct writer *writer, const char *event, const weight_t *sums)
+static void add_header(struct callgrind_writer *writer, const char *event, const weight_t *sums)
 {
     struct buffer *out = writer->out;
     buffer_add(out, STR("# callgrind format\nversion: 1\n"
@@ -136,20 +136,20 @@ static void add_header(struct writer *writer, const char *event, const weight_t 
     add_weights(writer, sums);
 }
 
-static void add_cost(struct writer *writer, const struct cost *cost)
+static void add_cost(struct callgrind_writer *writer, const struct cost *cost)
 {
     /* Samples do not count calls, and with "calls=0" the cost would pass for the caller's own. */
     if (cost->place.callee != NO_CALLEE) {
         add_function(writer, (uint32_t)cost->place.callee, true);
         buffer_add(writer->out, STR("calls=1 "));
-        add_position(writer, (struct site){0});
+        add_position(writer, (struct source_site){0});
         buffer_add_byte(writer->out, '\n');
     }
     add_position(writer, cost->place.site);
     add_weights(writer, cost->weights);
 }
 
-static void add_costs(struct writer *writer, struct output *output)
+static void add_costs(struct callgrind_writer *writer, struct output *output)
 {
     const struct cost *previous = NULL;
     array_for_each(cost, &writer->graph->costs) {
@@ -177,7 +177,7 @@ static void convert(struct tree *tree, const void *event, struct output *output,
                        [COLUMN_BEFORE] = tree_sum(tree, COLUMN_BEFORE)};
     struct call_graph graph;
     call_graph_init(&graph, tree);
-    struct writer writer = {
+    struct callgrind_writer writer = {
         .out = &output->text,
         .graph = &graph,
         .is_differential = tree->is_differential,
