@@ -4,7 +4,8 @@
  * after the switches that followed it.
  *
  * The latest events are held, and the older half is sorted and passed on whenever the window is
- * full. The window is small until an event has come out of order.
+ * full. The window is small until an event has come out of order. perf.data has each sample in its
+ * place, with a cookie, so there no window is needed before the first cookie.
  */
 #pragma once
 
@@ -24,7 +25,7 @@ struct reorder {
     int64_t passed;         /* the key of the last event that was passed on */
     bool has_disorder;
 
-    /* Holds nothing back. For a source that gives warning of late events, by clearing this. */
+    /* While this is set, events that come in order are passed on at once. */
     bool is_bypassed;
 };
 

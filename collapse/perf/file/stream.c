@@ -52,9 +52,11 @@ static void inflow_replace_block(struct inflow *inflow, struct blocks *blocks)
         next = blocks->spare.items[--blocks->spare.count];
     else
         memory_will_fill(buffer_reserve(&next, BLOCK_SIZE), BLOCK_SIZE);
-    buffer_set(&next, inflow_rest(inflow));
-    if (inflow->bytes.data)
+    next.len = 0;
+    if (inflow->bytes.data) {
+        buffer_add(&next, inflow_rest(inflow));
         array_push(&blocks->full, inflow->bytes);
+    }
     *inflow = (struct inflow){next};
 }
 
