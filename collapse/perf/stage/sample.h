@@ -34,3 +34,15 @@ struct perf_sample {
 
     struct sched_facts sched;
 };
+
+/*
+ * From Linux 6.19, the kernel may leave out a sample's user frames and put a cookie in their place.
+ * When the thread returns to user space, the frames follow in a chain of their own, once for all
+ * the samples that have that cookie.
+ */
+struct deferred_chain {
+    uint32_t tid;
+    uint64_t cookie;
+    stack_id stack; /* on the task's root, unless --skip-after has cut it */
+    struct frame_traits leaf;
+};

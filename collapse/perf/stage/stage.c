@@ -1,5 +1,12 @@
 #include "collapse/perf/stage/stage.h"
 
+/* A thread has one cookie at a time, so samples with others pile up only if chains are lost. */
+#define MAX_PASSED_OVER 256
+
+static const struct note_kind no_chain = {
+    "sample", "put under " UNKNOWN_FRAME ", since the deferred user frames never came",
+    "record with --call-graph=fp, not fp,defer"};
+
 static const struct note_kind other_event = {
     "sample", "left out for being of an event that does not measure time on the CPU",
     "--event-filter=EVENT shares that time by another event"};
@@ -17,12 +24,18 @@ void perf_stage_init(struct perf_stage *stage, const struct sample_settings *set
         .advice = *advice,
         .naming = {.settings = settings, .sink = sink},
         .events.settings = settings,
-        .deferred.sink = sink,
     };
     sink_keep_order(sink, settings->timeline);
     if (waiting_is_wanted(&settings->waiting))
         stage->waiting = waiting_create(&settings->waiting, &stage->advice.waiting, sink);
     perf_stage_add_sleepers(stage, buffer_str(&settings->sleepers));
+}
+
+static void forget_deferring_threads(struct perf_stage *stage)
+{
+    array_for_each(thread, &stage->deferring.values)
+        array_deinit(&thread->held);
+    memo_deinit(&stage->deferring);
 }
 
 void perf_stage_deinit(struct perf_stage *stage)
@@ -31,7 +44,8 @@ void perf_stage_deinit(struct perf_stage *stage)
         waiting_destroy(stage->waiting);
     reorder_deinit(&stage->reorder);
     unnamed_deinit(&stage->unnamed);
-    deferred_deinit(&stage->deferred);
+    forget_deferring_threads(stage);
+    array_deinit(&stage->kernel_frames);
     perf_events_deinit(&stage->events);
     array_deinit(&stage->roots);
     naming_deinit(&stage->naming);
@@ -114,11 +128,44 @@ static void weigh(struct perf_stage *stage, const struct perf_sample *sample)
         add_to_sink(stage, sample);
 }
 
-static void weigh_joined(struct perf_stage *stage)
+/* Puts a sample's kernel frames on top of its deferred chain, and weighs it. */
+static void join(struct perf_stage *stage, struct perf_sample sample,
+                 const struct deferred_chain *chain)
 {
-    array_for_each(sample, &stage->deferred.complete)
-        weigh(stage, sample);
-    stage->deferred.complete.count = 0;
+    sink_stack_names(stage->sink, sample.stack, &stage->kernel_frames);
+    if (!stage->kernel_frames.count)
+        sample.leaf = chain->leaf;
+    sample.stack = chain->stack;
+    array_for_each(name, &stage->kernel_frames)
+        sample.stack = sink_push(stage->sink, sample.stack, *name);
+    weigh(stage, &sample);
+}
+
+static void give_up_on_chains(struct perf_stage *stage, struct deferring_thread *thread)
+{
+    struct sink *sink = stage->sink;
+    array_for_each(sample, &thread->held) {
+        stack_id unknown = sink_push(sink, sample->task.root, sink_name(sink, STR(UNKNOWN_FRAME)));
+        join(stage, *sample, &(struct deferred_chain){.stack = unknown});
+        sink_note(sink, &no_chain);
+    }
+    thread->held.count = 0;
+}
+
+static struct deferring_thread *find_deferring_thread(struct perf_stage *stage, uint32_t tid)
+{
+    bool is_new;
+    return memo_get(&stage->deferring, KEY_OF(tid), &is_new);
+}
+
+static void defer(struct perf_stage *stage, const struct perf_sample *sample)
+{
+    stage->reorder.is_bypassed = false;
+    struct deferring_thread *thread = find_deferring_thread(stage, sample->task.tid);
+    if (sample->cookie == thread->latest.cookie)
+        join(stage, *sample, &thread->latest);
+    else
+        array_push(&thread->held, *sample);
 }
 
 void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *sample)
@@ -128,9 +175,7 @@ void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *s
     stage->has_dates |= time_is_date(sample->time); /* perf record -k realtime */
     tally_add(&event->samples, 1, sample->at);
     if (sample->cookie && event->needs_stack) {
-        stage->reorder.is_bypassed = false;
-        deferred_add_sample(&stage->deferred, sample);
-        weigh_joined(stage);
+        defer(stage, sample);
     } else {
         event->bare_samples += sample->stack == sample->task.root;
         weigh(stage, sample);
@@ -139,15 +184,26 @@ void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *s
 
 void perf_stage_add_chain(struct perf_stage *stage, const struct deferred_chain *chain)
 {
-    deferred_add_chain(&stage->deferred, chain);
-    weigh_joined(stage);
+    struct deferring_thread *thread = find_deferring_thread(stage, chain->tid);
+    thread->latest = *chain;
+    size_t kept = 0;
+    array_for_each(sample, &thread->held) {
+        if (sample->cookie == chain->cookie)
+            join(stage, *sample, chain);
+        else
+            thread->held.items[kept++] = *sample;
+    }
+    thread->held.count = kept;
+    if (kept > MAX_PASSED_OVER && chain->tid != NO_TID)
+        give_up_on_chains(stage, thread);
 }
 
 void perf_stage_end_file(struct perf_stage *stage)
 {
     struct location end = stage->sink->at;
-    deferred_end_file(&stage->deferred);
-    weigh_joined(stage);
+    array_for_each(thread, &stage->deferring.values)
+        give_up_on_chains(stage, thread);
+    forget_deferring_threads(stage);
     stage->sink->at = end;
     if (!stage->waiting)
         return;

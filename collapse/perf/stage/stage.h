@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "collapse/perf/stage/deferred.h"
+#include "collapse/perf/stage/sample.h"
 #include "collapse/perf/stage/sleepers.h"
 #include "collapse/waiting/reorder.h"
 
@@ -32,6 +32,11 @@ struct perf_advice {
 #define PERF_ADVICE_ON_WAKINGS "add -e sched:sched_waking to perf record"
 #define PERF_ADVICE_ON_LOSSES "record with a larger --mmap-pages"
 
+struct deferring_thread {
+    ARRAY(struct perf_sample) held; /* until their chains come */
+    struct deferred_chain latest;   /* a sample that follows it may have its cookie too */
+};
+
 struct perf_stage {
     const struct sample_settings *settings;
     struct sink *sink;
@@ -40,7 +45,8 @@ struct perf_stage {
     struct naming naming;
     ARRAY(stack_id) roots; /* by the name of a task */
     struct perf_events events;
-    struct deferred deferred;
+    MEMO(struct deferring_thread) deferring; /* by tid */
+    name_list kernel_frames;
     struct unnamed unnamed;
     bool has_dates;
 
