@@ -215,3 +215,13 @@ header_word() {
     run -0 fold /dev/null
     assert_contains "$output" "no samples in the input"
 }
+
+@test "--sleepers takes the file that version 1.0 wrote, but not with another process or a later recording" {
+    old=$CASES/version-1
+    run -0 collapse-perfdata --wall --sleepers="$old/asleep-1.data.sleepers" "$old/asleep-1.data"
+    assert_contains "$output" ";[blocked] $((1186352227309 - 1186048816453))"
+    for pair in 1:2 2:3 3:2; do
+        run -2 collapse-perfdata --wall --sleepers="$old/asleep-${pair%:*}.data.sleepers" "$old/asleep-${pair#*:}.data"
+        assert_contains "$output" "was written for another recording"
+    done
+}

@@ -59,7 +59,8 @@ static void fold_records(struct parser *parser, struct source *source,
     if (resolver.refusal)
         source_decline(source, resolver.refusal);
     if (!source_has_failed(source)) {
-        sleepers_check_start(&stage->sleepers, header->started_at, stage->sink);
+        bool has_pid = metadata_is_target(&header->metadata, (uint32_t)stage->sleepers.pid);
+        sleepers_check_header(&stage->sleepers, header->started_at, has_pid, stage->sink);
         resolver_finish(&resolver);
     }
     resolver_deinit(&resolver);

@@ -25,7 +25,8 @@ static stack_id take_stack(struct naming *naming, struct str *text, stack_id roo
 }
 
 /* "2201/2209 db flush" */
-static bool read_thread(struct naming *naming, struct str text, struct task_ref *thread)
+static bool read_thread(struct naming *naming, struct str text, struct task_ref *thread,
+                        uint64_t *pid)
 {
     struct perf_task task = {.tid = str_take_word(&text)};
     task.pid = str_take_until(&task.tid, '/');
@@ -34,6 +35,7 @@ static bool read_thread(struct naming *naming, struct str text, struct task_ref 
     name_id name = naming_task(naming, &task);
     if (!str_to_u64(task.tid, &tid) || tid >= NO_TID)
         return false;
+    str_to_u64(task.pid, pid);
     *thread = (struct task_ref){(uint32_t)tid};
     if (name != NO_NAME)
         thread->root = sink_push(naming->sink, EMPTY_STACK, name);
@@ -56,7 +58,8 @@ static bool take_event(struct naming *naming, struct str *text, struct sleepers 
             return time_parse_seconds(str_take_word(&line), &sleepers->recording);
     } else if (str_equal(label, STR("end"))) {
         sleepers->extent.end = event->time;
-    } else if (str_equal(label, STR("thread")) && read_thread(naming, line, &event->task)) {
+    } else if (str_equal(label, STR("thread")) &&
+               read_thread(naming, line, &event->task, &sleepers->pid)) {
         event->kind = TASK_EXISTS;
         event->stack = take_stack(naming, text, event->task.root);
     } else {
@@ -89,11 +92,12 @@ static void refuse(struct sink *sink)
               "the file of --sleepers was written for another recording; leave it out");
 }
 
-void sleepers_check_start(const struct sleepers *sleepers, int64_t recording, struct sink *sink)
+void sleepers_check_header(const struct sleepers *sleepers, int64_t recording, bool has_pid,
+                           struct sink *sink)
 {
     bool names_other = sleepers->recording && sleepers->recording != recording;
     bool is_older = sleepers->extent.start && sleepers->extent.start < recording;
-    if (recording && (names_other || is_older))
+    if ((recording && (names_other || is_older)) || (sleepers->pid && !has_pid))
         refuse(sink);
 }
 

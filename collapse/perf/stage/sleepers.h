@@ -18,12 +18,17 @@
 struct sleepers {
     int64_t recording; /* when perf began, as the recording's header has it */
     struct interval extent;
+    uint64_t pid; /* of the last thread, or 0 */
 };
 
 /* Hands the file's threads to the waiting stage. Fails the sink on text of another kind. */
 struct sleepers sleepers_read(struct str text, struct naming *naming, struct waiting *waiting);
 
-/* These fail the sink if the file belongs to another recording: by its start, or by its records. */
-void sleepers_check_start(const struct sleepers *sleepers, int64_t recording, struct sink *sink);
+/*
+ * These fail the sink if the file belongs to another recording. That shows in when the recording
+ * began, in whether it has the process `sleepers->pid`, or in the times of its records.
+ */
+void sleepers_check_header(const struct sleepers *sleepers, int64_t recording, bool has_pid,
+                           struct sink *sink);
 void sleepers_check_times(const struct sleepers *sleepers, struct interval records,
                           struct sink *sink);
