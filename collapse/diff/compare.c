@@ -14,6 +14,8 @@ void diff_set_aside(struct tree *tree)
         array_push(&tree->before, tree_self(tree, node));
         tree->nodes.items[node].self = 0;
     }
+    tree->account.sampling_before = tree->account.sampling;
+    tree->account.sampling = (struct sampling){0};
 }
 
 static void mask_hex(void *hex, struct str text, struct buffer *out)
@@ -60,6 +62,7 @@ void diff_normalize(struct tree *tree, bool keeps_fractions, struct notes *notes
     }
     bool rounds = !keeps_fractions && !has_fractions(tree);
     uint64_t zeroed = scale_before(tree, before, after, rounds ? WEIGHT_ONE : 1);
+    tree->account.sampling_before.weight *= (double)after / (double)before;
     double lost = weight_percent(after - tree_sum(tree, COLUMN_BEFORE), after);
     if (zeroed || lost >= NOTABLE_PERCENT)
         notes_remark(

@@ -84,6 +84,7 @@ int main(int argc, char **argv)
         sink_set_unit(&sink, STR(""));
     load_side(&sink, line.operands.items[1]);
     sink.tree.is_differential = true;
+    sink.tree.account.duration = 0; /* the sum of both would mean nothing */
 
     if (settings.strips_hex)
         diff_strip_hex(&sink.tree);

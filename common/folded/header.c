@@ -2,13 +2,71 @@
 
 #include <stdio.h>
 
+#include "common/profile/clock.h"
+
 #define HEADER "# flamefold"
 #define NO_DIFFERENTIAL "differential=no"
+
+/* "1003009", or "BEFORE,AFTER" for a differential. */
+static struct periods parse_periods(struct str text)
+{
+    struct str first = str_take_until(&text, ',');
+    weight_t before;
+    weight_t self;
+    if (!weight_parse(first, &before) || !weight_parse(text.len ? text : first, &self))
+        return (struct periods){0};
+    return (struct periods){.self = weight_to_double(self), .before = weight_to_double(before)};
+}
+
+static bool eat_fact_key(struct str *text, struct account *account, struct facts **facts)
+{
+    if (str_eat_prefix(text, STR("program=")))
+        *facts = &account->programs;
+    else if (str_eat_prefix(text, STR("event=")))
+        *facts = &account->events;
+    else if (str_eat_prefix(text, STR("missing=")))
+        *facts = &account->missing;
+    else
+        return false;
+    return true;
+}
+
+/* Takes ": 12" off the end. */
+static uint64_t take_count(struct str *text)
+{
+    struct str rest = *text;
+    uint64_t count;
+    if (!str_to_u64(str_take_last_word(&rest), &count))
+        return 0;
+    rest = str_trim_end(rest);
+    if (!str_eat_suffix(&rest, STR(":")))
+        return 0;
+    *text = rest;
+    return count;
+}
+
+bool folded_header_parse_fact(struct str comment, struct account *account)
+{
+    struct facts *facts;
+    int64_t duration;
+    if (!str_eat_prefix(&comment, STR(HEADER " ")))
+        return false;
+    if (eat_fact_key(&comment, account, &facts)) {
+        uint64_t count = facts == &account->missing ? take_count(&comment) : 0;
+        facts_add(facts, comment, count);
+        return true;
+    }
+    if (!str_eat_prefix(&comment, STR("duration=")) || !time_parse_seconds(comment, &duration))
+        return false;
+    account_merge(account, &(struct account){.duration = (uint64_t)duration});
+    return true;
+}
 
 struct folded_header folded_header_parse(struct str comment)
 {
     struct folded_header header = {0};
-    if (!str_eat_prefix(&comment, STR(HEADER " ")))
+    if (folded_header_parse_fact(comment, &(struct account){0}) ||
+        !str_eat_prefix(&comment, STR(HEADER " ")))
         return header;
     struct units *units = &header.units;
     while (comment.len) {
@@ -17,27 +75,76 @@ struct folded_header folded_header_parse(struct str comment)
             snprintf(units->weight, sizeof units->weight, "%.*s", STR_ARG(word));
         else if (str_eat_prefix(&word, STR("clock=")))
             snprintf(units->clock, sizeof units->clock, "%.*s", STR_ARG(word));
+        else if (str_eat_prefix(&word, STR("period=")))
+            header.periods = parse_periods(word);
         else if (str_equal(word, STR(NO_DIFFERENTIAL)))
             header.denies_differential = true;
     }
-    units->is_stated = *units->weight || *units->clock;
+    units->is_stated = *units->weight || *units->clock || header.periods.self > 0;
     return header;
 }
 
-void folded_header_print(struct buffer *out, const struct folded_header *header)
+/* Six digits are more than sampling noise needs. */
+static void print_period(struct buffer *out, double period)
 {
-    const struct units *units = &header->units;
+    buffer_printf(out, period >= 1e5 ? "%.0f" : "%.6g", period);
+}
+
+static void print_periods(struct buffer *out, const struct tree *tree)
+{
+    double self = sampling_period(&tree->account.sampling);
+    double before = sampling_period(&tree->account.sampling_before);
+    if (self <= 0 || (tree->is_differential && before <= 0))
+        return;
+    buffer_add(out, STR(" period="));
+    if (tree->is_differential) {
+        print_period(out, before);
+        buffer_add_byte(out, ',');
+    }
+    print_period(out, self);
+}
+
+static void print_facts(struct buffer *out, const char *key, const struct facts *facts)
+{
+    for (size_t i = 0; i < facts->count; i++) {
+        buffer_printf(out, HEADER " %s=", key);
+        fact_print(out, &facts->items[i]);
+        buffer_add_byte(out, '\n');
+    }
+    if (facts->has_more)
+        buffer_printf(out, HEADER " %s=" MORE_FACTS "\n", key);
+}
+
+static void print_account(struct buffer *out, const struct account *account)
+{
+    print_facts(out, "program", &account->programs);
+    print_facts(out, "event", &account->events);
+    if (account->duration && account->duration <= INT64_MAX) {
+        buffer_add(out, STR(HEADER " duration="));
+        time_print_seconds(out, (int64_t)account->duration);
+        buffer_add_byte(out, '\n');
+    }
+    print_facts(out, "missing", &account->missing);
+}
+
+void folded_header_print(struct buffer *out, const struct tree *tree, bool denies_differential)
+{
+    const struct units *units = &tree->units;
     size_t start = out->len;
     buffer_add(out, STR(HEADER));
     if (units->is_stated && *units->weight)
         buffer_printf(out, " unit=%s", units->weight);
     if (units->is_stated && *units->clock)
         buffer_printf(out, " clock=%s", units->clock);
-    if (header->denies_differential)
+    if (units->is_stated)
+        print_periods(out, tree);
+    if (denies_differential)
         buffer_add(out, STR(" " NO_DIFFERENTIAL));
 
     if (out->len == start + strlen(HEADER))
         out->len = start;
     else
         buffer_add_byte(out, '\n');
+    if (units->is_stated)
+        print_account(out, &tree->account);
 }

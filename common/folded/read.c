@@ -20,6 +20,7 @@ struct held_line {
     struct str leaf; /* "b 100" */
     weight_t weight;
     const struct unit *unit;
+    struct periods periods;
 };
 
 /* A file's lines, for telling folded text from other text that has some numbers in it. */
@@ -52,7 +53,8 @@ struct parser {
 
     struct tally lines_with_no_unit; /* that stand before the first header */
     bool has_several_units;
-    struct units ahead; /* of the last header in the blocks that were handed to any thread */
+    struct periods periods;     /* of the last header, in its unit */
+    struct folded_header ahead; /* the last one in the blocks that were handed to any thread */
 };
 
 #define LAST_WEIGHT "[ \\t]\\d++(?:\\.\\d*+)?(?:[eE][+-]?\\d++)?$"
@@ -201,8 +203,11 @@ static void release_held(struct parser *parser)
         if (tree->is_differential)
             folded_take_weight(&line->leaf, &before);
         uint64_t scale = unit_ratio(line->unit, unit);
-        tree_add_pair(tree, find_leaf(parser, line->parent, line->leaf),
-                      weight_multiply(before, scale), weight_multiply(line->weight, scale));
+        weight_t self = weight_multiply(line->weight, scale);
+        before = weight_multiply(before, scale);
+        tree_add_pair(tree, find_leaf(parser, line->parent, line->leaf), before, self);
+        sampling_add(&tree->account.sampling, self, line->periods.self * (double)scale);
+        sampling_add(&tree->account.sampling_before, before, line->periods.before * (double)scale);
     }
     array_deinit(&parser->held);
     arena_deinit(&parser->held_text);
@@ -250,14 +255,16 @@ static void add_stack(struct parser *parser, struct str stack, weight_t weight)
     struct str leaf = str_skip(stack, leaf_start);
 
     if (has_two_weights(parser, leaf) && parser->may_be_differential) {
-        array_push(&parser->held,
-                   {parent, arena_copy(&parser->held_text, leaf), weight, sink->unit});
+        array_push(&parser->held, {parent, arena_copy(&parser->held_text, leaf), weight, sink->unit,
+                                   parser->periods});
         return;
     }
     if (parser->may_be_differential)
         rule_out_differential(parser);
     node_id node = find_leaf(parser, parent, leaf);
-    tree_add(&sink->tree, node, weight_multiply(weight, sink->scale));
+    weight_t scaled = weight_multiply(weight, sink->scale);
+    tree_add(&sink->tree, node, scaled);
+    sampling_add(&sink->tree.account.sampling, scaled, parser->periods.self * (double)sink->scale);
     if (sink_keeps_times(sink))
         add_times(parser, node, leaf, weight);
 }
@@ -265,9 +272,15 @@ static void add_stack(struct parser *parser, struct str stack, weight_t weight)
 /* Headers may stand anywhere, since files get joined. Each holds for the lines that follow it. */
 static void take_comment(struct parser *parser, struct str line)
 {
+    if (folded_header_parse_fact(line, &parser->sink->tree.account)) {
+        parser->sink->tree.units.is_stated = true;
+        return;
+    }
     struct folded_header header = folded_header_parse(line);
     const struct unit *unit = parser->sink->unit;
     sink_merge_units(parser->sink, &header.units);
+    if (header.units.is_stated)
+        parser->periods = header.periods;
     parser->has_several_units |= unit && unit != parser->sink->unit;
     if (header.denies_differential) {
         rule_out_differential(parser);
@@ -358,16 +371,20 @@ static size_t find_cut(struct str lines)
     return before != STR_NOWHERE && has_one_weight(str_skip(lines, before + 1)) ? last + 1 : 0;
 }
 
-/* Gives the block's parser the unit that holds at its start, and looks for the one at its end. */
+/* Gives the block's parser the header that holds at its start, and looks for the one at its end. */
 static void preview(void *first, void *state, struct str lines)
 {
-    struct units *ahead = &((struct parser *)first)->ahead;
-    sink_merge_units(((struct parser *)state)->sink, ahead);
+    struct folded_header *ahead = &((struct parser *)first)->ahead;
+    struct parser *parser = state;
+    sink_merge_units(parser->sink, &ahead->units);
+    parser->periods = ahead->periods;
     for (size_t hash; (hash = str_find_byte(lines, '#')) != STR_NOWHERE;) {
         lines = str_skip(lines, str_find_last_byte(str_head(lines, hash), '\n') + 1);
-        struct units units = folded_header_parse(lines_take(&lines)).units;
-        if (*units.weight)
-            *ahead = units;
+        struct folded_header header = folded_header_parse(lines_take(&lines));
+        if (*header.units.weight)
+            ahead->units = header.units;
+        if (header.units.is_stated)
+            ahead->periods = header.periods;
     }
 }
 

@@ -208,8 +208,7 @@ size_t folded_write(const struct tree *tree, struct output *output)
 {
     if (!tree_sum(tree, COLUMN_SELF) && !tree_sum(tree, COLUMN_BEFORE))
         return 0;
-    folded_header_print(&output->text,
-                        &(struct folded_header){tree->units, resembles_differential(tree)});
+    folded_header_print(&output->text, tree, resembles_differential(tree));
 
     struct writer writer = {.tree = tree, .output = output};
     if (tree->keeps_order && !tree->moments.count)

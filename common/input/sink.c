@@ -137,6 +137,7 @@ static void merge_trees(struct tree *into, struct tree *from)
     struct tree empty = *into;
     *into = *from;
     into->units = empty.units;
+    into->account = empty.account;
     *from = empty;
 }
 
@@ -156,6 +157,7 @@ void sink_merge(struct sink *into, struct sink *from)
     sink_merge_units(into, &from->tree.units);
     if (*from->tree.units.weight && into->scale > 1)
         tree_multiply(&from->tree, into->scale);
+    account_merge(&into->tree.account, &from->tree.account);
     merge_trees(&into->tree, &from->tree);
     if (into->mixes_clocks || from->mixes_clocks)
         drop_times(into);

@@ -134,6 +134,12 @@ void sink_set_unit(struct sink *sink, struct str unit);
  */
 void sink_state_unit(struct sink *sink, struct str unit);
 
+/* Where a parser says what was recorded, with which period, and what is missing. */
+static inline struct account *sink_account(struct sink *sink)
+{
+    return &sink->tree.account;
+}
+
 /* Whether samples need their times. Otherwise a parser need not read them. */
 static inline bool sink_keeps_times(const struct sink *sink)
 {

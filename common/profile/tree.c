@@ -15,6 +15,7 @@ void tree_init_like(struct tree *tree, const struct tree *model)
     tree->keeps_order = model->keeps_order;
     tree->keeps_times = model->keeps_times;
     tree->units = model->units;
+    tree->account = model->account;
 }
 
 void tree_deinit(struct tree *tree)
@@ -146,6 +147,8 @@ void tree_multiply(struct tree *tree, uint64_t factor)
     }
     array_for_each(moment, &tree->moments)
         moment_multiply(moment, factor);
+    tree->account.sampling.weight *= (double)factor;
+    tree->account.sampling_before.weight *= (double)factor;
 }
 
 /* A counting sort of the nodes by parent. */

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "common/base/names.h"
-#include "common/profile/weight.h"
+#include "common/profile/account.h"
 
 typedef uint32_t node_id;
 
@@ -59,6 +59,7 @@ struct tree {
     bool keeps_times;
 
     struct units units;
+    struct account account;
 
     ARRAY(weight_t) before; /* of a differential; read it with tree_before() */
     ARRAY(struct run) runs; /* where order is kept: all weight again, in the order it came */
@@ -72,7 +73,7 @@ enum column {
 
 void tree_init(struct tree *tree);
 
-/* An empty tree that keeps what `model` keeps, in the same units. */
+/* An empty tree that keeps what `model` keeps, with its units and its account. */
 void tree_init_like(struct tree *tree, const struct tree *model);
 void tree_deinit(struct tree *tree);
 

@@ -157,6 +157,9 @@ void transform_select_interval(struct tree *into, const struct tree *from, struc
     weight_t whole = tree_sum(from, COLUMN_SELF);
     copy(into, from);
     tree_keep_interval(into, kept);
+    struct interval extent = tree_extent(into);
+    if (into->account.duration)
+        into->account.duration = into->moments.count ? (uint64_t)(extent.end - extent.start) : 0;
     left_out->whole += whole;
     left_out->weight += whole - tree_sum(into, COLUMN_SELF);
 }

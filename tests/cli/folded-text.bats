@@ -60,3 +60,37 @@ load common
     run -0 --separate-stderr folded-filter noisy
     assert_equal "$output" $'a;b 1\na;c 2'
 }
+
+@test "the accounts of joined profiles add up" {
+    printf '# flamefold %s\n' 'unit=ms period=2' program=web event=cpu-clock duration=1.5 'missing=lost samples: 3' >a
+    echo 'f 100' >>a
+    printf '# flamefold %s\n' 'unit=us period=1000' 'program=db unit=kb' duration=2 'missing=lost samples: 4' >b
+    echo 'f 50000' >>b
+    expected=$(printf '# flamefold %s\n' 'unit=us period=1500' 'program=db unit=kb' program=web \
+        event=cpu-clock duration=3.5 'missing=lost samples: 7')
+    assert_equal "$(folded-filter a b)" "$expected"$'\nf 150000'
+    assert_equal "$(folded-filter b a)" "$expected"$'\nf 150000'
+    assert_equal "$(folded-filter --by-file b a | grep '^#')" "$expected"
+}
+
+@test "a period is dropped where some weight has none" {
+    printf '# flamefold unit=ns period=5\na 10\n# flamefold unit=ns\na 10\n' >in
+    assert_equal "$(folded-filter in)" $'# flamefold unit=ns\na 20'
+}
+
+@test "an account lists four programs, and marks that there were more" {
+    printf '# flamefold program=%s\nf 1\n' e a d b c >in
+    assert_equal "$(folded-filter in | folded-filter | sed -n 's/.*program=//p' | xargs)" 'a b c d ...'
+}
+
+@test "a differential keeps the period of each side, and scales it with BEFORE" {
+    printf '# flamefold unit=ns period=10\n# flamefold duration=1\nf 100\n' >a
+    printf '# flamefold unit=ns period=4\nf 200\n' >b
+    assert_equal "$(folded-diff a b | folded-filter)" $'# flamefold unit=ns period=10,4\nf 100 200'
+    assert_equal "$(folded-diff -n a b)" $'# flamefold unit=ns period=20,4\nf 200 200'
+}
+
+@test "a range of time shortens the account's duration" {
+    printf '# flamefold unit=ns clock=uptime\n# flamefold duration=9\nf;@1~9000000000 9000000000\n' >in
+    assert_contains "$(folded-filter --since=+4 in)" $'duration=5\n'
+}
