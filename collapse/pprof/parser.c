@@ -240,6 +240,32 @@ static void note_other_type(struct parser *parser, struct str type)
                      parser->sink->at.file, STR_ARG(type), buffer_cstr(&parser->first_type));
 }
 
+/* The value of one sample, or 0. A heap's samples stand for a size that differs with each. */
+static int64_t period_of(struct profile *profile, struct pprof_type type)
+{
+    const Pprof__Profile *message = profile->message;
+    if (message->period <= 0 || !message->period_type)
+        return 0;
+    if (str_equal(type.type, STR("samples")))
+        return 1;
+    bool is_sampled = str_equal(type.type, profile_string(profile, message->period_type->type)) &&
+                      str_equal(type.unit, profile_string(profile, message->period_type->unit));
+    return is_sampled ? message->period : 0;
+}
+
+/* `weight` is what the file has added to the sink, and `step` what a value of 1 has. */
+static void add_to_account(struct parser *parser, struct pprof_type type, weight_t weight,
+                           weight_t step)
+{
+    struct profile *profile = &parser->profile;
+    struct account account = {0};
+    int64_t period = period_of(profile, type);
+    sampling_add(&account.sampling, weight, (double)period * weight_to_double(step));
+    if (period && profile->message->duration_ns > 0)
+        account.duration = (uint64_t)profile->message->duration_ns;
+    account_merge(sink_account(parser->sink), &account);
+}
+
 static void fold(struct parser *parser)
 {
     struct profile *profile = &parser->profile;
@@ -258,7 +284,10 @@ static void fold(struct parser *parser)
         note_all_zero(parser, type.type);
     sink->records += profile->sample_count;
     name_locations(parser);
+    weight_t earlier = tree_sum(&sink->tree, COLUMN_SELF);
     add_samples(parser, column, unit.step);
+    add_to_account(parser, type, tree_sum(&sink->tree, COLUMN_SELF) - earlier,
+                   unit.step * sink->scale);
 }
 
 static void read_file(void *state, struct source *source)

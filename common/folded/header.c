@@ -31,15 +31,14 @@ static bool eat_fact_key(struct str *text, struct account *account, struct facts
     return true;
 }
 
-/* Takes ": 12" off the end. */
+/* Takes " (12)" off the end. */
 static uint64_t take_count(struct str *text)
 {
     struct str rest = *text;
+    struct str word = str_take_last_word(&rest);
     uint64_t count;
-    if (!str_to_u64(str_take_last_word(&rest), &count))
-        return 0;
-    rest = str_trim_end(rest);
-    if (!str_eat_suffix(&rest, STR(":")))
+    if (!str_eat_prefix(&word, STR("(")) || !str_eat_suffix(&word, STR(")")) ||
+        !str_to_u64(word, &count))
         return 0;
     *text = rest;
     return count;

@@ -5,7 +5,7 @@
  *     # flamefold program=redis-server
  *     # flamefold event=cpu-clock
  *     # flamefold duration=10.02
- *     # flamefold missing=lost samples: 12
+ *     # flamefold missing=lost samples (12)
  *
  * The first line holds for the stacks that follow it. The others give one fact each, to the end of
  * the line, and add up over the whole input.

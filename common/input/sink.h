@@ -140,6 +140,12 @@ static inline struct account *sink_account(struct sink *sink)
     return &sink->tree.account;
 }
 
+/* Whether the account will be written. Otherwise a parser need not work for it. */
+static inline bool sink_writes_header(const struct sink *sink)
+{
+    return sink->tree.units.is_stated;
+}
+
 /* Whether samples need their times. Otherwise a parser need not read them. */
 static inline bool sink_keeps_times(const struct sink *sink)
 {

@@ -57,7 +57,7 @@ void fact_print(struct buffer *out, const struct fact *fact)
 {
     buffer_add(out, str_from(fact->text));
     if (fact->count)
-        buffer_printf(out, ": %" PRIu64, fact->count);
+        buffer_printf(out, " (%" PRIu64 ")", fact->count);
 }
 
 void sampling_add(struct sampling *sampling, weight_t weight, double period)

@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/view/caption.h"
 #include "common/view/layout.h"
 #include "common/view/number.h"
 #include "common/view/search.h"
@@ -113,6 +114,21 @@ struct report {
     struct notes *notes;
 };
 
+/* It goes on the line of the totals, so that every table begins on the same line. */
+static void add_account(struct buffer *out, const struct tree *tree)
+{
+    struct caption caption;
+    caption_init(&caption, tree);
+    const struct buffer *parts[] = {&caption.title, &caption.subtitle, &caption.warning};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i]->len) {
+            buffer_add(out, STR(" | "));
+            buffer_add_cell(out, buffer_str(parts[i]));
+        }
+    }
+    caption_deinit(&caption);
+}
+
 static void write_totals(struct report *report)
 {
     const struct tree *tree = report->tree;
@@ -130,7 +146,9 @@ static void write_totals(struct report *report)
         buffer_add_byte(out, ' ');
         buffer_add_cell(out, str_from(style->unit));
     }
-    buffer_printf(out, " in %zu stack%s\n", stacks, plural(stacks));
+    buffer_printf(out, " in %zu stack%s", stacks, plural(stacks));
+    add_account(out, tree);
+    buffer_add_byte(out, '\n');
 }
 
 static void write_ranking(struct report *report, enum ranking_kind kind, const bool *matches,

@@ -199,7 +199,9 @@ inlined_sample() {
 
 @test "--header names the unit, and flamegraph counts in it" {
     printf 'app 7 1.0: 300 cpu_core/cycles/u:\n\t10 main (/bin/app)\n' >cycles.txt
-    assert_equal "$(collapse-perf --header cycles.txt)" $'# flamefold unit=cycles\napp;main 300'
+    assert_equal "$(collapse-perf --header cycles.txt)" "$(printf '# flamefold %s\n' \
+        'unit=cycles period=300' program=app event=cycles 'missing=kernel samples')
+app;main 300"
     assert_contains "$(collapse-perf --header cycles.txt | flamegraph)" "main (300 cycles, 100.00%)"
     collapse-perf --header --samples cycles.txt >samples.folded
     run -2 flamegraph samples.folded <(collapse-perf --header cycles.txt) -o x.svg

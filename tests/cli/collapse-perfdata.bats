@@ -225,3 +225,11 @@ header_word() {
         assert_contains "$output" "was written for another recording"
     done
 }
+
+@test "the header says what was recorded, and folded-top shows it on its first line" {
+    collapse-perfdata -q --header --tid --symfs="$CASES/perfdata/symfs" "$CASES/perfdata/dwarf.data" >out
+    assert_equal "$(grep '^# ' out)" "$(printf '# flamefold %s\n' 'unit=ns period=2004008' program=shop \
+        event=cpu-clock duration=0.200414169 'missing=kernel samples')"
+    run -0 folded-top out
+    assert_contains "${lines[0]}" " stacks | shop: cpu-clock | 35 samples in 200.4 ms | Missing: kernel samples"
+}

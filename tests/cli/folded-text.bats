@@ -62,12 +62,12 @@ load common
 }
 
 @test "the accounts of joined profiles add up" {
-    printf '# flamefold %s\n' 'unit=ms period=2' program=web event=cpu-clock duration=1.5 'missing=lost samples: 3' >a
+    printf '# flamefold %s\n' 'unit=ms period=2' program=web event=cpu-clock duration=1.5 'missing=lost samples (3)' >a
     echo 'f 100' >>a
-    printf '# flamefold %s\n' 'unit=us period=1000' 'program=db unit=kb' duration=2 'missing=lost samples: 4' >b
+    printf '# flamefold %s\n' 'unit=us period=1000' 'program=db unit=kb' duration=2 'missing=lost samples (4)' >b
     echo 'f 50000' >>b
     expected=$(printf '# flamefold %s\n' 'unit=us period=1500' 'program=db unit=kb' program=web \
-        event=cpu-clock duration=3.5 'missing=lost samples: 7')
+        event=cpu-clock duration=3.5 'missing=lost samples (7)')
     assert_equal "$(folded-filter a b)" "$expected"$'\nf 150000'
     assert_equal "$(folded-filter b a)" "$expected"$'\nf 150000'
     assert_equal "$(folded-filter --by-file b a | grep '^#')" "$expected"

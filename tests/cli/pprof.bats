@@ -20,10 +20,17 @@ profile_with() {
     done
 }
 
+@test "the period is that of a sampled type, and 1 for the count of samples" {
+    assert_equal "$(collapse-pprof "$CPU" | grep period)" "# flamefold unit=ns period=10000000"
+    assert_equal "$(collapse-pprof --sample-index=samples "$CPU" | grep period)" "# flamefold unit=samples period=1"
+    assert_lacks "$(collapse-pprof "$CASES/pprof/heap.pb")" period=
+    assert_lacks "$(folded-pprof <<<'a 1000' | collapse-pprof)" period=
+}
+
 @test "Go's profiles fold to pprof's totals, under a header with their unit" {
     while read -r profile unit total; do
         run -0 --separate-stderr collapse-pprof "$profile"
-        assert_equal "$stderr${lines[0]} $(total_weight <<<"$output")" "# flamefold unit=$unit $total"
+        assert_equal "$stderr${lines[0]% period=*} $(total_weight <<<"$output")" "# flamefold unit=$unit $total"
     done <<END
 $CPU ns 600000000
 $CASES/pprof/heap.pb bytes 21502901

@@ -25,7 +25,10 @@ selected() {
 @test "a stack's times follow it once, in order, with the weight only where it changes" {
     { sample 12.501 1000 f && sample 12.5 1000 f && sample 13.0 9 g && sample 12.503000001 5 f; } >in
     run -0 collapse-perf --timestamps in
-    assert_equal "$output" "# flamefold unit=cycles clock=uptime
+    assert_equal "$output" "# flamefold unit=cycles clock=uptime period=503.5
+# flamefold program=app
+# flamefold event=cycles
+# flamefold duration=0.5
 app;f;@12.5=1000,+0.001,+0.002000001=5 2005
 app;g;@13=9 9"
 }

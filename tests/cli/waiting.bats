@@ -123,7 +123,7 @@ a;main;slow;[blocked];--;late_[w];main_[w];b_[w] 50"
     { echo "0 a out" && seq -f '%g b cycles 1 f' 2000 && echo "2001 a in" && echo "0 a cs main read"; } |
         perf_text >in.txt
     run -0 collapse-perf --off-cpu in.txt
-    assert_equal "${lines[1]}" "a;main;read;[blocked] 2001000000"
+    assert_equal "${lines[-1]}" "a;main;read;[blocked] 2001000000"
 }
 
 @test "a switch with no partner makes no wait" {
@@ -212,7 +212,7 @@ b;[unknown];[preempted] 1000000"
 @test "each file is a recording of its own" {
     weigh --off-cpu "0 a in" "1 a out" "5 b cycles 1 f"
     run -0 collapse-perf -q --off-cpu in.txt in.txt
-    assert_equal "${lines[1]}" "a;[unknown];[blocked] 8000000"
+    assert_equal "${lines[-1]}" "a;[unknown];[blocked] 8000000"
 }
 
 @test "with no switches it exits 2, with the line to record" {

@@ -34,6 +34,7 @@ void resolver_init(struct resolver *resolver, struct perf_stage *stage,
         stage->reorder.is_bypassed = true; /* until a sample has a cookie */
         waiting_expect_lifetimes(stage->waiting);
         waiting_limit_times(stage->waiting, times);
+        stage->account.is_of_some_times = times->intervals.count > 0;
     }
 }
 
@@ -65,7 +66,13 @@ static name_id label_thread(struct resolver *resolver, const struct machine_thre
     struct perf_stage *stage = resolver->stage;
     name_id label =
         naming_task(&stage->naming, &(struct perf_task){comm, str_from(pid), str_from(tid + 1)});
-    return label == NO_NAME ? sink_name(stage->sink, STR(UNKNOWN_FRAME)) : label;
+    if (label == NO_NAME)
+        return sink_name(stage->sink, STR(UNKNOWN_FRAME));
+    const struct machine_thread *first = machine_find_thread(&resolver->machine, thread->pid);
+    if (first && first->comm != NO_NAME && sink_writes_header(stage->sink))
+        perf_account_name_process(&stage->account, label,
+                                  sink_name(stage->sink, comm_of(resolver, first)));
+    return label;
 }
 
 static struct task_ref refer_to(struct resolver *resolver, struct machine_thread *thread)
@@ -370,7 +377,15 @@ void resolver_finish(struct resolver *resolver)
     /* From 6.1, perf ends a recording with each event's losses, which the buffers reported too. */
     uint64_t in_buffers = resolver->lost_in_buffers;
     uint64_t by_events = resolver->lost_by_events;
-    notes_count(&sink->notes, &lost, in_buffers > by_events ? in_buffers : by_events, sink->at);
+    uint64_t lost_count = in_buffers > by_events ? in_buffers : by_events;
+    notes_count(&sink->notes, &lost, lost_count, sink->at);
+
+    const struct chain_counts *chains = &resolver->chain.counts;
+    struct facts *missing = &resolver->stage->account.given.missing;
+    if (lost_count)
+        facts_add(missing, STR("lost samples"), lost_count);
+    if (chains->cut || chains->broken)
+        facts_add(missing, STR("cut stacks"), chains->cut + chains->broken);
     callchain_add_notes(&resolver->chain, &sink->notes, sink->at);
     machine_add_notes(&resolver->machine, &sink->notes);
 }

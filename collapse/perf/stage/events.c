@@ -151,8 +151,6 @@ static void give_role(struct perf_events *events, struct perf_event *event)
     else
         event->needs_stack = role != TASK_FORK && (role != TASK_SAMPLED || settings->wall);
     event->role = role;
-    event->is_user_only = role == TASK_SAMPLED && str_contains(event->name.modifiers, STR("u")) &&
-                          !str_contains(event->name.modifiers, STR("k"));
 }
 
 event_id perf_events_find(struct perf_events *events, struct str name, bool *has_displaced)
@@ -167,6 +165,8 @@ event_id perf_events_find(struct perf_events *events, struct str name, bool *has
     event->name = event_name_split(memo_key(&events->by_name, event));
     event->is_clock = str_equal(event->name.counter, STR("cpu-clock")) ||
                       str_equal(event->name.counter, STR("task-clock"));
+    event->is_user_only = str_contains(event->name.modifiers, STR("u")) &&
+                          !str_contains(event->name.modifiers, STR("k"));
     if (waiting_is_wanted(&events->settings->waiting))
         give_role(events, event);
     else

@@ -39,15 +39,16 @@ typedef uint32_t event_id;
 
 struct perf_event {
     struct event_name name;
-    bool is_clock;    /* its periods are ns */
-    bool needs_stack; /* the stacks of its samples are used: without waits, it is chosen */
+    bool is_clock;     /* its periods are ns */
+    bool needs_stack;  /* the stacks of its samples are used: without waits, it is chosen */
+    bool is_user_only; /* it does not sample the kernel */
     struct tally samples;
+    weight_t weight;       /* that they have added to the sink */
     uint64_t bare_samples; /* with a task and no frame */
 
     /* Under --off-cpu and --wall. */
     enum task_event_kind role;
-    bool is_user_only; /* it does not sample the kernel */
-    bool is_left_out;  /* it is neither the scheduler's nor the one that shares the running time */
+    bool is_left_out; /* it is neither the scheduler's nor the one that shares the running time */
 };
 
 /* Empty with only the settings set. */

@@ -43,6 +43,7 @@ void perf_stage_deinit(struct perf_stage *stage)
     if (stage->waiting)
         waiting_destroy(stage->waiting);
     reorder_deinit(&stage->reorder);
+    perf_account_deinit(&stage->account);
     unnamed_deinit(&stage->unnamed);
     forget_deferring_threads(stage);
     array_deinit(&stage->kernel_frames);
@@ -71,6 +72,8 @@ event_id perf_stage_event(struct perf_stage *stage, struct str name)
 static void add_to_sink(struct perf_stage *stage, const struct perf_sample *sample)
 {
     weight_t weight = weight_of(stage->settings->counts_samples ? 1 : sample->period);
+    perf_event_at(&stage->events, sample->event)->weight += weight;
+    perf_account_add_time(&stage->account, sample->time);
     unnamed_count(&stage->unnamed, sample->leaf, weight);
     sink_add_sample(stage->sink,
                     &(struct sample){sample->stack, weight, sample->has_time ? AT_INSTANT : UNTIMED,
@@ -97,7 +100,7 @@ static void add_to_waiting(struct perf_stage *stage, const struct perf_sample *s
     enum task_event_kind role = sampled->role;
     struct task_event event = {
         .kind = role,
-        .is_user_only = sampled->is_user_only,
+        .is_user_only = role == TASK_SAMPLED && sampled->is_user_only,
         .time = sample->time > 0 ? sample->time : 0, /* the sums of perf --off-cpu have none */
         .task = sample->task,
         .stack = sample->stack,
@@ -205,6 +208,10 @@ void perf_stage_end_file(struct perf_stage *stage)
         give_up_on_chains(stage, thread);
     forget_deferring_threads(stage);
     stage->sink->at = end;
+    if (stage->waiting && !stage->account.is_of_some_times)
+        stage->account.times =
+            stage->sleepers.extent.end ? stage->sleepers.extent : stage->reorder.extent;
+    perf_account_end_file(&stage->account);
     if (!stage->waiting)
         return;
 
@@ -242,6 +249,7 @@ void perf_stage_finish(struct perf_stage *stage)
     sink_set_clock(sink, stage->has_dates ? CALENDAR_CLOCK : UPTIME_CLOCK);
     if (stage->events.best_fit)
         set_unit(stage);
+    perf_account_state(&stage->account, &stage->events, sink);
     if (!stage->waiting)
         perf_events_note_choice(&stage->events, &sink->notes);
     unnamed_add_note(&stage->unnamed, sink);

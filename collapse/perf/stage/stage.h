@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "collapse/perf/stage/sample.h"
+#include "collapse/perf/stage/account.h"
 #include "collapse/perf/stage/sleepers.h"
 #include "collapse/waiting/reorder.h"
 
@@ -48,6 +48,7 @@ struct perf_stage {
     MEMO(struct deferring_thread) deferring; /* by tid */
     name_list kernel_frames;
     struct unnamed unnamed;
+    struct perf_account account;
     bool has_dates;
 
     struct waiting *waiting; /* NULL without --off-cpu and --wall */

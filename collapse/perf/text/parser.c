@@ -157,7 +157,7 @@ static void start_sample(struct parser *parser, const struct sample_header *head
         sample->period = 1;
 
     int64_t time;
-    if ((parser->weighs_waits || sink_keeps_times(parser->sink)) &&
+    if ((parser->weighs_waits || sink_writes_header(parser->sink)) &&
         time_parse_seconds(header->time, &time)) {
         sample->time = time;
         sample->has_time = true;
