@@ -19,13 +19,12 @@ static uint64_t length_of(struct interval run)
     return (uint64_t)(run.end - run.start);
 }
 
-void shares_add_sample(struct shares *shares, uint32_t thread, const struct task_event *sample)
+static void count_sample(struct shares *shares, uint32_t thread, const struct task_event *sample)
 {
     uint64_t period = sample->period ? sample->period : 1;
     struct thread_share *share = share_of(shares, thread);
     share->all.period += period;
     share->sampled_length += sample->length;
-    shares->sampled_length += sample->length;
 
     uint32_t key[] = {thread, sample->stack};
     bool is_new;
@@ -36,12 +35,41 @@ void shares_add_sample(struct shares *shares, uint32_t thread, const struct task
                    {sample->time, period, (uint32_t)(stack - shares->stacks.values.items)});
 }
 
+/* The thread has run for `ran` in all. Any whole sample that is missing fell in the kernel. */
+static void count_kernel_time(struct shares *shares, uint32_t thread, uint64_t ran)
+{
+    const struct thread_share *share = share_of(shares, thread);
+    struct task_event sample = share->kernel;
+    if (!sample.length || ran < share->sampled_length + sample.length)
+        return;
+    uint64_t length = ran - share->sampled_length;
+    sample.period = (uint64_t)weight_scale(length, sample.period, sample.length);
+    sample.length = length;
+    shares->kernel_length += length;
+    count_sample(shares, thread, &sample);
+}
+
+void shares_add_sample(struct shares *shares, uint32_t thread, const struct task_event *sample,
+                       uint64_t open_run)
+{
+    count_sample(shares, thread, sample);
+    if (!sample->is_user_only)
+        return;
+    struct sink *sink = shares->sink;
+    struct thread_share *share = share_of(shares, thread);
+    share->kernel = *sample;
+    share->kernel.stack = sink_push(sink, sample->task.root, sink_name(sink, STR(KERNEL_FRAME)));
+    count_kernel_time(shares, thread, share->all.length + open_run);
+}
+
 void shares_add_run(struct shares *shares, uint32_t thread, struct interval run)
 {
     struct thread_share *share = share_of(shares, thread);
     share->all.length += length_of(run);
     if (sink_keeps_times(shares->sink) && !share->all.period)
         array_push(&shares->runs, {run, thread});
+    share->kernel.time = run.end - 1;
+    count_kernel_time(shares, thread, share->all.length);
 }
 
 void shares_name_thread(struct shares *shares, uint32_t thread, stack_id root)

@@ -1,4 +1,7 @@
-/* Shares each thread's time on the CPU among its samples, in proportion to their periods. */
+/*
+ * Shares each thread's time on the CPU among its samples, in proportion to their periods. Where the
+ * kernel is not sampled, the time for which samples are missing goes to a frame of its own.
+ */
 #pragma once
 
 #include "collapse/waiting/event.h"
@@ -15,6 +18,9 @@ struct thread_share {
     struct share all;
     uint64_t sampled_length;
     stack_id unsampled; /* takes the time of a thread that has no sample */
+
+    /* If its samples are of user code alone, the one that stands for its time in the kernel. */
+    struct task_event kernel;
 };
 
 /* One stack on which one thread was sampled. */
@@ -40,7 +46,7 @@ struct shares {
     struct sink *sink;
     ARRAY(struct thread_share) threads;
     MEMO(struct stack_share) stacks; /* by the thread and the stack */
-    uint64_t sampled_length;         /* of all samples */
+    uint64_t kernel_length;          /* what has gone to KERNEL_FRAME */
     uint64_t shared_length;          /* what shares_deliver() has handed to samples */
 
     /* Only where the sink keeps times. */
@@ -50,7 +56,9 @@ struct shares {
 
 void shares_deinit(struct shares *shares);
 
-void shares_add_sample(struct shares *shares, uint32_t thread, const struct task_event *sample);
+/* `open_run` is how long the thread has run since the last run that was added. */
+void shares_add_sample(struct shares *shares, uint32_t thread, const struct task_event *sample,
+                       uint64_t open_run);
 void shares_add_run(struct shares *shares, uint32_t thread, struct interval run);
 
 /* For each thread, after its last run: the root under which its time goes if it has no sample. */

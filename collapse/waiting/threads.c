@@ -134,6 +134,19 @@ static void end_wait(struct threads *threads, struct followed_thread *thread, in
     }
 }
 
+/* How much of the thread's run up to `time` counts, and has not been added yet. */
+static uint64_t open_run(const struct threads *threads, const struct followed_thread *thread,
+                         int64_t time)
+{
+    if (thread->place != THREAD_RUNNING && thread->place != THREAD_UNSEEN)
+        return 0;
+    uint64_t length = 0;
+    struct interval rest = {since_when(threads, thread), time};
+    for (struct interval part; waits_take_counted(&threads->waits, &rest, &part);)
+        length += length_between(part.start, part.end);
+    return length;
+}
+
 static void take_sample(struct threads *threads, struct followed_thread *thread,
                         const struct task_event *event)
 {
@@ -143,7 +156,8 @@ static void take_sample(struct threads *threads, struct followed_thread *thread,
         thread->stray_sample = event->time;
     if (threads->counts_running && event->stack != EMPTY_STACK &&
         time_list_has(&threads->waits.times, event->time))
-        shares_add_sample(&threads->shares, number_of(threads, thread), event);
+        shares_add_sample(&threads->shares, number_of(threads, thread), event,
+                          open_run(threads, thread, event->time));
 }
 
 /* A thread that is about to leave the CPU is on it, even if its switch-in was never seen. */

@@ -31,7 +31,6 @@ struct recording_state {
     bool has_wakings;
     bool has_idle_switches;
     bool has_samples_of_no_length;
-    bool has_user_only_samples; /* with a length */
 };
 
 struct waiting {
@@ -168,7 +167,6 @@ void waiting_take(struct waiting *waiting, const struct task_event *event)
                              event->stack != EMPTY_STACK && event->stack != event->task.root;
     file->has_wakings |= kind == TASK_WAKING;
     file->has_samples_of_no_length |= kind == TASK_SAMPLED && !event->length;
-    file->has_user_only_samples |= event->is_user_only && event->length;
     file->threads.knows_lifetimes |= kind == TASK_FORK || kind == TASK_EXIT;
 
     if (file->source != SOURCE_RECORDS && (kind == TASK_SWITCH_IN || kind == TASK_SWITCH_OUT))
@@ -213,17 +211,13 @@ static void note_gaps(struct waiting *waiting)
 static void note_kernel_time(struct waiting *waiting)
 {
     const struct shares *shares = &waiting->file.threads.shares;
-    if (!waiting->file.has_user_only_samples || shares->sampled_length >= shares->shared_length)
+    if (shares->kernel_length < MIN_KERNEL_NS ||
+        100 * shares->kernel_length < MIN_KERNEL_PERCENT * shares->shared_length)
         return;
-    uint64_t unsampled = shares->shared_length - shares->sampled_length;
-    double percent = 100.0 * (double)unsampled / (double)shares->shared_length;
-    if (unsampled >= MIN_KERNEL_NS && percent >= MIN_KERNEL_PERCENT)
-        notes_remark(
-            &waiting->sink->notes,
-            "about %.0f%% of the running time was in the kernel, which was not sampled, so "
-            "it widens the user stacks; record with no :u, as root or with "
-            "kernel.perf_event_paranoid=1",
-            percent);
+    notes_remark(&waiting->sink->notes,
+                 "about %.0f%% of the running time was in the kernel, which was not sampled, so it "
+                 "counts under " KERNEL_FRAME "; collapse-live finds the stacks that entered it",
+                 100.0 * (double)shares->kernel_length / (double)shares->shared_length);
 }
 
 /* Recorded for some tasks alone, sched_switch shows them leave, and seldom come back. */

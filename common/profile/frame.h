@@ -13,6 +13,7 @@
 
 /* Frames that name no function and no module. */
 #define UNKNOWN_FRAME "[unknown]"
+#define KERNEL_FRAME "[kernel]"
 #define HIDDEN_FRAME "[hidden]"
 #define NO_STACK_FRAME "[no stack]"
 #define BLOCKED_FRAME "[blocked]"

@@ -88,9 +88,11 @@ b-?/2;[unknown];[preempted] 2, c-?/3;[unknown];[blocked] 20"
     assert_equal "$output" "a;[unknown];[preempted] 3"
 }
 
-@test "time in the kernel that user samples stand for is noted" {
+@test "time in the kernel is not shared among user stacks" {
+    weigh --wall "0 a in" "10 a cpu-clock:u 10000000 f" "70 a cpu-clock:u 10000000 g" "100 a exit"
+    assert_equal "$output" "a;[kernel] 80, a;f 10, a;g 10"
     weigh --wall "0 a cpu-clock:u 25000000 f" "100 a exit" "100 a out"
-    assert_equal "$output" "a;f 100"
+    assert_equal "$output" "a;[kernel] 75, a;f 25"
     assert_contains "$stderr" "about 75% of the running time was in the kernel"
     weigh --wall "0 a cpu-clock:u 95000000 f" "100 a exit" "100 a out"
     assert_equal "$stderr" ""
