@@ -28,7 +28,10 @@ fi
 formats=$(find collapse -name main.c -exec dirname {} \;)
 for format in $formats; do
     [ "$format" = collapse/guess ] && continue
-    forbid "$format" "$(echo "$formats" | grep -vx "$format" | paste -sd '|')"
+    others=$(echo "$formats" | grep -vx "$format")
+    # collapse-live takes the flags of collapse-perfdata, and writes its format.
+    [ "$format" = collapse/perf/live ] && others=$(echo "$others" | grep -vx collapse/perf/file)
+    forbid "$format" "$(echo "$others" | paste -sd '|')"
 done
 
 forbid common/base 'common/(io|cli|profile|input|folded)'

@@ -1,4 +1,4 @@
-# collapse-perfdata is built where its libraries are installed, unless PERFDATA=no.
+# collapse-perfdata and collapse-live are built where their libraries are installed, unless PERFDATA=no.
 
 PERFDATA_HEADERS := elfutils/libdw.h gelf.h zstd.h lzma.h collapse/native/symbols/libiberty.h
 PERFDATA_LIBRARIES := -ldw -lelf -lzstd -liberty -llzma -ldl $(if $(STATIC),-lbz2 -lz)
@@ -13,12 +13,15 @@ endif
 
 ifeq ($(PERFDATA_SKIPPED),)
 OPTIONAL_LIBRARIES += $(PERFDATA_LIBRARIES)
-$(BUILD)/bin/collapse-perfdata: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
+PROGRAMS += collapse-live:collapse/perf/live
+$(BUILD)/bin/collapse-perfdata $(BUILD)/bin/collapse-live: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
 else
 SKIPPED_FORMATS += perfdata
 PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
 SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/records/%,$(SOURCES))
-SOURCES += collapse/perf/file/signature.c collapse/perf/file/settings.c
+SOURCES := $(filter-out collapse/perf/live/%,$(SOURCES))
+SOURCES += collapse/perf/file/signature.c collapse/perf/file/settings.c collapse/perf/live/settings.c
+SKIPPED_TESTS += tests/cli/live% %/collapse-live.bats
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 
 .PHONY: perfdata-note

@@ -80,14 +80,17 @@ bool procfs_read_status(uint32_t pid, struct process_status *status)
     bool is_read = procfs_append(procfs_path(pid, "status").text, &text);
     uint64_t parent = 0;
     uint64_t inner_pid = pid;
+    uint64_t process = pid;
     for (struct str rest = buffer_str(&text); rest.len;) {
         struct str line = str_take_until(&rest, '\n');
         if (str_eat_prefix(&line, STR("PPid:")))
             str_to_u64(str_take_last_word(&line), &parent);
+        else if (str_eat_prefix(&line, STR("Tgid:")))
+            str_to_u64(str_take_last_word(&line), &process);
         else if (str_eat_prefix(&line, STR("NSpid:")))
             str_to_u64(str_take_last_word(&line), &inner_pid);
     }
-    *status = (struct process_status){(uint32_t)parent, (uint32_t)inner_pid};
+    *status = (struct process_status){(uint32_t)parent, (uint32_t)inner_pid, (uint32_t)process};
     buffer_deinit(&text);
     return is_read;
 }

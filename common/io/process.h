@@ -32,6 +32,7 @@ struct root_identity {
 struct process_status {
     uint32_t parent;
     uint32_t inner_pid; /* the pid in the process's own namespace, as in a container */
+    uint32_t process;   /* the pid itself, unless that is of a further thread */
 };
 
 /* Looks argv[0] up on PATH. Returns the child's pid, or -1 with errno set. */

@@ -4,8 +4,7 @@
 
 #define HUNDRED_PERCENT (100 * NS_PER_SECOND)
 
-/* "2.5s", "200ms", "3h". A bare number is seconds. */
-static bool parse_duration(struct str text, int64_t *duration)
+bool duration_parse(struct str text, int64_t *duration)
 {
     int64_t number;
     if (!time_take_seconds(&text, &number))
@@ -33,7 +32,7 @@ static bool parse_seconds(struct str text, struct time_bound *bound)
         bound->kind = BOUND_FROM_START;
     else
         bound->kind = str_eat_prefix(&text, STR("-")) ? BOUND_FROM_END : BOUND_SECONDS;
-    return parse_duration(text, &bound->value);
+    return duration_parse(text, &bound->value);
 }
 
 static bool parse_bound(struct str text, struct time_bound *bound)

@@ -7,6 +7,9 @@
 #include "common/base/memory.h"
 #include "common/profile/date.h"
 
+/* "2.5s", "200ms" or "3h", in ns. A bare number is seconds. */
+bool duration_parse(struct str text, int64_t *duration);
+
 /* The value of --since or --until. Zeroed, it is not given. */
 struct time_bound {
     enum {

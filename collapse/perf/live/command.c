@@ -1,0 +1,99 @@
+#include "collapse/perf/live/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/message.h"
+
+/* What a shell exits with if it cannot run a command. */
+#define STATUS_NOT_RUN 127
+
+/* A command that takes longer than this over SIGTERM is left to finish by itself. */
+#define GRACE_MS 3000
+
+static _Noreturn void run_when_released(char *const *argv, int output, int socket)
+{
+    char go;
+    if (read(socket, &go, 1) == 1 && dup2(output, STDOUT_FILENO) >= 0) {
+        execvp(argv[0], argv);
+        int error = errno;
+        send(socket, &error, sizeof error, MSG_NOSIGNAL);
+    }
+    _exit(STATUS_NOT_RUN);
+}
+
+void command_hold(struct command *command, char *const *argv, int output)
+{
+    /* If our parent ignores SIGCHLD, so do we, and the command's status would be thrown away. */
+    signal(SIGCHLD, SIG_DFL);
+
+    int ends[2];
+    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (pid < 0)
+        fail(STATUS_FAILED, "cannot start %s: %s", argv[0], strerror(errno));
+    if (pid == 0) {
+        close(ends[0]);
+        run_when_released(argv, output, ends[1]);
+    }
+    close(ends[1]);
+    *command = (struct command){argv[0], pid, ends[0]};
+}
+
+void command_release(struct command *command)
+{
+    if (command->pid)
+        send(command->socket, "", 1, MSG_NOSIGNAL);
+}
+
+void command_take_status(struct command *command, int wait_status)
+{
+    command->has_ended = true;
+    command->status =
+        WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+bool command_has_ended(struct command *command)
+{
+    if (!command->pid || command->has_ended)
+        return command->has_ended;
+    siginfo_t change = {0};
+    waitid(P_PID, (id_t)command->pid, &change, WEXITED | WNOHANG | WNOWAIT);
+    bool is_dead = change.si_pid && change.si_code != CLD_TRAPPED && change.si_code != CLD_STOPPED;
+    int status;
+    if (is_dead && waitpid(command->pid, &status, 0) == command->pid)
+        command_take_status(command, status);
+    return command->has_ended;
+}
+
+static const char *explain_exec_error(const char *name, int error)
+{
+    bool is_here = access(name, F_OK) == 0;
+    bool is_path = strchr(name, '/');
+    if (error == EACCES)
+        return "it is not executable";
+    if (error != ENOENT)
+        return strerror(error);
+    if (!is_here)
+        return "no such program";
+    return is_path ? "its interpreter is missing" : "it is not on PATH; put ./ before it";
+}
+
+void command_end(struct command *command)
+{
+    if (!command->pid)
+        return;
+    if (!command_has_ended(command))
+        kill(command->pid, SIGTERM);
+    for (int waited = 0; waited < GRACE_MS && !command_has_ended(command); waited++)
+        usleep(1000);
+
+    int error;
+    if (recv(command->socket, &error, sizeof error, MSG_DONTWAIT) == sizeof error)
+        fail(STATUS_NOT_RUN, "cannot run %s: %s", command->name,
+             explain_exec_error(command->name, error));
+    close(command->socket);
+}

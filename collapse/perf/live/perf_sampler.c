@@ -1,0 +1,407 @@
+/*
+ * Samples through perf_event_open(). Each event is opened once for each target thread and CPU, and
+ * is inherited by all that the thread starts. One such descriptor is a "counter".
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "collapse/perf/live/events.h"
+#include "collapse/perf/live/rings.h"
+#include "collapse/perf/live/sampler.h"
+#include "collapse/perf/live/targets.h"
+#include "common/io/source.h"
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+/* Rings take time to set up, so only an event that comes in floods gets very large ones. */
+#define USUAL_RING_SIZE (8 * MIB)
+#define FLOOD_RING_SIZE (32 * MIB)
+#define MAX_ALL_RINGS (64 * MIB)
+#define MIN_RING_SIZE (1 * MIB)
+
+/* The kernel shortens a copy that does not fit into a record. */
+#define MAX_COPY_SIZE (64 * KIB - 8)
+
+/* Descriptors that are left for binaries and for /proc. */
+#define SPARE_DESCRIPTORS 16
+
+/* A process may start threads without end, but by this pass they inherit their counters. */
+#define MAX_ATTACH_PASSES 4
+
+#define MAX_OWNER_BYTES (4 * MIB)
+
+struct counter {
+    int fd;
+    uint32_t event;
+    uint64_t id;
+};
+
+/* The counter that a thread's records on one CPU are taken from. */
+struct owner {
+    uint64_t counter;
+    uint64_t last_seen;
+};
+
+struct perf_sampler {
+    struct recording *recording;
+    event_list events;
+    struct rings rings;
+
+    ARRAY(struct counter) counters;
+    size_t ended_counters; /* the threads of so many, and all their offspring, have exited */
+    size_t max_counters;
+    struct names attached; /* tids */
+    uint64_t forbidden_threads;
+
+    bool may_count_twice;
+    MEMO(struct owner) owners; /* by tid and CPU */
+    struct names processes;    /* under --no-children, the pids that are recorded */
+    uint64_t throttles;
+};
+
+static size_t choose_ring_size(const struct perf_sampler *sampler)
+{
+    if (sampler->recording->settings->ring_size)
+        return sampler->recording->settings->ring_size;
+    const struct perf_event_attr *last = &array_last(&sampler->events).attributes;
+    size_t size =
+        last->freq && last->sample_freq < 2 * DEFAULT_FREQUENCY ? USUAL_RING_SIZE : FLOOD_RING_SIZE;
+    size_t cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    while (size > MIN_RING_SIZE && size * cpus > MAX_ALL_RINGS)
+        size /= 2;
+    return size;
+}
+
+static size_t clamp(size_t value, size_t least, size_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/*
+ * Each sample takes the whole size of the copy in the ring, however short the stack. A ring should
+ * last for an eighth of a second, or for thousands of hits. A small one gives up some of that,
+ * since a cut stack is a certain loss and an overflow only a possible one.
+ */
+static uint32_t choose_copy_size(const struct perf_event_attr *event, size_t ring_size)
+{
+    bool is_flood = !event->freq;
+    size_t ample = ring_size / (is_flood ? 2048 : event->sample_freq / 8 + 1);
+    size_t least = clamp(ring_size / (is_flood ? 256 : 32), 1 * KIB, (is_flood ? 4 : 32) * KIB);
+    return (uint32_t)clamp(ample, least, MAX_COPY_SIZE) / 8 * 8;
+}
+
+static void open_rings(struct perf_sampler *sampler)
+{
+    const struct live_settings *settings = sampler->recording->settings;
+    rings_open(&sampler->rings, choose_ring_size(sampler));
+    size_t size = sampler->rings.size;
+    if (size < settings->ring_size)
+        notes_remark(&sampler->recording->sink->notes,
+                     "the buffers have only %zu KiB each; raise ulimit -l", size / KIB);
+
+    uint32_t given = settings->call_graph.copy_size;
+    array_for_each(event, &sampler->events) {
+        struct perf_event_attr *attributes = &event->attributes;
+        if (attributes->sample_type & PERF_SAMPLE_STACK_USER)
+            attributes->sample_stack_user = given ? given : choose_copy_size(attributes, size);
+        if (attributes->sample_stack_user >= size)
+            fail(STATUS_MISUSE,
+                 "a buffer of %zu KiB holds no sample; raise --mmap-pages and "
+                 "ulimit -l, or copy less with --call-graph",
+                 size / KIB);
+    }
+}
+
+/* COMMAND has been forked already, and keeps its own limit. */
+static size_t raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_max;
+}
+
+static void require_descriptors(const struct perf_sampler *sampler, size_t threads)
+{
+    size_t cpus = sampler->rings.list.count;
+    size_t needed = (threads * sampler->events.count + 1) * cpus + SPARE_DESCRIPTORS;
+    if (needed > sampler->max_counters)
+        fail(STATUS_FAILED,
+             "%zu thread%s on %zu CPU%s need %zu descriptors, and the limit is %zu; raise "
+             "ulimit -n%s",
+             threads, plural(threads), cpus, plural(cpus), needed, sampler->max_counters,
+             threads > 1 ? ", or record with -a" : "");
+}
+
+/* Opens every event on every CPU for a thread, or for all if `tid` is -1. Returns errno, or 0. */
+static int attach(struct perf_sampler *sampler, pid_t tid)
+{
+    array_for_each(ring, &sampler->rings.list) {
+        for (uint32_t event = 0; event < sampler->events.count; event++) {
+            int fd = event_open(&sampler->events.items[event].attributes, tid, ring->cpu);
+            struct counter counter = {fd, event};
+            if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
+                ioctl(fd, PERF_EVENT_IOC_ID, &counter.id) != 0)
+                return errno;
+            array_push(&sampler->counters, counter);
+        }
+    }
+    return 0;
+}
+
+static bool is_named(const struct live_settings *settings, uint32_t wanted)
+{
+    array_for_each(pid, &settings->pids) {
+        if (*pid == wanted)
+            return true;
+    }
+    return false;
+}
+
+static void attach_to_thread(struct perf_sampler *sampler, struct target_thread thread)
+{
+    names_intern(&sampler->attached, KEY_OF(thread.tid));
+    int error = attach(sampler, (pid_t)thread.tid);
+    bool is_forbidden = error == EACCES || error == EPERM;
+    if (is_forbidden && !is_named(sampler->recording->settings, thread.pid))
+        sampler->forbidden_threads++;
+    else if (is_forbidden)
+        fail(STATUS_FAILED,
+             "process %" PRIu32 " is another user's, or has more rights than you; "
+             "run as root",
+             thread.pid);
+    else if (error && error != ESRCH)
+        fail(STATUS_FAILED, "cannot record process %" PRIu32 ": %s", thread.pid, strerror(error));
+}
+
+/*
+ * A thread that starts while we attach may have inherited all of its counters, some or none. It
+ * gets a set of its own to be sure, and is_duplicate() sorts that out.
+ */
+static void attach_to_processes(struct perf_sampler *sampler)
+{
+    target_list threads = {0};
+    for (int pass = 0; pass < MAX_ATTACH_PASSES; pass++) {
+        size_t known = names_count(&sampler->attached);
+        targets_list(sampler->recording->settings, &threads);
+        require_descriptors(sampler, threads.count);
+        array_for_each(thread, &threads) {
+            if (names_find(&sampler->attached, KEY_OF(thread->tid)) == NO_NAME)
+                attach_to_thread(sampler, *thread);
+        }
+        if (names_count(&sampler->attached) == known)
+            break;
+        sampler->may_count_twice = pass > 0;
+    }
+    array_deinit(&threads);
+}
+
+static void attach_to_targets(struct perf_sampler *sampler, const struct command *command)
+{
+    const struct live_settings *settings = sampler->recording->settings;
+    if (settings->pids.count) {
+        attach_to_processes(sampler);
+        return;
+    }
+    require_descriptors(sampler, 1);
+    int error = attach(sampler, settings->all_cpus ? -1 : command->pid);
+    if (settings->all_cpus && (error == EACCES || error == EPERM))
+        fail(STATUS_FAILED, "you may not record the whole system; run as root, or have root run: "
+                            "sysctl kernel.perf_event_paranoid=0");
+    if (error)
+        fail(STATUS_FAILED, "cannot record: %s", strerror(error));
+}
+
+static void add_events(struct perf_sampler *sampler)
+{
+    struct buffer ids = {0};
+    for (uint32_t index = 0; index < sampler->events.count; index++) {
+        const struct kernel_event *event = &sampler->events.items[index];
+        ids.len = 0;
+        array_for_each(counter, &sampler->counters) {
+            if (counter->event == index)
+                buffer_add(&ids, KEY_OF(counter->id));
+        }
+        recording_add_event(sampler->recording, &event->attributes, buffer_str(&event->name),
+                            buffer_str(&ids));
+    }
+    buffer_deinit(&ids);
+}
+
+static void control_counters(const struct perf_sampler *sampler, unsigned request)
+{
+    array_for_each(counter, &sampler->counters)
+        ioctl(counter->fd, request, 0);
+}
+
+/* The threads are listed once the counters are on, so that a new one is listed or is reported. */
+static void begin_on_running_targets(struct perf_sampler *sampler)
+{
+    int64_t start = nanoseconds_now(CLOCK_MONOTONIC);
+    control_counters(sampler, PERF_EVENT_IOC_ENABLE);
+    target_list threads = {0};
+    targets_list(sampler->recording->settings, &threads);
+    targets_describe(sampler->recording, &threads);
+    recording_mark_time(sampler->recording, start);
+    array_deinit(&threads);
+}
+
+static void *start(struct recording *recording, struct command *command, struct buffer *refusal)
+{
+    event_list events = {0};
+    if (!event_list_choose(&events, recording, refusal))
+        return NULL;
+    struct perf_sampler *sampler = memory_new(1, sizeof *sampler);
+    *sampler = (struct perf_sampler){recording, events, .max_counters = raise_descriptor_limit(),
+                                     .owners.keys.max_bytes = MAX_OWNER_BYTES};
+    open_rings(sampler);
+    attach_to_targets(sampler, command);
+    add_events(sampler);
+    rings_start(&sampler->rings, &recording->metadata);
+
+    if (!events.items[0].attributes.exclude_kernel)
+        targets_describe_kernel(recording);
+    uint32_t command_pid = (uint32_t)command->pid;
+    if (live_records_command(recording->settings))
+        names_intern(&sampler->processes, KEY_OF(command_pid));
+    else
+        begin_on_running_targets(sampler);
+    array_for_each(pid, &recording->settings->pids)
+        names_intern(&sampler->processes, KEY_OF(*pid));
+    return sampler;
+}
+
+/*
+ * Of two counters of one event on a thread, the one that is seen first is believed. After a second
+ * of silence another may take over, since the tid may then be a new thread's.
+ */
+static bool is_duplicate(struct perf_sampler *sampler, const struct ring_record *entry)
+{
+    const struct record *record = &entry->record;
+    bool is_of_scheduler = record->kind == SAMPLE_RECORD && record->sample.event > 0;
+    if (!sampler->may_count_twice || is_of_scheduler || record->kind == LOSS_RECORD)
+        return false;
+    uint32_t key[] = {entry->writer, entry->cpu};
+    bool is_new;
+    struct owner *owner = memo_get(&sampler->owners, KEY_OF(key), &is_new);
+    if (!is_new && owner->counter != entry->counter &&
+        record->time < owner->last_seen + NS_PER_SECOND)
+        return true;
+    *owner = (struct owner){entry->counter, record->time};
+    return false;
+}
+
+/* Before Linux 5.13, threads cannot inherit a counter unless child processes do too. */
+static bool is_of_unwanted_child(const struct perf_sampler *sampler, const struct record *record)
+{
+    return sampler->recording->settings->no_children && record->kind != LOSS_RECORD &&
+           names_find(&sampler->processes, KEY_OF(record->pid)) == NO_NAME;
+}
+
+/* A waker need not be a target, and a target's fork may be among the records that were lost. */
+static void describe_stranger(struct recording *recording, const struct record *sample)
+{
+    struct machine *machine = &recording->resolver.machine;
+    if (sample->tid == NO_TID || machine_find_thread(machine, sample->tid))
+        return;
+    struct target_thread thread = {sample->pid, sample->tid};
+    if (!machine_find_thread(machine, sample->pid))
+        targets_describe_maps(recording, thread);
+    targets_describe_thread(recording, thread, sample->time);
+}
+
+/* False after the last batch. */
+static bool push_batch(struct perf_sampler *sampler)
+{
+    const struct batch *batch = rings_next(&sampler->rings);
+    if (!batch)
+        return false;
+    array_for_each(entry, &batch->records) {
+        const struct record *record = &entry->record;
+        if (is_duplicate(sampler, entry) || is_of_unwanted_child(sampler, record))
+            continue;
+        if (record->kind == SAMPLE_RECORD)
+            describe_stranger(sampler->recording, record);
+        recording_push(sampler->recording, record);
+    }
+    sampler->throttles += batch->throttles;
+    return true;
+}
+
+/* A counter hangs up once its thread and all that have inherited it are gone. */
+static bool has_live_counters(struct perf_sampler *sampler)
+{
+    for (; sampler->ended_counters < sampler->counters.count; sampler->ended_counters++) {
+        struct pollfd counter = {sampler->counters.items[sampler->ended_counters].fd};
+        if (poll(&counter, 1, 0) <= 0 || !(counter.revents & POLLHUP))
+            return true;
+    }
+    return false;
+}
+
+static bool poll_rings(void *state)
+{
+    struct perf_sampler *sampler = state;
+    push_batch(sampler);
+    return live_records_command(sampler->recording->settings) || has_live_counters(sampler);
+}
+
+/* A ring reports a loss only with its next record, so the counters know of more. */
+static uint64_t close_counters(struct perf_sampler *sampler)
+{
+    uint64_t lost = 0;
+    array_for_each(counter, &sampler->counters) {
+        struct {
+            uint64_t value;
+            uint64_t lost;
+        } reading;
+        if (read(counter->fd, &reading, sizeof reading) == sizeof reading)
+            lost += reading.lost;
+        close(counter->fd);
+    }
+    array_deinit(&sampler->counters);
+    return lost;
+}
+
+static void note_gaps(const struct perf_sampler *sampler)
+{
+    static const struct note_kind throttled = {"pause", "in sampling, which the kernel throttled",
+                                               "lower -F, or raise -c"};
+    static const struct note_kind forbidden = {
+        "thread", "of descendants left out for having more rights than you", "run as root"};
+    struct sink *sink = sampler->recording->sink;
+    notes_count(&sink->notes, &throttled, sampler->throttles, sink->at);
+    notes_count(&sink->notes, &forbidden, sampler->forbidden_threads, sink->at);
+    if (sampler->throttles)
+        facts_add(&sink_account(sink)->missing, STR("throttled ticks"), sampler->throttles);
+    if (sampler->forbidden_threads)
+        facts_add(&sink_account(sink)->missing, STR("forbidden threads"),
+                  sampler->forbidden_threads);
+}
+
+static void stop(void *state)
+{
+    struct perf_sampler *sampler = state;
+    control_counters(sampler, PERF_EVENT_IOC_DISABLE);
+    uint64_t end = (uint64_t)nanoseconds_now(CLOCK_MONOTONIC);
+    rings_end(&sampler->rings);
+    while (push_batch(sampler))
+        continue;
+    recording_push(sampler->recording, &(struct record){LOSS_RECORD, end, NO_TID, NO_TID,
+                                                        .loss = {close_counters(sampler)}});
+    note_gaps(sampler);
+
+    rings_close(&sampler->rings);
+    event_list_deinit(&sampler->events);
+    names_deinit(&sampler->attached);
+    names_deinit(&sampler->processes);
+    memo_deinit(&sampler->owners);
+    free(sampler);
+}
+
+const struct sampler perf_sampler = {start, poll_rings, stop};
