@@ -5,6 +5,7 @@
 #include "common/profile/clock.h"
 
 #define HEADER "# flamefold"
+#define CHANGED HEADER " changed="
 #define NO_DIFFERENTIAL "differential=no"
 
 /* "1003009", or "BEFORE,AFTER" for a differential. */
@@ -61,10 +62,21 @@ bool folded_header_parse_fact(struct str comment, struct account *account)
     return true;
 }
 
+bool folded_header_parse_changed(struct str comment, struct tree *tree)
+{
+    if (!str_eat_prefix(&comment, STR(CHANGED)))
+        return false;
+    tree->is_judged = true;
+    while (comment.len)
+        names_intern(&tree->changed, str_take_until(&comment, ';'));
+    return true;
+}
+
 struct folded_header folded_header_parse(struct str comment)
 {
     struct folded_header header = {0};
     if (folded_header_parse_fact(comment, &(struct account){0}) ||
+        str_starts_with(comment, STR(CHANGED)) ||
         !str_eat_prefix(&comment, STR(HEADER " ")))
         return header;
     struct units *units = &header.units;
@@ -126,6 +138,16 @@ static void print_account(struct buffer *out, const struct account *account)
     print_facts(out, "missing", &account->missing);
 }
 
+static void print_changed(struct buffer *out, const struct names *changed)
+{
+    buffer_add(out, STR(CHANGED));
+    array_for_each(name, &changed->texts) {
+        buffer_add(out, *name);
+        buffer_add_byte(out, ';');
+    }
+    buffer_add_byte(out, '\n');
+}
+
 void folded_header_print(struct buffer *out, const struct tree *tree, bool denies_differential)
 {
     const struct units *units = &tree->units;
@@ -146,4 +168,6 @@ void folded_header_print(struct buffer *out, const struct tree *tree, bool denie
         buffer_add_byte(out, '\n');
     if (units->is_stated)
         print_account(out, &tree->account);
+    if (tree->is_judged && tree->is_differential)
+        print_changed(out, &tree->changed);
 }

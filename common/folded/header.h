@@ -32,5 +32,8 @@ struct folded_header folded_header_parse(struct str comment);
 /* Adds a line of the second kind to the account. Returns false for any other comment. */
 bool folded_header_parse_fact(struct str comment, struct account *account);
 
+/* Adds the names of "# flamefold changed=parse;scan;" to the tree. False for any other comment. */
+bool folded_header_parse_changed(struct str comment, struct tree *tree);
+
 /* Adds nothing if there is nothing to state. */
 void folded_header_print(struct buffer *out, const struct tree *tree, bool denies_differential);

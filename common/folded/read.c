@@ -272,6 +272,8 @@ static void add_stack(struct parser *parser, struct str stack, weight_t weight)
 /* Headers may stand anywhere, since files get joined. Each holds for the lines that follow it. */
 static void take_comment(struct parser *parser, struct str line)
 {
+    if (folded_header_parse_changed(line, &parser->sink->tree))
+        return;
     if (folded_header_parse_fact(line, &parser->sink->tree.account)) {
         parser->sink->tree.units.is_stated = true;
         return;

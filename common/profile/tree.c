@@ -21,6 +21,7 @@ void tree_init_like(struct tree *tree, const struct tree *model)
 void tree_deinit(struct tree *tree)
 {
     names_deinit(&tree->names);
+    names_deinit(&tree->changed);
     array_deinit(&tree->nodes);
     index_deinit(&tree->children);
     array_deinit(&tree->before);

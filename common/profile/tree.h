@@ -61,6 +61,13 @@ struct tree {
     struct units units;
     struct account account;
 
+    /*
+     * Of a differential that folded-compare has judged: the functions whose self weight changed by
+     * more than noise. A tree that is made from this one is not judged, since its names may differ.
+     */
+    bool is_judged;
+    struct names changed;
+
     ARRAY(weight_t) before; /* of a differential; read it with tree_before() */
     ARRAY(struct run) runs; /* where order is kept: all weight again, in the order it came */
     moment_list moments;    /* where times are kept, in no order */

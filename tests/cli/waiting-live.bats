@@ -84,7 +84,7 @@ lifetime() {
     collapse-perfdata --wall --time="$start,$end" data >folded
     assert_equal "$(weight_of '^holder;')" 100000000
     collapse-perfdata --off-cpu --timestamps data |
-        folded-filter --since="$start" --until="$end" --no-timestamps --header |
+        folded-filter --since="$start" --until="$end" --no-timestamps --header | grep -v '^# flamefold duration=' |
         diff - <(collapse-perfdata --off-cpu --time="$start,$end" data)
 }
 
