@@ -135,3 +135,19 @@ void shares_deliver(struct shares *shares)
     else
         deliver_sums(shares);
 }
+
+void shares_settle(struct shares *shares)
+{
+    size_t kept = 0;
+    array_for_each(run, &shares->runs) {
+        if (!shares->threads.items[run->thread].all.period)
+            shares->runs.items[kept++] = *run;
+    }
+    shares->runs.count = kept;
+
+    shares_deliver(shares);
+    memo_deinit(&shares->stacks);
+    shares->samples.count = 0;
+    array_for_each(thread, &shares->threads)
+        thread->sampled_length = 0;
+}

@@ -69,3 +69,6 @@ void shares_count_samples_alone(struct shares *shares);
 
 /* Adds all the time to the sink. */
 void shares_deliver(struct shares *shares);
+
+/* Adds the time of the threads that have samples, and forgets it. Others keep theirs for later. */
+void shares_settle(struct shares *shares);

@@ -344,6 +344,34 @@ static bool has_died_unseen(struct threads *threads, const struct followed_threa
            waits_stack_has(&threads->waits, thread->wait.stack, STR("do_task_dead"));
 }
 
+/* Adds the thread's open run or wait up to `time`, from where it then goes on. */
+static void settle_thread(struct threads *threads, struct followed_thread *thread, int64_t time)
+{
+    catch_up_with_losses(threads, thread);
+    if (thread->place == THREAD_UNSEEN && thread->stray_sample) {
+        end_run(threads, thread, time);
+        move(thread, THREAD_RUNNING, time);
+    } else if (thread->place == THREAD_UNSEEN) {
+        end_first_wait(threads, thread, time);
+        move(thread, THREAD_WAITING, time);
+        thread->wait = thread->first_wait;
+    } else if (thread->place == THREAD_RUNNING) {
+        add_run(threads, thread, thread->since, time);
+    } else if (thread->place == THREAD_WAITING && !thread->stray_sample) {
+        end_wait(threads, thread, time);
+    }
+    thread->since = thread->wait.start = time;
+    add_first_wait(threads, thread);
+    thread->first_wait_end = 0;
+}
+
+void threads_settle(struct threads *threads)
+{
+    array_for_each(thread, &threads->list)
+        settle_thread(threads, thread, threads->end);
+    shares_settle(&threads->shares);
+}
+
 void threads_finish(struct threads *threads)
 {
     array_for_each(thread, &threads->list) {

@@ -72,6 +72,9 @@ void threads_deinit(struct threads *threads);
 /* Takes any event but TASK_SWITCH and TASK_WAITED. */
 void threads_take(struct threads *threads, const struct task_event *event);
 
+/* Adds all that is known up to the latest event. */
+void threads_settle(struct threads *threads);
+
 /* Closes what is open at the end of the recording, and adds the time on the CPU. */
 void threads_finish(struct threads *threads);
 

@@ -257,6 +257,11 @@ static void finish_file(struct waiting *waiting)
                      advice ? "; " : "", advice ? advice : "");
 }
 
+void waiting_settle(struct waiting *waiting)
+{
+    threads_settle(&waiting->file.threads);
+}
+
 void waiting_end_file(struct waiting *waiting)
 {
     if (waiting->file.held.count)

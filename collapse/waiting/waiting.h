@@ -34,5 +34,8 @@ void waiting_limit_times(struct waiting *waiting, const struct time_list *times)
 
 void waiting_take(struct waiting *waiting, const struct task_event *event);
 
+/* Weighs all up to the latest event, as for a live profile. What is open goes on from there. */
+void waiting_settle(struct waiting *waiting);
+
 /* Weighs what is still open, and forgets the file. Fails the sink if it had no switches. */
 void waiting_end_file(struct waiting *waiting);

@@ -265,6 +265,12 @@ void output_drain(struct output *output)
         write_out(output);
 }
 
+void output_flush(struct output *output)
+{
+    if (output->name)
+        write_out(output);
+}
+
 void output_add(struct output *output, struct str text)
 {
     for (; text.len; text = str_skip(text, DRAIN_SIZE)) {
@@ -289,6 +295,15 @@ void output_close(struct output *output)
     buffer_deinit(&output->text);
 }
 
+void output_discard(struct output *output)
+{
+    close(output->fd);
+    unlink(output->replacement->temporary.data);
+    retire(output->replacement);
+    buffer_deinit(&output->text);
+    *output = (struct output){0};
+}
+
 bool output_close_unless_replacing(struct output *output)
 {
     struct stat older;
@@ -296,10 +311,7 @@ bool output_close_unless_replacing(struct output *output)
         output_close(output);
         return true;
     }
-    close(output->fd);
-    unlink(output->replacement->temporary.data);
-    retire(output->replacement);
-    buffer_deinit(&output->text);
+    output_discard(output);
     return false;
 }
 

@@ -41,11 +41,17 @@ void output_open_recording(struct output *output, const char *path);
 /* Writes out the text if enough has gathered. */
 void output_drain(struct output *output);
 
+/* Writes out the text now, for a reader that is waiting. */
+void output_flush(struct output *output);
+
 /* Adds a long text, and drains on the way. */
 void output_add(struct output *output, struct str text);
 
 /* Writes out the rest, and gives the file its name. */
 void output_close(struct output *output);
+
+/* Removes the temporary file of an output that has one, and leaves the output zeroed. */
+void output_discard(struct output *output);
 
 /* Closes the output of a failed run. If it would replace a file, discards it and returns false. */
 bool output_close_unless_replacing(struct output *output);

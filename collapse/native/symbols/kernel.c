@@ -100,6 +100,12 @@ static struct str find_build_id(struct str notes)
     return STR("");
 }
 
+struct str kernel_running_build_id(struct buffer *notes)
+{
+    search_read("/sys/kernel/notes", notes);
+    return find_build_id(buffer_str(notes));
+}
+
 static void try_usual_paths(struct file_lookup *lookup, struct str release)
 {
     lookup_try_path(lookup, "vmlinux");
@@ -173,8 +179,7 @@ bool kernel_is_running(struct kernel *kernel)
 {
     struct str recorded = recorded_build_id(kernel);
     struct buffer notes = {0};
-    search_read("/sys/kernel/notes", &notes);
-    struct str running = find_build_id(buffer_str(&notes));
+    struct str running = kernel_running_build_id(&notes);
     bool has_ids = recorded.len && running.len;
     bool ids_match = build_ids_match(recorded, running);
     buffer_deinit(&notes);

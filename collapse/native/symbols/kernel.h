@@ -38,6 +38,9 @@ void kallsyms_deinit(struct kallsyms *kallsyms);
 
 void kernel_deinit(struct kernel *kernel);
 
+/* The build id of the kernel that we run on, as a part of `notes`. Empty if it has none. */
+struct str kernel_running_build_id(struct buffer *notes);
+
 /* Whether the recording was made under the kernel that runs now, as far as it tells. */
 bool kernel_is_running(struct kernel *kernel);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -26,6 +27,16 @@ static _Noreturn void run_when_released(char *const *argv, int output, int socke
     _exit(STATUS_NOT_RUN);
 }
 
+/* The pid of a command that is still to be ended, whatever makes us exit. */
+static pid_t running;
+
+static void terminate_running(void)
+{
+    if (running)
+        kill(running, SIGTERM);
+    running = 0;
+}
+
 void command_hold(struct command *command, char *const *argv, int output)
 {
     /* If our parent ignores SIGCHLD, so do we, and the command's status would be thrown away. */
@@ -41,6 +52,8 @@ void command_hold(struct command *command, char *const *argv, int output)
     }
     close(ends[1]);
     *command = (struct command){argv[0], pid, ends[0]};
+    running = pid;
+    atexit(terminate_running);
 }
 
 void command_release(struct command *command)
@@ -51,6 +64,7 @@ void command_release(struct command *command)
 
 void command_take_status(struct command *command, int wait_status)
 {
+    running = 0;
     command->has_ended = true;
     command->status =
         WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
@@ -86,8 +100,7 @@ void command_end(struct command *command)
 {
     if (!command->pid)
         return;
-    if (!command_has_ended(command))
-        kill(command->pid, SIGTERM);
+    terminate_running();
     for (int waited = 0; waited < GRACE_MS && !command_has_ended(command); waited++)
         usleep(1000);
 

@@ -8,7 +8,7 @@
  *     ...until command_has_ended(&command)...
  *     command_end(&command);
  *
- * If we exit before the release, the command never runs.
+ * If we exit before the release, the command never runs. If we exit after it, it gets SIGTERM.
  */
 #pragma once
 

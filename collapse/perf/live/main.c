@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -5,6 +6,7 @@
 #include "collapse/perf/live/sampler.h"
 #include "collapse/perf/live/targets.h"
 #include "common/folded/folded.h"
+#include "common/folded/header.h"
 
 #define SEE_HELP " (see collapse-live --help)"
 
@@ -53,13 +55,14 @@ static void note_interrupt(int number)
     is_interrupted = true;
 }
 
-/* If SIGHUP is ignored, as under nohup, it stays ignored. */
+/* SIGHUP stays ignored under nohup. A closed pipe must make us exit, so that COMMAND ends too. */
 static void catch_interrupts(void)
 {
     struct sigaction stop = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
     struct sigaction hang_up;
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGPIPE, &stop, NULL);
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &stop, NULL);
 }
@@ -81,25 +84,131 @@ static char **take_operands(struct command_line *line, struct live_settings *set
     return words;
 }
 
-static void record(struct recording *recording, struct command *command, bool is_quiet)
+static bool is_same_file(const struct stat *a, const struct stat *b)
 {
-    const struct sampler *sampler = NULL;
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Any word of COMMAND may be what it runs, as in `python3 app.py`. */
+static void protect_files(char **words, const struct command_line *line, const char *keep)
+{
+    struct stat kept = {0};
+    struct stat file;
+    if (keep)
+        stat(keep, &kept);
+    for (; *words; words++) {
+        if (stat(*words, &file) != 0)
+            continue;
+        output_refuse_as_input(*words, &file);
+        if (is_same_file(&file, &kept))
+            fail(STATUS_MISUSE, "%s is an input, and --keep would replace it", keep);
+    }
+    bool is_output = line->output && stat(line->output, &file) == 0 && is_same_file(&file, &kept);
+    if (keep && line->output && (is_output || strcmp(keep, line->output) == 0))
+        fail(STATUS_MISUSE, "%s would be both the recording and the stacks; name two files", keep);
+}
+
+/* What COMMAND prints must not land among the stacks. */
+static int choose_command_output(const struct output *stacks)
+{
+    struct stat ours;
+    struct stat standard;
+    bool is_shared = fstat(stacks->fd, &ours) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+                     is_same_file(&ours, &standard);
+    return is_shared ? STDERR_FILENO : STDOUT_FILENO;
+}
+
+/* Moves the sink's stacks to the output. Returns whether there were any. */
+static bool write_stacks(struct sink *sink, struct output *output)
+{
+    const char *problem = folded_check(&sink->tree);
+    if (problem)
+        fail(STATUS_FAILED, "%s", problem);
+    bool has_stacks = folded_write(&sink->tree, output) > 0;
+    if (!has_stacks)
+        folded_header_print(&output->text, &sink->tree, false);
+    output_flush(output);
+    sink_drop_samples(sink);
+    return has_stacks;
+}
+
+static bool has_lost_its_reader(const struct output *output)
+{
+    struct pollfd pipe = {output->fd};
+    return poll(&pipe, 1, 0) > 0 && (pipe.revents & POLLERR);
+}
+
+static void *start_sampler(const struct sampler **chosen, struct recording *recording,
+                           struct command *command)
+{
     void *state = NULL;
     struct buffer refusal = {0};
     for (size_t i = 0; i < COUNT_OF(samplers) && !state; i++) {
-        sampler = samplers[i];
-        state = sampler->start(recording, command, &refusal);
+        *chosen = samplers[i];
+        state = samplers[i]->start(recording, command, &refusal);
     }
     if (!state)
         fail(STATUS_FAILED, "%s", buffer_cstr(&refusal));
     buffer_deinit(&refusal);
+    return state;
+}
 
+/* Returns whether --interval has written any stacks. Its first part is the header alone. */
+static bool record(struct recording *recording, struct command *command, struct output *output,
+                   bool is_quiet)
+{
+    const struct sampler *sampler;
+    void *state = start_sampler(&sampler, recording, command);
     if (!command->pid && !is_quiet)
         message("recording; press Ctrl-C to stop");
     command_release(command);
-    while (sampler->poll(state) && !is_interrupted && !command_has_ended(command))
-        continue;
+
+    bool has_written = false;
+    int64_t interval = recording->settings->interval;
+    int64_t last_part = -interval;
+    while (sampler->poll(state) && !is_interrupted && !command_has_ended(command) &&
+           !recording_must_end(recording) && !has_lost_its_reader(output)) {
+        if (interval && recording->latest - interval >= last_part) {
+            last_part = recording->latest;
+            recording_settle(recording);
+            has_written |= write_stacks(recording->sink, output);
+        }
+    }
     sampler->stop(state);
+    return has_written;
+}
+
+static int run(const struct live_settings *settings, const struct command_line *line, char **words)
+{
+    struct output output;
+    struct sink sink;
+    struct recording recording;
+    output_open(&output, line->output);
+    collapse_init_sink(&sink, line);
+    sink.tree.units.is_stated = true;
+    recording_init(&recording, settings, &sink);
+
+    struct command command = {0};
+    if (*words)
+        command_hold(&command, words, choose_command_output(&output));
+    catch_interrupts();
+    bool has_stacks = record(&recording, &command, &output, line->verbosity == VERBOSITY_QUIET);
+    int status = command_has_ended(&command) && !is_interrupted ? command.status : STATUS_OK;
+    command_end(&command);
+
+    if (!recording_finish(&recording))
+        status = STATUS_FAILED;
+    sink_exit_if_failed(&sink);
+    has_stacks |= write_stacks(&sink, &output);
+    output_close(&output);
+    if (!has_stacks)
+        notes_remark(&sink.notes, "no samples were taken%s",
+                     settings->event ? ""
+                                     : ", since little or nothing ran; --wall shows waits too");
+    notes_print(&sink.notes, line->verbosity);
+    recording_deinit(&recording);
+    sink_deinit(&sink);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -111,28 +220,10 @@ int main(int argc, char **argv)
     live_settings_check(&settings);
     sample_settings_complete(&settings.fold.sample);
     symbol_search_prepare(&settings.fold.search);
+    protect_files(words, &line, settings.keep);
     targets_check(&settings);
 
-    struct command command = {0};
-    bool is_output_free = line.output && strcmp(line.output, "-") != 0;
-    if (*words)
-        command_hold(&command, words, is_output_free ? STDOUT_FILENO : STDERR_FILENO);
-    catch_interrupts();
-
-    struct sink sink;
-    struct recording recording;
-    collapse_init_sink(&sink, &line);
-    sink.tree.units.is_stated = true;
-    recording_init(&recording, &settings, &sink);
-    record(&recording, &command, line.verbosity == VERBOSITY_QUIET);
-    int status = command_has_ended(&command) && !is_interrupted ? command.status : STATUS_OK;
-    command_end(&command);
-    recording_finish(&recording);
-    sink_exit_if_failed(&sink);
-    collapse_deliver(&sink, "sample", &line, STATUS_OK);
-
-    recording_deinit(&recording);
-    sink_deinit(&sink);
+    int status = run(&settings, &line, words);
     command_line_deinit(&line);
     live_settings_deinit(&settings);
     return status;

@@ -113,6 +113,9 @@ static void open_rings(struct perf_sampler *sampler)
                  "a buffer of %zu KiB holds no sample; raise --mmap-pages and "
                  "ulimit -l, or copy less with --call-graph",
                  size / KIB);
+        notes_total(&sampler->recording->sink->notes,
+                    "%s copies %" PRIu32 " bytes of stack into buffers of %zu KiB",
+                    buffer_cstr(&event->name), attributes->sample_stack_user, size / KIB);
     }
 }
 
@@ -329,6 +332,8 @@ static bool push_batch(struct perf_sampler *sampler)
             describe_stranger(sampler->recording, record);
         recording_push(sampler->recording, record);
     }
+    if (sampler->recording->settings->interval && !sampler->rings.is_ending)
+        recording_mark_time(sampler->recording, batch->end);
     sampler->throttles += batch->throttles;
     return true;
 }
@@ -375,13 +380,13 @@ static void note_gaps(const struct perf_sampler *sampler)
     static const struct note_kind forbidden = {
         "thread", "of descendants left out for having more rights than you", "run as root"};
     struct sink *sink = sampler->recording->sink;
+    struct facts *missing = &sampler->recording->stage.account.given.missing;
     notes_count(&sink->notes, &throttled, sampler->throttles, sink->at);
     notes_count(&sink->notes, &forbidden, sampler->forbidden_threads, sink->at);
     if (sampler->throttles)
-        facts_add(&sink_account(sink)->missing, STR("throttled ticks"), sampler->throttles);
+        facts_add(missing, STR("throttled ticks"), sampler->throttles);
     if (sampler->forbidden_threads)
-        facts_add(&sink_account(sink)->missing, STR("forbidden threads"),
-                  sampler->forbidden_threads);
+        facts_add(missing, STR("forbidden threads"), sampler->forbidden_threads);
 }
 
 static void stop(void *state)

@@ -6,6 +6,7 @@
 
 #include <sys/utsname.h>
 
+#include "collapse/perf/live/keep.h"
 #include "collapse/perf/live/settings.h"
 #include "collapse/perf/records/resolver.h"
 
@@ -16,6 +17,10 @@ struct recording {
     struct metadata metadata;
     struct perf_stage stage;
     struct resolver resolver;
+    struct keep keep;
+
+    int64_t latest;     /* the time of the last record */
+    int64_t part_start; /* of the time that the sink holds */
 };
 
 /* The settings and the sink must outlive the recording, which must not move. */
@@ -35,5 +40,11 @@ void recording_push(struct recording *recording, const struct record *record);
 /* Shows that the recording is on at this time. Waits count from the first time to the last. */
 void recording_mark_time(struct recording *recording, int64_t time);
 
-/* After the last record: weighs what is still open, and adds the notes. */
-void recording_finish(struct recording *recording);
+/* Whether it has reached --max-size, or cannot go on. */
+bool recording_must_end(const struct recording *recording);
+
+/* For --interval: makes the sink a whole profile of the time since the previous call. */
+void recording_settle(struct recording *recording);
+
+/* Does the same after the last record, and adds the notes. False if --keep has failed. */
+bool recording_finish(struct recording *recording);

@@ -136,6 +136,8 @@ static void add_record(struct rings *rings, const struct ring *ring, struct raw_
         sample->user.registers = arena_copy(arena, sample->user.registers);
         sample->user.stack = arena_copy(arena, sample->user.stack);
     }
+    if (entry.record.time < rings->previous_end) /* it was still being written then */
+        entry.record.time = rings->previous_end;
     find_origin(&raw, &entry);
     array_push(&batch->records, entry);
 }
@@ -194,6 +196,7 @@ static enum queue_fill fill_batch(void *context, void *slot)
     array_for_each(ring, &rings->list)
         empty_ring(rings, ring, batch);
     array_sort(&batch->records, compare_records);
+    rings->previous_end = (uint64_t)batch->end;
     rings->backlog += size_of(batch);
     return QUEUE_FILLED;
 }

@@ -50,6 +50,7 @@ struct rings {
     /* The reading thread's own. */
     ARRAY(struct pollfd) polled;
     struct buffer wrapped; /* a record that lies across the end of its ring */
+    uint64_t previous_end;
     bool has_ended;
 };
 

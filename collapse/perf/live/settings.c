@@ -123,22 +123,37 @@ static bool set_call_graph(void *field, const char *value, struct buffer *error)
     return true;
 }
 
-/* "512" pages, or "16M". The kernel wants a power of two. */
+/* "16M", or a bare number of `unit` bytes. */
+static bool parse_size(struct str text, uint64_t unit, uint64_t *size)
+{
+    static const char suffixes[] = "BKMG";
+    const char *suffix = text.len ? strchr(suffixes, str_last(text)) : NULL;
+    if (suffix) {
+        unit = UINT64_C(1) << 10 * (suffix - suffixes);
+        text.len--;
+    }
+    return str_to_u64(text, size) && *size && !__builtin_mul_overflow(*size, unit, size);
+}
+
+static bool set_size(void *field, const char *value, struct buffer *error)
+{
+    if (parse_size(str_from(value), 1, field))
+        return true;
+    buffer_add(error, STR("wants a whole number and B, K, M or G, as in 500M"));
+    return false;
+}
+
+/* The kernel wants a power of two. */
 static bool set_ring_size(void *field, const char *value, struct buffer *error)
 {
     uint64_t page = (uint64_t)getpagesize();
-    struct str text = str_from(value);
-    uint64_t unit = str_eat_suffix(&text, STR("K"))   ? 1 << 10
-                    : str_eat_suffix(&text, STR("M")) ? 1 << 20
-                    : str_eat_suffix(&text, STR("G")) ? 1 << 30
-                                                      : page;
-    uint64_t count;
-    if (!str_to_u64(text, &count) || !count || count > MAX_RING_SIZE / unit) {
+    uint64_t wanted;
+    if (!parse_size(str_from(value), page, &wanted) || wanted > MAX_RING_SIZE) {
         buffer_add(error, STR("wants a number of pages, or a size such as 16M, up to 1G"));
         return false;
     }
     uint64_t *size = field;
-    for (*size = page; *size < count * unit;)
+    for (*size = page; *size < wanted;)
         *size *= 2;
     return true;
 }
@@ -172,6 +187,8 @@ const struct option live_options[] = {
      .help = "write what is new every T, such as 2s"},
     {"keep", .value = "DATA", .set = option_text, FIELD(keep),
      .help = "also write a small perf.data, with the stacks already unwound"},
+    {"max-size", .value = "SIZE", .set = set_size, FIELD(max_size),
+     .help = "stop when that file is this large, or would be, as in 500M"},
     {0},
 };
 

@@ -27,6 +27,7 @@ struct live_settings {
 
     int64_t interval; /* in ns */
     const char *keep;
+    uint64_t max_size; /* in bytes */
 };
 
 #define DEFAULT_FREQUENCY 997

@@ -11,7 +11,11 @@
 
 #define MAX_KNOWN_WAIT_BYTES ((size_t)4 << 20)
 
+static const struct note_kind lost = {"sample", "lost by perf while it recorded",
+                                      PERF_ADVICE_ON_LOSSES " or a lower -F"};
+
 const struct perf_advice resolver_advice = {
+    .lost = &lost,
     .waiting = {.switches = "record with `" PERF_RECORD_FOR_WAITS "`",
                 .stacks = PERF_ADVICE_ON_STACKS,
                 .wakings = PERF_ADVICE_ON_WAKINGS,
@@ -19,8 +23,6 @@ const struct perf_advice resolver_advice = {
 };
 
 static const struct note_kind outside_time = {"sample", "left out for being outside --time", NULL};
-static const struct note_kind lost = {"sample", "lost by perf while it recorded",
-                                      PERF_ADVICE_ON_LOSSES " or a lower -F"};
 
 void resolver_init(struct resolver *resolver, struct perf_stage *stage,
                    const struct metadata *metadata, const struct symbol_search *search,
@@ -378,7 +380,7 @@ void resolver_finish(struct resolver *resolver)
     uint64_t in_buffers = resolver->lost_in_buffers;
     uint64_t by_events = resolver->lost_by_events;
     uint64_t lost_count = in_buffers > by_events ? in_buffers : by_events;
-    notes_count(&sink->notes, &lost, lost_count, sink->at);
+    notes_count(&sink->notes, resolver->stage->advice.lost, lost_count, sink->at);
 
     const struct chain_counts *chains = &resolver->chain.counts;
     struct facts *missing = &resolver->stage->account.given.missing;

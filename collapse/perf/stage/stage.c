@@ -239,6 +239,23 @@ static void set_unit(struct perf_stage *stage)
     sink_set_unit(stage->sink, stage->settings->counts_samples ? STR("samples") : unit);
 }
 
+static void describe_profile(struct perf_stage *stage)
+{
+    sink_set_clock(stage->sink, stage->has_dates ? CALENDAR_CLOCK : UPTIME_CLOCK);
+    if (stage->events.best_fit)
+        set_unit(stage);
+    perf_account_state(&stage->account, &stage->events, stage->sink);
+}
+
+void perf_stage_settle(struct perf_stage *stage)
+{
+    if (stage->waiting) {
+        reorder_flush(&stage->reorder, stage->waiting);
+        waiting_settle(stage->waiting);
+    }
+    describe_profile(stage);
+}
+
 void perf_stage_finish(struct perf_stage *stage)
 {
     struct sink *sink = stage->sink;
@@ -246,10 +263,7 @@ void perf_stage_finish(struct perf_stage *stage)
         "sample", "of the scheduler left out for having no fields that can be read",
         stage->advice.fields};
     notes_add_tally(&sink->notes, &unreadable, stage->unreadable);
-    sink_set_clock(sink, stage->has_dates ? CALENDAR_CLOCK : UPTIME_CLOCK);
-    if (stage->events.best_fit)
-        set_unit(stage);
-    perf_account_state(&stage->account, &stage->events, sink);
+    describe_profile(stage);
     if (!stage->waiting)
         perf_events_note_choice(&stage->events, &sink->notes);
     unnamed_add_note(&stage->unnamed, sink);

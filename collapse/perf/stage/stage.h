@@ -7,7 +7,7 @@
  *                                or, under --off-cpu and --wall:   -> the waiting stage -> the sink
  *
  * Weight reaches the sink as soon as it is known, so the sink is a true profile at any moment. Only
- * running time under --wall has to wait for perf_stage_end_file().
+ * running time under --wall has to wait for perf_stage_settle() or perf_stage_end_file().
  */
 #pragma once
 
@@ -20,6 +20,7 @@ struct perf_advice {
     struct waiting_advice waiting;
     const char *fields; /* for the scheduler's tracepoints; may be NULL */
     const char *chains; /* for tracepoints with no call chains; if NULL, those get no note */
+    const struct note_kind *lost; /* the note on samples that the recorder lost */
 };
 
 #define PERF_RECORD_FOR_WAITS                                                                      \
@@ -95,6 +96,9 @@ static inline void perf_stage_add_task_event(struct perf_stage *stage,
 {
     reorder_take(&stage->reorder, event, stage->waiting);
 }
+
+/* Makes the sink a whole profile of the time so far, with its unit and its account. */
+void perf_stage_settle(struct perf_stage *stage);
 
 /* Weighs all that is still open. The next sample belongs to another recording. */
 void perf_stage_end_file(struct perf_stage *stage);
