@@ -38,7 +38,7 @@ SOURCES := $(sort $(shell find common collapse render -name '*.c' 2>/dev/null))
 ARCHIVE := $(BUILD)/libflamefold.a
 
 # What has needs of its own adjusts PROGRAMS and SOURCES here.
--include .make/perfdata.mk .make/pprof.mk .make/viewer.mk
+-include .make/perfdata.mk .make/pprof.mk .make/tracedat.mk .make/viewer.mk
 
 name_of = $(word 1,$(subst :, ,$(1)))
 folder_of = $(word 2,$(subst :, ,$(1)))

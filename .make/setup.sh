@@ -5,6 +5,7 @@ set -eu
 
 build='gcc libc6-dev pkg-config libpcre2-dev zlib1g-dev'
 perfdata='libelf-dev libdw-dev libzstd-dev libiberty-dev liblzma-dev'
+tracedat='libtracecmd-dev libtraceevent-dev libtracefs-dev libzstd-dev'
 pprof='libprotobuf-c-dev protobuf-c-compiler'
 tests='libcmocka-dev libexpat1-dev bats binutils lld mold g++ git libxml2-utils xz-utils zstd parallel valgrind
     groff-base zsh locales dpkg-dev liblzma-dev libbz2-dev fonts-dejavu-core musl-tools dwz debuginfod
@@ -57,7 +58,7 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
-wanted="$build $perfdata $pprof"
+wanted="$build $perfdata $tracedat $pprof"
 for goal in "$@"; do
     wanted="$wanted $(packages_for "$goal")"
 done

@@ -18,6 +18,25 @@ void trace_note_loss(struct sink *sink, uint64_t count)
         sink_note(sink, &uncounted);
 }
 
+void trace_set_clock(struct sink *sink, const struct trace_event *event, const char **last)
+{
+    int64_t time = trace_time(event);
+    if (time == NO_TIME)
+        return;
+    const char *clock = TRACE_CLOCK;
+    if (event->stamp.kind == STAMP_SECONDS)
+        clock = time_is_date(time) ? CALENDAR_CLOCK : UPTIME_CLOCK;
+    if (clock != *last)
+        sink_set_clock(sink, clock);
+    *last = clock;
+}
+
+void trace_fail_untimed(struct sink *sink, const struct trace_event *event)
+{
+    sink_fail(sink, STATUS_MISUSE, "waits cannot be measured with no time; %s",
+              event->stamp.kind == STAMP_COUNTER ? COUNTER_ADVICE : "set options/context-info");
+}
+
 name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid)
 {
     struct buffer *text = &sink->frame_text;

@@ -1,7 +1,7 @@
 /*
  * The events of a kernel trace. A source reads them, and pushes them in order into a stage:
  *
- *     text/  ->  struct trace_event  ->  stacks/ or latency/  ->  the sink
+ *     text/ or dat/  ->  struct trace_event  ->  stacks/ or latency/  ->  the sink
  *
  * formats.c pairs the two. Besides pushing events, a source counts losses with trace_note_loss(),
  * tells the sink the clock of its stamps, and ends each file with a TRACE_END.
@@ -115,12 +115,18 @@ struct trace_event {
     };
 };
 
+#define MAX_NEEDED_NUMBERS 4
+
 /* The parts of events that a stage reads. A source need not decode the others. */
 struct trace_needs {
     bool stamps;
     bool scheduler;   /* a tracepoint's `sched` */
     bool user_stacks; /* their frames */
     bool offsets;     /* frames are named "f+0x1c" where the offset is known */
+
+    /* The fields that it will ask tracepoints for. NULL for none, or after the last. */
+    const char *numbers[MAX_NEEDED_NUMBERS];
+    const char *flags;
 };
 
 /* The first member of each stage. A stage ignores the kinds of event that it does not need. */
@@ -161,6 +167,12 @@ void trace_note(struct sink *sink, const struct note_kind *kind, uint64_t line);
 
 /* For a source: counts the events that a ring has lost. `count` is 0 where it is not known. */
 void trace_note_loss(struct sink *sink, uint64_t count);
+
+/* For a source: tells the sink which clock the event's time is on, unless that is `last`. */
+void trace_set_clock(struct sink *sink, const struct trace_event *event, const char **last);
+
+/* For a stage that measures waits, and has met an event with no time. */
+void trace_fail_untimed(struct sink *sink, const struct trace_event *event);
 
 /* The frame that names a task: "COMM-PID", or only "COMM". */
 name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid);

@@ -1,7 +1,55 @@
 #include "collapse/ftrace/formats.h"
 
+#include "collapse/ftrace/dat/reader.h"
 #include "collapse/ftrace/text/reader.h"
 #include "collapse/signatures.h"
+
+/* How many events of a trace.dat decide which stage it is meant for. */
+#define CENSUS_SIZE 20000
+
+static struct detection judge(struct dat_census census)
+{
+    const struct signature *calls = census.calls ? &funcgraph_signature : NULL;
+    const struct signature *stacks = census.stacks ? &ftrace_signature : NULL;
+    return census.calls > census.stacks ? (struct detection){calls, stacks}
+                                        : (struct detection){&ftrace_signature, calls};
+}
+
+static void ignore_event(struct trace_stage *stage, const struct trace_event *event)
+{
+    (void)stage;
+    (void)event;
+}
+
+struct detection trace_dat_identify(struct source *source)
+{
+    struct sink sink;
+    sink_init(&sink);
+    struct trace_stage stage = {&sink, .take = ignore_event};
+    struct dat_census census = dat_read(&stage, source, CENSUS_SIZE);
+    sink_deinit(&sink);
+    return judge(census);
+}
+
+/* The text reader only lends its stage. As with text, a file for the other stage is refused. */
+static void read_dat(struct text_reader *reader, struct source *source, const struct signature *own)
+{
+    uint64_t records = reader->sink->records;
+    struct dat_census census = dat_read(reader->stage, source, UINT64_MAX);
+    const struct signature *kind = judge(census).kind;
+    if (census.all && kind != own && reader->sink->records == records)
+        source_report(source, SOURCE_REFUSED, "%s", kind->verdict);
+}
+
+static void read_dat_for_stacks(void *reader, struct source *source)
+{
+    read_dat(reader, source, &ftrace_signature);
+}
+
+static void read_dat_for_calls(void *reader, struct source *source)
+{
+    read_dat(reader, source, &funcgraph_signature);
+}
 
 static void *create_for_stacks(const void *settings, struct sink *sink)
 {
@@ -17,6 +65,8 @@ const struct format ftrace_format = {
     .create = create_for_stacks,
     .line = stack_reader_line,
     .end_of_file = stack_reader_end_of_file,
+    .binary = &trace_dat_signature,
+    .read = read_dat_for_stacks,
     .finish = stack_reader_finish,
     .destroy = stack_reader_destroy,
 };
@@ -35,6 +85,8 @@ const struct format funcgraph_format = {
     .create = create_for_calls,
     .line = call_reader_line,
     .end_of_file = call_reader_end_of_file,
+    .binary = &trace_dat_signature,
+    .read = read_dat_for_calls,
     .finish = text_reader_finish,
     .destroy = text_reader_destroy,
 };

@@ -1,5 +1,6 @@
 /* collapse-guess is a format that detects the kind of each file, and hands it to that format. */
 #include "collapse/driver.h"
+#include "collapse/ftrace/formats.h"
 #include "collapse/signatures.h"
 #include "common/folded/folded.h"
 #include "common/input/detect.h"
@@ -166,6 +167,8 @@ static bool skip_lines(struct source *source)
 static struct detection identify(struct source *source)
 {
     struct detection found = detect_source(source, NULL);
+    if (found.kind == &trace_dat_signature)
+        return trace_dat_identify(source);
     if (found.kind && (found.kind->is_dense || !signature_is_text(found.kind)))
         return found;
     while (!(found = detect_source_deeply(source, LOOK_AHEAD)).kind && skip_lines(source))

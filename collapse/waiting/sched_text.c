@@ -47,7 +47,7 @@ static bool parse_task(struct str text, struct str comm_label, struct str pid_la
 }
 
 /* "S", "D|K" or "R+". Before Linux 4.14 a dead task was "x". */
-static enum task_state parse_state(struct str word)
+enum task_state sched_state_parse(struct str word)
 {
     str_eat_prefix(&word, STR("prev_state="));
     char letter = str_first(word);
@@ -67,7 +67,7 @@ bool sched_fields_parse(enum task_event_kind kind, struct str text, struct sched
         return false;
     struct str prev = str_head(text, arrow);
     struct str next = str_skip(text, arrow + strlen(" ==> "));
-    fields->state = parse_state(str_take_last_word(&prev));
+    fields->state = sched_state_parse(str_take_last_word(&prev));
     return parse_task(prev, STR("prev_comm="), STR(" prev_pid="), &fields->prev) &&
            parse_task(next, STR("next_comm="), STR(" next_pid="), &fields->other);
 }

@@ -19,5 +19,8 @@ struct sched_fields {
 /* TASK_SWITCH, TASK_WAKING, TASK_FORK or TASK_OTHER, by a name such as "sched_switch". */
 enum task_event_kind sched_event_kind(struct str name);
 
+/* Why a task leaves the CPU, by the letters of a switch's prev_state. */
+enum task_state sched_state_parse(struct str word);
+
 /* Reads what follows the name of an event of one of those three kinds. False if it cannot. */
 bool sched_fields_parse(enum task_event_kind kind, struct str text, struct sched_fields *fields);

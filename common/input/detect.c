@@ -49,6 +49,12 @@ static const struct signature bpftrace_json = {
         },
 };
 
+const struct signature trace_dat_signature = {
+    .verdict = "this is trace.dat; use collapse-tracecmd or collapse-ftracelat, or print it with "
+               "trace-cmd report",
+    .magics = (const char *const[]){"\027\010Dtracing", NULL},
+};
+
 static const struct signature utf16 = {
     .verdict = "this is UTF-16; convert it with iconv -f UTF-16 -t UTF-8",
     .magics = (const char *const[]){"\377\376", "\376\377", NULL},
@@ -58,7 +64,7 @@ static const struct signature carriage_returns = {
     .verdict = "the lines end in CR alone; convert them with tr '\\r' '\\n'",
 };
 
-/* The kinds of input that no collapser reads, each with what to do instead. */
+/* The kinds of input that have no format of their own, each with what to do instead. */
 static const struct signature *const other_signatures[] = {
     &perf_report,
     &bpftrace_json,
@@ -79,7 +85,7 @@ static const struct signature *const other_signatures[] = {
              "^[{\\xfb][()\\xa8\\xa9]\\x03"),
     STARTING("this is jcmd's JSON on one line; use jq . FILE | collapse-threads",
              "^\\{ ?\"threadDump\": ?\\{ ?\""),
-    BINARY("this is trace.dat; print it with trace-cmd report", "\027\010Dtracing"),
+    &trace_dat_signature,
     BINARY("this is xz data; pipe it through xz -dc", "\3757zXZ"),
     BINARY("this is zstd data; pipe it through zstd -dc", ZSTD_MAGIC),
     BINARY("this is bzip2 data; pipe it through bzip2 -dc", "BZh91AY"),
@@ -338,6 +344,11 @@ static struct detection detect(struct source *source, size_t size, size_t max_li
     }
     vote_deinit(&vote);
     return found;
+}
+
+bool detect_magic(struct source *source, const struct signature *kind)
+{
+    return starts_like(kind, source_peek(source, MAX_START));
 }
 
 struct detection detect_source(struct source *source, const struct signature *expected)

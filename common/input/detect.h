@@ -14,6 +14,9 @@ struct detection {
     bool has_text;                 /* more than blank lines, comments and an empty trace's header */
 };
 
+/* Whether the source starts as this kind of binary data does. It takes nothing from it. */
+bool detect_magic(struct source *source, const struct signature *kind);
+
 /*
  * Judges by the first lines, and takes nothing from the source. It stops early if the first
  * lines are all of the `expected` kind, which may be NULL.

@@ -65,8 +65,9 @@ struct format {
 
     /* For a format of bytes: reads one file, and reports on the source what is wrong with it. */
     void (*read)(void *parser, struct source *source);
-    bool follows_pipes;          /* see source_follow() */
-    const char *directory_entry; /* optional: the file to read in a directory that is given */
+    const struct signature *binary; /* with `line` too: the kind of file that goes to `read` */
+    bool follows_pipes;             /* see source_follow() */
+    const char *directory_entry;    /* optional: the file to read in a directory that is given */
 };
 
 /* Hands a block's lines to the parser, counting them in sink->at. Stops if the sink fails. */

@@ -31,7 +31,7 @@ static bool parse_source(const struct format *format, struct workers *workers,
 {
     struct detection found =
         format->signature ? detect_source(source, format->signature) : (struct detection){0};
-    bool is_foreign = found.kind && found.kind != format->signature;
+    bool is_foreign = found.kind && found.kind != format->signature && found.kind != format->binary;
     outcome->has_own_kind |= found.kind && !is_foreign;
     outcome->has_unknown_text |= !found.kind && found.has_text;
 

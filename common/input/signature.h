@@ -38,6 +38,7 @@ struct signature {
 extern const struct signature *const format_signatures[];
 
 extern const struct signature folded_signature;
+extern const struct signature trace_dat_signature; /* both ftrace formats read it */
 
 static inline bool signature_is_text(const struct signature *signature)
 {

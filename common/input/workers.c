@@ -2,6 +2,7 @@
 
 #include "common/base/pool.h"
 #include "common/base/queue.h"
+#include "common/input/detect.h"
 
 /* How far a second thread reads ahead for a format that has one parser. */
 #define BLOCKS_AHEAD 6
@@ -138,8 +139,9 @@ bool workers_parse(struct workers *workers, struct source *source, uint32_t inde
 {
     workers->file = (struct location){.file = source->name, .input = index};
     workers->sink->at = workers->file;
-    if (workers->format->read) {
-        workers->format->read(workers->first, source);
+    const struct format *format = workers->format;
+    if (format->binary ? detect_magic(source, format->binary) : format->read != NULL) {
+        format->read(workers->first, source);
         return !workers->sink->failure.status;
     }
 

@@ -103,8 +103,8 @@ static const struct program program = {
     .description =
         "Folds what `trace-cmd record -p function_graph` or tracefs's function_graph tracer "
         "records into one line for each call path, weighted by its self time in ns. It reads "
-        "`trace-cmd report`, trace and trace_pipe in any print option, plain or gzip, from the "
-        "files or from standard input.\n"
+        "trace.dat, or `trace-cmd report`, trace and trace_pipe in any print option, plain or "
+        "gzip, from the files or from standard input.\n"
         "Calls nest for each task and follow it across CPUs. A call that never ends has no time of "
         "its own, an exit with no entry counts nothing, and calls whose callers were lost sit "
         "under [unknown]. Each of these is counted on standard error.",
@@ -113,12 +113,11 @@ static const struct program program = {
     .examples =
         (const struct example[]){
             {"Record a command's pread64 calls",
-             "trace-cmd record -p function_graph -g __x64_sys_pread64 -F COMMAND; "
-             "trace-cmd report > pread64.log"},
+             "trace-cmd record -p function_graph -g __x64_sys_pread64 -F COMMAND"},
             {"Draw where their time went",
-             "collapse-ftracelat pread64.log | flamegraph --countname ns > pread64.svg"},
-            {"List the ten slowest", "collapse-ftracelat --slowest=10 pread64.log"},
-            {"Draw only the outliers", "collapse-ftracelat --min_latency=200us pread64.log | "
+             "collapse-ftracelat trace.dat | flamegraph --countname ns > pread64.svg"},
+            {"List the ten slowest", "collapse-ftracelat --slowest=10 trace.dat"},
+            {"Draw only the outliers", "collapse-ftracelat --min_latency=200us trace.dat | "
                                        "flamegraph --countname ns > outliers.svg"},
             {"Compare two runs in merged_flamegraph.log and in tables",
              "collapse-ftracelat test.log test1.log -f -m > analysis.log"},

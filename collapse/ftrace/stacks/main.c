@@ -16,6 +16,8 @@ static const struct option options[] = {
      .help = "as --process_name, but merge the tasks of one name"},
     {"weight", .value = "FIELD", .set = option_text, FIELD(weight_field),
      .help = "weigh each stack by a number in its event, such as bytes_alloc"},
+    {"latency", .set = option_flag, FIELD(latency),
+     .help = "weigh the ns that each system call, lock wait or block request took"},
     {"page_size", .value = "KIB", .set = option_positive, FIELD(page_size),
      .help = "the traced machine's page size, for --page_order (default 4)"},
     {"event-filter", .value = "EVENT", .set = option_text, FIELD(event_filter),
@@ -36,8 +38,8 @@ static const struct program program = {
     .operands = "[FILE...]",
     .description =
         "Folds the kernel stacks that `trace-cmd record -T` or tracefs's options/stacktrace "
-        "records after each event. It reads `trace-cmd report`, trace and trace_pipe in any print "
-        "option, plain or gzip, from the files or from standard input.\n"
+        "records after each event. It reads trace.dat, or `trace-cmd report`, trace and trace_pipe "
+        "in any print option, plain or gzip, from the files or from standard input.\n"
         "Each stack weighs 1, unless --page_order or --weight takes a weight from its event: the "
         "latest one of the same CPU and instance that has no stack yet. The added frames nest as "
         "event, order, type, task.",
@@ -51,17 +53,17 @@ static const struct program program = {
         },
     .examples =
         (const struct example[]){
-            {"Record who allocates pages", "trace-cmd record -e kmem:mm_page_alloc -T sleep 10; "
-                                           "trace-cmd report > trace-cmd.log"},
+            {"Record who allocates pages", "trace-cmd record -e kmem:mm_page_alloc -T sleep 10"},
             {"Draw them by order, type and task",
-             "collapse-tracecmd --process_name --page_type --page_order trace-cmd.log | "
+             "collapse-tracecmd --process_name --page_type --page_order trace.dat | "
              "flamegraph --countname kb > pages.svg"},
             {"Weigh a trace of kmem:kmalloc in bytes",
-             "trace-cmd report | collapse-tracecmd --weight=bytes_alloc | "
-             "flamegraph --countname bytes > kmalloc.svg"},
+             "collapse-tracecmd --weight=bytes_alloc trace.dat | flamegraph --countname bytes > "
+             "kmalloc.svg"},
             {"Draw how long tasks waited, from a trace of sched:sched_switch",
-             "trace-cmd report | collapse-tracecmd --off-cpu --no_pid | flamegraph --colors=io > "
-             "waits.svg"},
+             "collapse-tracecmd --off-cpu --no_pid trace.dat | flamegraph --colors=io > waits.svg"},
+            {"Draw how long they waited for locks, from a trace of lock:contention_*",
+             "collapse-tracecmd --latency trace.dat | flamegraph --countname ns > locks.svg"},
             {0},
         },
 };
@@ -77,5 +79,9 @@ int main(int argc, char **argv)
              "--off-cpu weighs and ends each stack by its sched_switch, so it does not go with "
              "--page_order, --page_type, --weight, --event_name, --event-filter or "
              "--trace_func_name");
+    if (settings.latency && (settings.waiting.off_cpu || settings.page_order ||
+                             settings.page_type || settings.weight_field))
+        fail(STATUS_MISUSE, "--latency weighs each stack by its time, so it does not go with "
+                            "--off-cpu, --page_order, --page_type or --weight");
     return (int)collapse_run(&ftrace_format, &settings, &line, 0);
 }

@@ -96,10 +96,8 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *e
 {
     int64_t time = trace_time(event);
     if (time == NO_TIME) {
-        bool is_counter = event->stamp.kind == STAMP_COUNTER;
         if (event->point->sched.kind == TASK_SWITCH)
-            sink_fail(queue->sink, STATUS_MISUSE, "waits cannot be measured with no time; %s",
-                      is_counter ? COUNTER_ADVICE : "set options/context-info");
+            trace_fail_untimed(queue->sink, event);
         return NOT_QUEUED;
     }
     struct task_event described = describe(queue, event);

@@ -11,6 +11,7 @@ struct tracecmd_settings {
     bool event_name;
     bool user_stack;
     bool offset;
+    bool latency;
     uint64_t page_size; /* in KiB; 0 is 4 */
     const char *leaf;
     const char *weight_field;

@@ -1,5 +1,6 @@
 #include "collapse/ftrace/stacks/stage.h"
 
+#include "collapse/ftrace/stacks/pairs.h"
 #include "collapse/ftrace/stacks/sched_queue.h"
 
 #define DEFAULT_PAGE_KIB 4
@@ -23,6 +24,8 @@ struct tracepoint_hit {
     stack_id root;
     weight_t weight;
     queued_id queued;
+    bool begins_pair;
+    struct pair_key pair;
 
     /* What the stacks give. */
     struct trace_task task;
@@ -42,6 +45,7 @@ struct stack_stage {
     const struct tracecmd_settings *settings;
     ARRAY(struct pending_hits) rings;
     struct sched_queue *queue; /* NULL without --off-cpu */
+    struct event_pairs *pairs; /* NULL without --latency */
     name_list path;
 
     name_id page_alloc;
@@ -70,6 +74,8 @@ static const struct note_kind no_stack = {
     "record every stack with trace-cmd record -T or options/stacktrace"};
 static const struct note_kind no_switch = {
     "stack", "left out for being of no event of the scheduler", "drop --off-cpu"};
+static const struct note_kind no_pair = {
+    "stack", "left out for being of no system call, lock or block request", "drop --latency"};
 static const struct note_kind unwanted_user_stack = {"user stack", "left out",
                                                      "--user_stack keeps them"};
 static const struct note_kind no_task = {"stack", "with no task", "set options/context-info"};
@@ -143,7 +149,9 @@ static stack_id join_stacks(struct stack_stage *stage, const struct tracepoint_h
                        &stage->path);
 }
 
-static void add_sample(struct stack_stage *stage, const struct tracepoint_hit *hit)
+/* The hit's stack between the frames that the flags add. `leaf` may be NO_NAME. */
+static stack_id whole_stack(struct stack_stage *stage, const struct tracepoint_hit *hit,
+                            name_id leaf)
 {
     struct sink *sink = stage->base.sink;
     stack_id root = hit->root;
@@ -155,10 +163,48 @@ static void add_sample(struct stack_stage *stage, const struct tracepoint_hit *h
         trace_note(sink, &no_frames, hit->line);
         stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
     }
-    if (stage->leaf != NO_NAME)
-        stack = sink_push(sink, stack, stage->leaf);
+    if (leaf != NO_NAME)
+        stack = sink_push(sink, stack, leaf);
+    return stage->leaf != NO_NAME ? sink_push(sink, stack, stage->leaf) : stack;
+}
+
+static void add_sample(struct stack_stage *stage, const struct tracepoint_hit *hit)
+{
+    stack_id stack = whole_stack(stage, hit, NO_NAME);
     enum timing timing = hit->time == NO_TIME ? UNTIMED : AT_INSTANT;
-    sink_add_sample(sink, &(struct sample){stack, hit->weight, timing, hit->time});
+    sink_add_sample(stage->base.sink, &(struct sample){stack, hit->weight, timing, hit->time});
+}
+
+static void add_pair(struct stack_stage *stage, const struct event_pair *pair, int64_t end)
+{
+    struct sink *sink = stage->base.sink;
+    struct tracepoint_hit hit = {.line = pair->line, .task = pair->task};
+    memcpy(hit.stacks, pair->stacks, sizeof hit.stacks);
+    if (stage->settings->event_name)
+        hit.root = sink_push(sink, EMPTY_STACK, pair->event);
+    stack_id stack = whole_stack(stage, &hit, pair->leaf);
+    weight_t ns = weight_of((uint64_t)(end - pair->time));
+    if (ns)
+        sink_add_sample(sink, &(struct sample){stack, ns, OVER_SPAN, pair->time});
+}
+
+/* Begins or ends a pair with the hit's tracepoint. Returns why the hit is left out, or NULL. */
+static const struct note_kind *pair_up(struct stack_stage *stage, const struct trace_event *event,
+                                       struct tracepoint_hit *hit)
+{
+    enum pair_role role = pairs_identify(stage->pairs, event, &hit->pair);
+    if (role == PAIR_NONE || role == PAIR_UNREADABLE)
+        return role == PAIR_NONE ? &no_pair : NULL;
+    if (stage->filter != NO_NAME && stage->filter != hit->pair.begin)
+        return &filtered;
+    if (role == PAIR_BEGINS) {
+        hit->begins_pair = pairs_begin(stage->pairs, &hit->pair, event);
+        return NULL;
+    }
+    const struct event_pair *pair = pairs_end(stage->pairs, &hit->pair, event);
+    if (pair)
+        add_pair(stage, pair, hit->time);
+    return NULL;
 }
 
 /* Adds a complete hit to the sink or the queue, or notes why it is left out. */
@@ -172,7 +218,7 @@ static void fold(struct stack_stage *stage, const struct tracepoint_hit *hit)
             trace_note(stage->base.sink, &no_stack, hit->line);
     } else if (hit->left_out) {
         trace_note(stage->base.sink, hit->left_out, hit->line);
-    } else if (!stage->queue) {
+    } else if (!stage->queue && !stage->pairs) {
         add_sample(stage, hit);
     }
 }
@@ -228,6 +274,8 @@ static void take_tracepoint(struct stack_stage *stage, const struct trace_event 
     if (stage->queue) {
         hit->queued = sched_queue_add(stage->queue, event);
         hit->left_out = event->point->sched.kind == TASK_OTHER ? &no_switch : NULL;
+    } else if (stage->pairs) {
+        hit->left_out = pair_up(stage, event, hit);
     } else {
         hit->left_out = read_tracepoint(stage, event->point, hit);
     }
@@ -244,6 +292,8 @@ static struct tracepoint_hit *find_hit(struct stack_stage *stage, struct pending
     struct tracepoint_hit *hit = start_hit(stage, pending, event);
     if (stage->queue)
         hit->left_out = &no_switch;
+    else if (stage->pairs)
+        hit->left_out = &no_pair;
     else if (tracecmd_needs_event(stage->settings))
         hit->left_out = &no_event;
     return hit;
@@ -269,6 +319,9 @@ static void take_stack(struct stack_stage *stage, const struct trace_event *even
     hit->task = event->origin.task;
     hit->has_stack[kind] = true;
     hit->stacks[kind] = event->stack;
+    struct event_pair *pair = hit->begins_pair ? pairs_find(stage->pairs, &hit->pair) : NULL;
+    if (pair && pair->time == hit->time)
+        pair->stacks[kind] = event->stack;
     if (kind == USER_STACK || !settings->user_stack)
         fold_newest(stage, pending);
 }
@@ -280,6 +333,8 @@ static void take_loss(struct stack_stage *stage, const struct trace_event *event
     fold_all(stage, find_ring(stage, NO_RING));
     if (stage->queue)
         sched_queue_add_loss(stage->queue, event);
+    if (stage->pairs)
+        pairs_abandon(stage->pairs);
 }
 
 static void end_trace(struct stack_stage *stage)
@@ -289,6 +344,8 @@ static void end_trace(struct stack_stage *stage)
     stage->rings.count = 0;
     if (stage->queue)
         sched_queue_end_trace(stage->queue);
+    if (stage->pairs)
+        pairs_abandon(stage->pairs);
 }
 
 static void take(struct trace_stage *base, const struct trace_event *event)
@@ -327,11 +384,15 @@ static void destroy(struct trace_stage *base)
     array_deinit(&stage->path);
     if (stage->queue)
         sched_queue_destroy(stage->queue);
+    if (stage->pairs)
+        pairs_destroy(stage->pairs);
     free(stage);
 }
 
 static struct str find_unit(const struct tracecmd_settings *settings)
 {
+    if (settings->latency)
+        return STR("ns");
     if (!settings->weight_field)
         return settings->page_order ? STR("kb") : STR("stacks");
     struct str field = str_from(settings->weight_field);
@@ -344,17 +405,30 @@ static struct str without_system(struct str event)
     return str_skip(event, str_find_last_byte(event, ':') + 1);
 }
 
+static void need_fields(const struct tracecmd_settings *settings, struct trace_needs *needs)
+{
+    size_t count = 0;
+    if (settings->page_order)
+        needs->numbers[count++] = "order";
+    if (settings->page_type) {
+        needs->numbers[count++] = "migratetype";
+        needs->flags = "gfp_flags";
+    }
+    needs->numbers[count] = settings->weight_field;
+}
+
 struct trace_stage *stack_stage_create(const struct tracecmd_settings *settings, struct sink *sink)
 {
     bool off_cpu = settings->waiting.off_cpu;
     const char *filter = settings->event_filter;
     const char *leaf = settings->leaf;
     struct trace_needs needs = {
-        .stamps = off_cpu || sink_keeps_times(sink),
+        .stamps = off_cpu || settings->latency || sink_keeps_times(sink),
         .scheduler = off_cpu,
         .user_stacks = settings->user_stack,
         .offsets = settings->offset,
     };
+    need_fields(settings, &needs);
     struct stack_stage *stage = memory_new(1, sizeof *stage);
     *stage = (struct stack_stage){
         .base = {sink, needs, take, finish, destroy},
@@ -363,6 +437,8 @@ struct trace_stage *stack_stage_create(const struct tracecmd_settings *settings,
         .filter = filter ? sink_name(sink, without_system(str_from(filter))) : NO_NAME,
         .leaf = leaf && leaf[0] ? sink_name(sink, str_from(leaf)) : NO_NAME,
     };
+    if (settings->latency)
+        stage->pairs = pairs_create(sink, &stage->base.needs);
     if (off_cpu)
         stage->queue = sched_queue_create(settings, sink);
     else

@@ -83,15 +83,7 @@ static struct trace_stamp parse_stamp(struct str text)
 static void read_stamp(struct columns *columns, struct str text, struct trace_event *event)
 {
     event->stamp = parse_stamp(text);
-    int64_t time = trace_time(event);
-    if (time == NO_TIME)
-        return;
-    const char *clock = TRACE_CLOCK;
-    if (event->stamp.kind == STAMP_SECONDS)
-        clock = time_is_date(time) ? CALENDAR_CLOCK : UPTIME_CLOCK;
-    if (clock != columns->clock)
-        sink_set_clock(columns->sink, clock);
-    columns->clock = clock;
+    trace_set_clock(columns->sink, event, &columns->clock);
 }
 
 static bool is_flag(char c)

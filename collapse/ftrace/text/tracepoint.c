@@ -60,10 +60,48 @@ struct str printed_event_field(const void *record, struct str name)
     return (struct str){0};
 }
 
+/* The major and minor number in "254,0", as the kernel's dev_t. */
+static bool parse_device(struct str text, uint64_t *device)
+{
+    uint64_t minor;
+    if (!str_to_u64(str_take_until(&text, ','), device) || !str_to_u64(text, &minor))
+        return false;
+    *device = *device << 20 | minor;
+    return true;
+}
+
+/*
+ * Some events print a field without its name:
+ *
+ *     sys_enter: NR 1 (1, 7ffd, 20, 0, 0, 0)
+ *     contention_begin: 0xffff8880 (flags=MUTEX)
+ *     block_rq_issue: 254,0 WS 4096 () 2048 + 8 [dd]
+ */
+static bool read_unnamed_number(const struct printed_event *event, struct str name,
+                                uint64_t *number)
+{
+    struct str fields = event->fields;
+    struct str first = str_take_word(&fields);
+    if (str_equal(first, STR("NR")))
+        return str_equal(name, STR("id")) && str_to_u64(str_take_word(&fields), number);
+    if (str_starts_with(event->name, STR("contention_"))) {
+        str_eat_prefix(&first, STR("0x"));
+        return str_equal(name, STR("lock_addr")) && str_hex_to_u64(first, number);
+    }
+    if (!str_starts_with(event->name, STR("block_rq_")))
+        return false;
+    if (str_equal(name, STR("dev")))
+        return parse_device(first, number);
+    fields = str_head(fields, str_find(fields, STR(" + ")));
+    return str_equal(name, STR("sector")) && str_to_u64(str_take_last_word(&fields), number);
+}
+
 bool printed_event_number(const void *record, struct str name, uint64_t *number)
 {
     const struct printed_event *event = record;
     struct str value = printed_event_field(event, name);
+    if (!value.len)
+        return read_unnamed_number(event, name, number);
 
     /* Older kernels print a system call's arguments in hex with no "0x". */
     if (str_eat_prefix(&value, STR("0x")) || event->family.len)
