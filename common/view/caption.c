@@ -37,8 +37,10 @@ static void add_size(struct buffer *out, const struct tree *tree)
 {
     const struct account *account = &tree->account;
     if (tree->is_differential) {
-        add_samples(out, tree_sum(tree, COLUMN_BEFORE), &account->sampling_before, " before");
-        add_samples(out, tree_sum(tree, COLUMN_SELF), &account->sampling, " after");
+        /* Not "before" and "after", since --negate swaps those. */
+        add_samples(out, tree_sum(tree, COLUMN_BEFORE), &account->sampling_before,
+                    " in the first profile");
+        add_samples(out, tree_sum(tree, COLUMN_SELF), &account->sampling, " in the second");
         return;
     }
     add_samples(out, tree_sum(tree, COLUMN_SELF), &account->sampling, "");

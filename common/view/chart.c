@@ -1,5 +1,6 @@
 #include "common/view/chart.h"
 
+#include "common/profile/frame.h"
 #include "common/profile/moments.h"
 #include "common/view/preorder.h"
 
@@ -16,22 +17,55 @@
 #define MAX_SAMPLING_PERIOD NS_PER_SECOND
 #define EVENTS_ACROSS 500
 
+/*
+ * A busy machine takes a thread off the CPU for some tens of ms at a time. Frames last across such
+ * a gap, unless it would be a large part of the chart.
+ */
+#define MAX_BRIDGED_GAP (NS_PER_SECOND / 20)
+#define BRIDGED_GAPS_ACROSS 10
+
+#define NO_TRACK UINT32_MAX
 #define NO_MOMENT UINT32_MAX
 #define NOT_OPEN UINT32_MAX
 
-/* A chain of moments that do not overlap, by their places among the tree's moments. */
+/*
+ * A chain of moments that do not overlap, by their places among the tree's moments. A thread
+ * keeps its tracks to itself from its first moment to its last.
+ */
 struct track {
     uint32_t first;
     uint32_t last;
+    uint32_t sibling; /* another track of the same thread, or NO_TRACK */
 };
 
 struct tracks {
     const struct tree *tree;
-    int64_t period; /* how long an instant lasts, or 0 if its weight is that length */
-    node_id *roots; /* by node: its outermost frame */
-    uint32_t *next; /* by moment: the one after it on its track, or NO_MOMENT */
+    int64_t period;   /* how long an instant lasts, or 0 if its weight is that length */
+    node_id *threads; /* by node: the frame that stands for its thread */
+    uint32_t *owned;  /* by thread: one of its tracks, or NO_TRACK */
+    uint32_t *final;  /* by thread: its last moment */
+    uint32_t *next;   /* by moment: the one after it on its track, or NO_MOMENT */
     ARRAY(struct track) list;
 };
+
+/*
+ * A root frame names a thread, but threads may share a name. The main one can still be told from
+ * the others, whose stacks begin in clone() or start_thread().
+ */
+static node_id *find_threads(const struct tree *tree)
+{
+    node_id *threads = memory_new(tree_size(tree), sizeof *threads);
+    for (node_id node = 1; node < tree_size(tree); node++) {
+        node_id parent = tree_parent(tree, node);
+        struct str name = tree_text(tree, node);
+        bool is_thread =
+            parent == TREE_ROOT ||
+            (tree_parent(tree, parent) == TREE_ROOT &&
+             (str_contains(name, STR("clone")) || str_contains(name, STR("start_thread"))));
+        threads[node] = is_thread ? node : threads[parent];
+    }
+    return threads;
+}
 
 static int compare_times(const void *left, const void *right)
 {
@@ -40,15 +74,15 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The median time from one sample to the next that has the same root frame. */
+/* The median time from one sample to the next of the same thread. */
 static int64_t estimate_period(const struct tracks *tracks)
 {
     const struct tree *tree = tracks->tree;
-    int64_t *latest = memory_new(tree_size(tree), sizeof *latest); /* by root, or -1 */
+    int64_t *latest = memory_new(tree_size(tree), sizeof *latest); /* by thread, or -1 */
     memset(latest, 0xff, tree_size(tree) * sizeof *latest);
     ARRAY(int64_t) gaps = {0};
     array_for_each(moment, &tree->moments) {
-        int64_t *before = &latest[tracks->roots[moment->node]];
+        int64_t *before = &latest[tracks->threads[moment->node]];
         if (*before >= 0 && moment->time > *before)
             array_push(&gaps, moment->time - *before);
         *before = moment->time;
@@ -78,30 +112,46 @@ static bool can_follow(const struct tracks *tracks, const struct moment *last,
     int64_t length = length_of(tracks, last);
     if (last->is_span)
         return gap >= length;
-    if (tracks->roots[last->node] != tracks->roots[next->node])
+    if (tracks->threads[last->node] != tracks->threads[next->node])
         return gap >= length - length / 4;
     /* Where the period is only an estimate, or a wait follows, the sample may be cut short. */
     return gap > (tracks->period || next->is_span ? 0 : length / 2);
 }
 
-/* Picks a free track: the one of the same root frame that ends nearest, or else the lowest. */
-static struct track *find_track(const struct tracks *tracks, const struct moment *moment)
+/* Of the free tracks that the moment's thread has, the one that ends nearest. NULL for none. */
+static struct track *find_own_track(const struct tracks *tracks, const struct moment *moment)
 {
     struct track *found = NULL;
-    int64_t least_misfit = INT64_MAX;
-    array_for_each(track, &tracks->list) {
-        const struct moment *last = &tracks->tree->moments.items[track->last];
-        if (!can_follow(tracks, last, moment))
-            continue;
-        bool is_same_root = tracks->roots[last->node] == tracks->roots[moment->node];
-        int64_t misfit =
-            is_same_root ? llabs(moment->time - last->time - length_of(tracks, last)) : INT64_MAX;
-        if (!found || misfit < least_misfit) {
-            found = track;
+    uint64_t least_misfit = UINT64_MAX;
+    uint32_t index = tracks->owned[tracks->threads[moment->node]];
+    for (; index != NO_TRACK; index = tracks->list.items[index].sibling) {
+        const struct moment *last = &tracks->tree->moments.items[tracks->list.items[index].last];
+        uint64_t misfit = (uint64_t)llabs(moment->time - last->time - length_of(tracks, last));
+        if (misfit < least_misfit && can_follow(tracks, last, moment)) {
+            found = &tracks->list.items[index];
             least_misfit = misfit;
         }
     }
     return found;
+}
+
+/* Gives the moment's thread the lowest track whose owner has ended, or else a new one. */
+static struct track *claim_track(struct tracks *tracks, uint32_t moment)
+{
+    const struct moment *moments = tracks->tree->moments.items;
+    uint32_t index = 0;
+    for (; index < tracks->list.count; index++) {
+        const struct moment *last = &moments[tracks->list.items[index].last];
+        if (tracks->final[tracks->threads[last->node]] < moment &&
+            can_follow(tracks, last, &moments[moment]))
+            break;
+    }
+    if (index == tracks->list.count)
+        array_push(&tracks->list, {moment, moment});
+    uint32_t *owned = &tracks->owned[tracks->threads[moments[moment].node]];
+    tracks->list.items[index].sibling = *owned;
+    *owned = index;
+    return &tracks->list.items[index];
 }
 
 /* Puts each moment on a track. False if that takes too many. */
@@ -109,25 +159,23 @@ static bool tracks_init(struct tracks *tracks, const struct tree *tree)
 {
     *tracks = (struct tracks){
         .tree = tree,
-        .roots = memory_new(tree_size(tree), sizeof *tracks->roots),
+        .threads = find_threads(tree),
+        .owned = memory_new(tree_size(tree), sizeof *tracks->owned),
+        .final = memory_new(tree_size(tree), sizeof *tracks->final),
         .next = memory_new(tree->moments.count, sizeof *tracks->next),
     };
-    for (node_id node = 1; node < tree_size(tree); node++) {
-        node_id parent = tree_parent(tree, node);
-        tracks->roots[node] = parent == TREE_ROOT ? node : tracks->roots[parent];
-    }
+    memset(tracks->owned, 0xff, tree_size(tree) * sizeof *tracks->owned);
+    for (uint32_t i = 0; i < tree->moments.count; i++)
+        tracks->final[tracks->threads[tree->moments.items[i].node]] = i;
     if (strcmp(tree->units.weight, "ns") != 0)
         tracks->period = estimate_period(tracks);
 
     for (uint32_t i = 0; i < tree->moments.count && tracks->list.count <= MAX_TRACKS; i++) {
-        struct track *track = find_track(tracks, &tree->moments.items[i]);
+        struct track *track = find_own_track(tracks, &tree->moments.items[i]);
+        track = track ? track : claim_track(tracks, i);
+        tracks->next[track->last] = i;
         tracks->next[i] = NO_MOMENT;
-        if (track) {
-            tracks->next[track->last] = i;
-            track->last = i;
-        } else {
-            array_push(&tracks->list, {i, i});
-        }
+        track->last = i;
     }
     return tracks->list.count <= MAX_TRACKS;
 }
@@ -136,7 +184,9 @@ static void tracks_deinit(struct tracks *tracks)
 {
     array_deinit(&tracks->list);
     free(tracks->next);
-    free(tracks->roots);
+    free(tracks->final);
+    free(tracks->owned);
+    free(tracks->threads);
 }
 
 /* When a moment ends. If another follows a sample closely, the sample lasts until then. */
@@ -157,6 +207,7 @@ struct stretch {
     weight_t end;
     struct run run;
     uint32_t index; /* among the tree's moments, or its runs */
+    bool is_sample;
 };
 
 struct chart {
@@ -164,6 +215,7 @@ struct chart {
     const struct tree *tree;
     const struct tracks *tracks; /* NULL for a chart with no clock */
     size_t most_frames;
+    weight_t longest_bridge;
 
     weight_t slice_width;        /* 0 where nothing is merged */
     ARRAY(struct stretch) slice; /* the stretches that are not placed yet */
@@ -171,6 +223,7 @@ struct chart {
 
     node_id current;       /* the stack that was placed last */
     weight_t end;          /* of that stack */
+    bool is_sample;        /* whether that stack was one */
     uint32_t *open_frames; /* by node: its frame if it is in that stack, or NOT_OPEN */
     node_list entered;
     uint32_t lift; /* the rows under the current track */
@@ -198,11 +251,27 @@ static uint32_t move_to(struct chart *chart, node_id leaf, weight_t start)
     return frame;
 }
 
+/*
+ * The part of the last stack that stays open across a gap. A short gap after a sample may be one in
+ * the sampling, and one after a wait is a short run. The end of a call was measured, and holds.
+ */
+static node_id open_across(const struct chart *chart, weight_t gap)
+{
+    const struct tree *tree = chart->tree;
+    node_id node = gap <= chart->longest_bridge ? chart->current : TREE_ROOT;
+    if (!gap || chart->is_sample)
+        return node;
+    while (node != TREE_ROOT && !str_equal(tree_text(tree, node), STR(BLOCKED_FRAME)) &&
+           !str_equal(tree_text(tree, node), STR(PREEMPTED_FRAME)))
+        node = tree_parent(tree, node);
+    return tree_parent(tree, node);
+}
+
 static void place_stretch(struct chart *chart, const struct stretch *stretch, weight_t start)
 {
     struct layout *layout = chart->layout;
-    if (start != chart->end)
-        move_to(chart, TREE_ROOT, 0); /* idle time closes every frame */
+    move_to(chart, open_across(chart, weight_distance(start, chart->end)), 0);
+    chart->is_sample = stretch->is_sample;
     uint32_t frame = move_to(chart, stretch->run.leaf, start);
     layout_add_weight(layout, frame, stretch->run.before, stretch->run.weight);
     chart->end = start + stretch->end - stretch->start;
@@ -277,6 +346,7 @@ static void place_tracks(struct chart *chart)
                                    .end = (weight_t)(tracks_end_of(tracks, i) - moments[0].time),
                                    .run = {moments[i].node, weight_of(moments[i].weight)},
                                    .index = i,
+                                   .is_sample = !moments[i].is_span,
                                });
         }
         place_slice(chart);
@@ -340,6 +410,8 @@ static bool place_on_clock(struct chart *chart, struct notes *notes)
     struct layout *layout = chart->layout;
     layout->moment_frames = memory_new(tree->moments.count, sizeof *layout->moment_frames);
     struct interval extent = tree_extent(tree);
+    int64_t bridge = (extent.end - extent.start) / BRIDGED_GAPS_ACROSS;
+    chart->longest_bridge = (weight_t)(bridge < MAX_BRIDGED_GAP ? bridge : MAX_BRIDGED_GAP);
     struct tracks tracks;
     chart->tracks = &tracks;
     bool fits = tracks_init(&tracks, tree) &&

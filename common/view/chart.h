@@ -2,8 +2,8 @@
  * The layout of a flame chart, which keeps the order of the input: a node gets a new frame each
  * time that the input returns to it.
  *
- * If all weight has times, the chart has a clock. Idle time is then blank, and what ran at the same
- * time lies on tracks, one above another. A chart that would have too many frames is cut into thin
+ * If all weight has times, the chart has a clock. Idle time is then blank, and threads lie on
+ * tracks, one above another. A chart that would have too many frames is cut into thin
  * slices, and within each slice equal stacks are merged.
  */
 #pragma once

@@ -7,8 +7,14 @@
 /* The least change gets this much of its hue, so that it differs from no change. */
 #define FAINTEST_CHANGE 0.15
 
+/* In standard deviations. Two would let chance colour some of a graph's hundreds of frames. */
+#define NOISE_LIMIT 3.5
+
 /* A legend names no more modules than this, since later hues come close to earlier ones. */
 #define MAX_LEGEND_MODULES 10
+
+/* Under every palette but PALETTE_CHAIN, which has its own hue for them. */
+#define WAKER_COLORS ((struct gradient){0x96d2aa, 0xbee6c8})
 
 /* In turns. The first is orange, and steps of the golden angle keep any number of hues apart. */
 #define FIRST_MODULE_HUE 0.07
@@ -75,6 +81,31 @@ static weight_t *sum_waiting(const struct layout *layout)
     return waiting;
 }
 
+static bool is_waker(const struct coloring *coloring, struct str name)
+{
+    return coloring->shades_wakers && str_ends_with(name, STR("_[w]"));
+}
+
+/* The weights of one sample before and after, added up. 0 if either is not known. */
+static double sum_periods(const struct tree *tree)
+{
+    double before = sampling_period(&tree->account.sampling_before);
+    double after = sampling_period(&tree->account.sampling);
+    return before > 0 && after > 0 ? before + after : 0;
+}
+
+/* Goes by folded-compare's verdict if there is one, and else takes samples for Poisson counts. */
+static bool is_within_noise(const struct layout *layout, size_t index)
+{
+    const struct tree *tree = layout->tree;
+    const struct placed_frame *frame = &layout->frames.items[index];
+    if (tree->is_judged)
+        return names_find(&tree->changed, names_text(&tree->names, frame->name)) == NO_NAME;
+    double before = weight_to_double(layout_before(layout, index).self);
+    double after = weight_to_double(frame->self);
+    return fabs(after - before) < NOISE_LIMIT * sqrt((before + after) / 2 * sum_periods(tree));
+}
+
 static void explain(struct coloring *coloring, color_t color, const char *meaning)
 {
     if (meaning)
@@ -87,6 +118,8 @@ static void make_legend(struct coloring *coloring)
         explain(coloring, coloring->palette.more, "Grew");
         explain(coloring, COLOR_WHITE, "Unchanged");
         explain(coloring, coloring->palette.less, "Shrank");
+        if (coloring->layout->tree->is_judged || sum_periods(coloring->layout->tree) > 0)
+            explain(coloring, NOISE_COLOR, "Within noise");
     } else if (coloring->scheme.by_width) {
         explain(coloring, WIDTH_COLORS.from, "Narrow");
         explain(coloring, WIDTH_COLORS.to, "Wide");
@@ -102,6 +135,8 @@ static void make_legend(struct coloring *coloring)
         while (rule++->pattern);
         if (coloring->waiting)
             explain(coloring, WAITING_COLOR, "Waiting");
+        if (coloring->shades_wakers)
+            explain(coloring, color_blend(WAKER_COLORS, 0.5), "Woken by");
     }
 }
 
@@ -116,9 +151,12 @@ void coloring_init(struct coloring *coloring, const struct layout *layout,
     for (size_t i = 1; i < layout->before.count; i++) {
         weight_t change =
             weight_distance(layout->frames.items[i].self, layout->before.items[i].self);
-        if (change > coloring->largest_change)
+        if (change > coloring->largest_change && !is_within_noise(layout, i))
             coloring->largest_change = change;
     }
+    coloring->shades_wakers = scheme.palette != PALETTE_CHAIN &&
+                              names_find(&layout->tree->names, STR(BLOCKED_FRAME)) != NO_NAME &&
+                              names_find(&layout->tree->names, STR(WAKER_SEPARATOR)) != NO_NAME;
     if (scheme.palette == PALETTE_WALL)
         coloring->waiting = sum_waiting(layout);
     if (scheme.palette == PALETTE_MODULE)
@@ -147,6 +185,8 @@ static color_t choose_color(struct coloring *coloring, struct str name)
                          : NO_NAME;
     struct gradient hue = module == NO_NAME ? palette_hue(&coloring->palette, name)
                                             : coloring->modules.items[module].hue;
+    if (is_waker(coloring, name))
+        hue = WAKER_COLORS;
     color_t color = color_blend(hue, palette_shade(coloring->scheme.shading, name));
     return coloring->scheme.fixed ? color_map_settle(coloring->scheme.fixed, name, color) : color;
 }
@@ -160,10 +200,14 @@ color_t coloring_of_name(struct coloring *coloring, name_id name)
     return *color;
 }
 
-static color_t color_of_change(const struct coloring *coloring, weight_t before, weight_t after)
+static color_t color_of_change(const struct coloring *coloring, size_t index)
 {
-    if (before == after)
+    weight_t before = layout_before(coloring->layout, index).self;
+    weight_t after = coloring->layout->frames.items[index].self;
+    if (!index || before == after)
         return COLOR_WHITE;
+    if (is_within_noise(coloring->layout, index))
+        return NOISE_COLOR;
     bool has_grown = (after > before) != coloring->scheme.negate;
     color_t hue = has_grown ? coloring->palette.more : coloring->palette.less;
     double share = (double)weight_distance(before, after) / (double)coloring->largest_change;
@@ -176,14 +220,16 @@ color_t coloring_of_frame(struct coloring *coloring, size_t index)
     const struct layout *layout = coloring->layout;
     const struct placed_frame *frame = &layout->frames.items[index];
     if (layout->before.count)
-        return index ? color_of_change(coloring, layout_before(layout, index).self, frame->self)
-                     : COLOR_WHITE;
+        return color_of_change(coloring, index);
     if (coloring->scheme.by_width)
         return color_blend(WIDTH_COLORS,
                            sqrt((double)frame->total / (double)layout->frames.items[0].total));
     color_t color = coloring_of_name(coloring, frame->name);
-    if (coloring->waiting && frame->total)
-        return color_blend((struct gradient){color, WAITING_COLOR},
-                           (double)coloring->waiting[index] / (double)frame->total);
-    return color;
+    if (!coloring->waiting || !frame->total)
+        return color;
+    struct str name = index ? names_text(&layout->tree->names, frame->name) : STR("");
+    if (is_waker(coloring, name) || str_equal(name, STR(WAKER_SEPARATOR)))
+        return color;
+    return color_blend((struct gradient){color, WAITING_COLOR},
+                       (double)coloring->waiting[index] / (double)frame->total);
 }

@@ -14,6 +14,9 @@
 /* Under PALETTE_WALL, a frame goes from the colour of its name to this as more of it waits. */
 #define WAITING_COLOR 0x78aaff
 
+/* Of a change that chance explains. */
+#define NOISE_COLOR 0xd0d0d0
+
 struct color_scheme {
     enum palette_name palette;
     enum shading shading;
@@ -39,8 +42,9 @@ struct coloring {
     const struct layout *layout;
     struct palette palette;
     color_t *name_colors;    /* a cache by name_id, with the root last; NO_COLOR if unset */
-    weight_t largest_change; /* of a frame's self weight, in a differential */
+    weight_t largest_change; /* of a frame's self weight, in a differential, beyond noise */
     weight_t *waiting;       /* under PALETTE_WALL, the part of each frame's total that waits */
+    bool shades_wakers;      /* the profile has waits with their wakers */
     ARRAY(struct legend_entry) legend;
 
     /* Under PALETTE_MODULE. Hues are given out by area, so that the largest modules differ most. */

@@ -162,7 +162,7 @@ static const struct {
     [PALETTE_MEM] = {BACKGROUND_GREEN, ONE_HUE(mem)},
     [PALETTE_IO] = {BACKGROUND_BLUE, ONE_HUE(io)},
     [PALETTE_WAKEUP] = {BACKGROUND_BLUE, ONE_HUE(aqua)},
-    [PALETTE_CHAIN] = {BACKGROUND_BLUE, RULES({WAKER, &aqua, "Waker"}, {NULL, &blue, "Blocked"})},
+    [PALETTE_CHAIN] = {BACKGROUND_BLUE, RULES({WAKER, &aqua, "Woken by"}, {NULL, &blue, "Blocked"})},
     [PALETTE_JAVA] = {BACKGROUND_YELLOW,
                       RULES({JITTED, &green, "Java"}, {INLINED, &aqua, "Inlined"},
                             {JAVA, &green, NULL}, {SCOPED, &yellow, "C++"},

@@ -105,6 +105,28 @@ static void choose_colors(struct graph *graph, struct palette_map *map, struct n
         notes_remark(notes, "no frame names its module, so all are grey; collapse with --module");
 }
 
+static void replace_if_given(struct buffer *text, const char *given)
+{
+    if (given && *given) {
+        text->len = 0;
+        buffer_add(text, str_from(given));
+    }
+}
+
+/* No option replaces the warning, since a graph must not pass for complete. */
+static void write_caption(struct graph *graph)
+{
+    const struct flamegraph_settings *settings = graph->settings;
+    struct caption *caption = &graph->caption;
+    caption_init(caption, graph->tree);
+    replace_if_given(&caption->title, settings->title);
+    replace_if_given(&caption->subtitle, settings->subtitle);
+    if (!caption->title.len)
+        buffer_add(&caption->title, settings->flame_chart ? STR("Flame Chart")
+                                    : settings->inverted  ? STR("Icicle Graph")
+                                                          : STR("Flame Graph"));
+}
+
 static void measure(struct graph *graph)
 {
     const struct flamegraph_settings *settings = graph->settings;
@@ -121,7 +143,8 @@ static void measure(struct graph *graph)
         if (layout_row(layout, frame->index) >= graph->rows)
             graph->rows = layout_row(layout, frame->index) + 1;
     }
-    graph->top = settings->font_size * (*settings->subtitle ? 5 : 3);
+    int heading_lines = 1 + (graph->caption.subtitle.len > 0) + (graph->caption.warning.len > 0);
+    graph->top = settings->font_size * (2 * heading_lines + 1);
     double bottom_margin = 2 * settings->font_size + 10;
     graph->height = ceil(graph->top + graph->rows * settings->frame_height + bottom_margin);
 }
@@ -140,6 +163,7 @@ void graph_init(struct graph *graph, const struct tree *tree,
     apply_total(graph, notes);
     describe_vanished(graph, whole_before, notes);
     choose_colors(graph, &files->palette_map, notes);
+    write_caption(graph);
     measure(graph);
 }
 
@@ -147,6 +171,7 @@ void graph_deinit(struct graph *graph)
 {
     coloring_deinit(&graph->coloring);
     layout_deinit(&graph->layout);
+    caption_deinit(&graph->caption);
     buffer_deinit(&graph->vanished);
     array_deinit(&graph->visible);
 }
@@ -172,13 +197,4 @@ struct box graph_box(const struct graph *graph, struct visible_frame frame)
         .width = edge_at(graph, frame.start + layout_width(&graph->layout, frame.index)) - left,
         .height = row_height - gap,
     };
-}
-
-const char *graph_title(const struct graph *graph)
-{
-    if (graph->settings->title && *graph->settings->title)
-        return graph->settings->title;
-    if (graph->settings->flame_chart)
-        return "Flame Chart";
-    return graph->settings->inverted ? "Icicle Graph" : "Flame Graph";
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "common/view/caption.h"
 #include "common/view/coloring.h"
 #include "render/flamegraph/settings.h"
 #include "render/flamegraph/side_files.h"
@@ -15,6 +16,7 @@ struct graph {
     const struct tree *tree;
     struct layout layout;
     struct coloring coloring;
+    struct caption caption; /* with what --title and --subtitle say in place of the account */
     struct buffer vanished; /* a sentence on the paths that only BEFORE has, if there are any */
 
     struct width_limit min_width;
@@ -65,5 +67,3 @@ static inline struct str graph_name(const struct graph *graph, name_id name)
 }
 
 struct box graph_box(const struct graph *graph, struct visible_frame frame);
-
-const char *graph_title(const struct graph *graph);

@@ -125,9 +125,10 @@ static const char *const sort_names[] = {"name", "weight", NULL};
 #define INHERITED .is_inherited = true
 
 const struct option flamegraph_options[] = {
-    {"title", INHERITED, .value = "TEXT", .set = option_text, FIELD(title), .help = "the heading"},
+    {"title", INHERITED, .value = "TEXT", .set = option_text, FIELD(title),
+     .help = "the heading (what was recorded)"},
     {"subtitle", INHERITED, .value = "TEXT", .set = option_text, FIELD(subtitle),
-     .help = "a second line under the heading"},
+     .help = "a second line under the heading (the count of samples)"},
     {"countname", INHERITED, .value = "TEXT", .set = option_text, FIELD(count_name),
      .help = "what the weights count (samples); the viewer scales units of time and size"},
     {"nametype", INHERITED, .value = "TEXT", .set = option_text, FIELD(name_type),

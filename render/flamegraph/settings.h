@@ -12,7 +12,7 @@ struct min_width {
 };
 
 struct flamegraph_settings {
-    const char *title; /* NULL: named after the kind of graph */
+    const char *title; /* NULL: what was recorded, or else the kind of graph */
     const char *subtitle;
     const char *notes;
     const char *count_name;

@@ -102,6 +102,8 @@ static void add_style(struct buffer *out, const struct graph *graph, const char 
     buffer_printf(out, ".%s #title { font-size: %gpx; }\n", scope, settings->font_size + 5);
     buffer_printf(out, ".%s #title, .%s #subtitle, .%s #error { text-anchor: middle; }\n", scope,
                   scope, scope);
+    if (graph->caption.warning.len)
+        buffer_printf(out, ".%s #warning { text-anchor: middle; font-weight: bold; }\n", scope);
     add_stroke(out, graph, scope);
     if (follows_system_theme(graph))
         add_dark_theme(out, scope);

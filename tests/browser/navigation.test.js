@@ -283,4 +283,31 @@ inBrowser("navigation", () => {
       await page.waitForURL(target);
     },
   );
+
+  check("a link from far away from its selection shows the sender's rows", async (viewer, page) => {
+    for (const top of [1000, 9000]) {
+      await viewer.open(tower(200), { query: "?s=^f180$" });
+      await viewer.press("n");
+      await page.$eval("#graph", (graph, to) => graph.scrollTo(0, to), top);
+      await page.waitForFunction(() => location.search.includes("away"));
+      const [rows, url] = [await viewer.framesInSight(), await page.evaluate(() => location.href)];
+      await page.goto("about:blank");
+      await page.goto(url);
+      const common = (await viewer.framesInSight()).filter((name) => rows.includes(name));
+      assert.ok(common.length >= rows.length - 1);
+      assert.match(await viewer.text("details"), /^Function: f180 /);
+    }
+  });
+
+  check("Enter goes to the first match, and the walk outlasts other keys", async (viewer) => {
+    const small = Array.from({ length: 19 }, (_, n) => `app;m${n} ${20 - n}\n`).join("");
+    await viewer.open(`${small}app;most 100000\n`);
+    await viewer.press("/", "m", "Enter");
+    assert.match(await viewer.text("details"), /^Function: most /);
+    await viewer.press("n", "n", "t");
+    assert.equal(await viewer.text("extent"), "match 3 of 20");
+    await viewer.press("i", "o", "n");
+    assert.equal(await viewer.text("extent"), "match 4 of 20");
+    assert.match(await viewer.text("details"), /^Function: m2 /);
+  });
 });

@@ -20,6 +20,9 @@ main;Read 10
 idle 50
 `;
 
+export const WHITE = "rgb(255,255,255)";
+export const GREY = "rgb(208,208,208)";
+
 export const DIFFERENTIAL = "app;scan 100 300\napp;sort 200 150\napp;fresh 0 50\napp;gone 100 0\n";
 
 /** One stack, of f0 and so on. */

@@ -114,9 +114,9 @@ inBrowser("the table", () => {
   check("long names keep what tells them apart, and the table widens", async (viewer, page) => {
     const folded = `${executor("true")}::_M_dfs 3\n${executor("false")}::_M_dfs 2\n`;
     await viewer.open(folded, { query: "?table=self" });
-    const [first, second] = await wholePieces(page, "#functions");
-    assert.match(first, /_Executor<true>::_M_dfs$/);
-    assert.match(second, /_Executor<false>::_M_dfs$/);
+    const [first, second] = await viewer.table();
+    assert.match(first, /_Executor<…true>::_M_dfs$/);
+    assert.match(second, /_Executor<…false>::_M_dfs$/);
     await viewer.press("ArrowUp");
     assert.deepEqual(await wholePieces(page, "#details"), ["std::__detail::_Executor<>::_M_dfs"]);
 
@@ -127,5 +127,29 @@ inBrowser("the table", () => {
     await page.mouse.move(handle.x + 4 - 200, 300);
     await page.mouse.up();
     assert.ok(Math.abs((await width()) - before - 200) <= 1);
+  });
+
+  check("names lose whole words, and get them back with room", async (viewer, page) => {
+    const handler = (matcher, flag) =>
+      `std::_Function_handler<bool (char), std::__detail::${matcher}<std::regex_traits<char>, ${flag}> >::_M_invoke`;
+    const names = [
+      handler("_Bracket", "true"),
+      handler("_Bracket", "false"),
+      handler("_Char", "true"),
+    ];
+    await viewer.open(names.map((name, i) => `${name} ${3 - i}\n`).join(""), {
+      query: "?table=self",
+    });
+    const shown = await page.$$eval("#functions .fitted", (all) =>
+      all.map((name) => (name.scrollWidth > name.clientWidth ? "cut" : name.textContent)),
+    );
+    assert.match(shown[0], /_Bracket…true.*_M_invoke$/);
+    assert.match(shown[1], /_Bracket…false.*_M_invoke$/);
+    assert.match(shown[2], /_Char….*_M_invoke$/);
+    await page.setViewportSize({ width: 990, height: 600 });
+    await page.waitForFunction(
+      (name) => document.querySelector(".fitted").textContent === name,
+      names[0],
+    );
   });
 });

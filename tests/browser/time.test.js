@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { filter } from "../viewer/support.js";
-import { PROFILE, check, inBrowser } from "./support.js";
+import { GREY, PROFILE, check, inBrowser } from "./support.js";
 
 const HEADER = "# flamefold unit=samples clock=uptime\n";
 
@@ -143,7 +143,7 @@ inBrowser("time", () => {
 
   check("the heat map has periodic work in a row, and selects upward", async (viewer, page) => {
     await viewer.open(TIMED, { query: "?axis=heat&s=flush" });
-    const row = await page.$eval("#plot .highlighted", (cell) => [
+    const row = await page.$eval("#plot .highlighted:not(.waiting)", (cell) => [
       cell.getBBox().y,
       cell.getBBox().height,
     ]);
@@ -284,5 +284,142 @@ t;f<int>;g;@8~2000000000 2000000000
       assert.equal((await viewer.frame("rehash")).title, "rehash (200 samples, 16.52%)");
     },
     { javaScriptEnabled: false },
+  );
+
+  const boxOf = (page, id) => page.$eval(`#${id}`, (each) => each.getBoundingClientRect().toJSON());
+
+  check("the axis is a panel that stands apart from the frames", async (viewer, page) => {
+    await viewer.open(TIMED);
+    const [panel, marks, graph] = await Promise.all(
+      ["timeline", "marks", "graph"].map((id) => boxOf(page, id)),
+    );
+    assert.ok(marks.bottom < panel.bottom && graph.top - panel.bottom >= 8);
+    assert.notEqual(
+      await page.$eval("#timeline", (each) => getComputedStyle(each).boxShadow),
+      "none",
+    );
+    assert.match(await viewer.text("timeline"), /^Time/);
+  });
+
+  check("the heat map shows the whole of a wait that matches", async (viewer, page) => {
+    const folded = `# flamefold unit=ns
+t;work;@0~4000000000,+5 8000000000\nt;work;@9~1000000000 1000000000
+t;sync;@4=2000000 2000000\nt;sync;[blocked];@4.002~491000000 491000000\n`;
+    await viewer.open(folded, { query: "?axis=heat&s=sync" });
+    // Half a second is half of a column.
+    assert.equal(await page.$eval("#plot .waiting", (wait) => wait.getBBox().height), 75);
+  });
+
+  check("a double click zooms to the pointer, and keeps the range", async (viewer, page) => {
+    await viewer.open(TIMED, { query: "?since=2&until=3" });
+    await page.mouse.dblclick(...(await pointAt(page, 8)));
+    assert.equal(await viewer.query(), "?since=2&until=3&window=4,9");
+  });
+
+  check("a comparison with nothing, and a bad range, get a message", async (viewer) => {
+    await viewer.open(TIMED, { query: "?since=0&until=10" });
+    await viewer.press("v");
+    assert.match(await viewer.text("message"), /^Nothing fell outside this range/);
+    assert.equal(await viewer.query(), "?since=0&until=10");
+    for (const query of ["?since=5&until=2", "?since=noon", "?since=1&until=2&versus=x"]) {
+      await viewer.open(TIMED, { query });
+      assert.match(await viewer.text("message"), /^The link has no valid range of time/);
+    }
+  });
+
+  check("between ranges, a few samples more are grey", async (viewer) => {
+    const folded = TIMED + samples("app;luck", 502, 6, 0.1);
+    await viewer.open(folded, { query: "?since=2&until=3&versus=rest" });
+    assert.equal((await viewer.frame("luck")).fill, GREY);
+    assert.equal((await viewer.frame("rehash")).fill, "rgb(255,60,60)");
+    assert.match(await viewer.text("legend"), /Within noise$/);
+  });
+
+  check("a report has its own time, in a named zone", async (viewer, page) => {
+    // 1772323200 is the start of March 2026.
+    const folded =
+      "# flamefold clock=calendar\nOOM;@1772323200=1,+864000 2\nHung;@1772582407=1 1\n";
+    await viewer.open(folded);
+    await viewer.hover("Hung");
+    assert.match(await viewer.text("details"), / at 2026-03-04 00:00:07 UTC/);
+    await viewer.hover("OOM");
+    assert.match(
+      await viewer.text("details"),
+      /first at 2026-03-01 00:00:00 UTC, last at 2026-03-11/,
+    );
+    await page.mouse.move(...(await pointAt(page, 3.02)));
+    assert.match(await viewer.text("pointed"), /2026-03-04 00:00:07 UTC/);
+  });
+
+  check("a flame chart keeps frames whole across short gaps", async (viewer) => {
+    const bursts = (stack, start) =>
+      Array.from({ length: 20 }, (_, n) =>
+        samples(stack, (start + n / 50).toFixed(3), 4, 0.001),
+      ).join("");
+    const folded = bursts("t;main;f", 0) + bursts("t;start_thread;g", 0.01) + bursts("t;main;f", 1);
+    await viewer.open(HEADER + folded, { flags: ["--flamechart"] });
+    assert.deepEqual(await viewer.row("main"), ["main 277", "main 277"]);
+    assert.deepEqual(await viewer.row("g"), ["g 277"]);
+  });
+
+  check("a flame chart of waits has a track for each thread", async (viewer) => {
+    const wait = (thread, start) => `${thread};[blocked];@${start}~1000000000 1000000000\n`;
+    const folded = wait("a", 0) + wait("b", 2) + wait("a", 2.5) + wait("b", 4) + wait("c", 9);
+    await viewer.open(`# flamefold unit=ns\n${folded}`, { flags: ["--flamechart"] });
+    assert.deepEqual(await viewer.row("a"), ["a 100", "a 100", "c 100"]);
+    assert.deepEqual(await viewer.row("b"), ["b 100", "b 100"]);
+  });
+
+  check("keys move each bound, also with AltGr or Option", async (viewer, page) => {
+    await viewer.open(TIMED, { query: "?since=2&until=3" });
+    await viewer.press(".", ".", ",", "<", "<", "<", ">");
+    assert.equal(await viewer.query(), "?since=2.05&until=2.9");
+    await page.evaluate(() => {
+      dispatchEvent(new KeyboardEvent("keydown", { key: "]", altKey: true, ctrlKey: true }));
+      dispatchEvent(new KeyboardEvent("keydown", { key: "]", altKey: true }));
+    });
+    assert.equal(await viewer.query(), "?since=3.75&until=4.6");
+  });
+
+  check(
+    "a finger selects upward on the heat map",
+    async (viewer, page) => {
+      await viewer.open(TIMED, { query: "?axis=heat" });
+      const device = await page.context().newCDPSession(page);
+      for (const [type, down] of [
+        ["touchStart", 0.89],
+        ["touchMove", 0.6],
+        ["touchMove", 0.31],
+      ]) {
+        const [x, y] = await pointAt(page, 2.5, down);
+        await device.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x, y }] });
+      }
+      await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+      await page.waitForSelector("#selected");
+      assert.equal(await viewer.query(), "?since=2.1&until=2.7&axis=heat");
+    },
+    { isMobile: true, hasTouch: true },
+  );
+
+  check(
+    "a narrow window clips no text, and a low one has room for frames",
+    async (viewer, page) => {
+      await page.setViewportSize({ width: 400, height: 700 });
+      await viewer.open(TIMED, { query: "?since=2&until=3&versus=5,7&s=rehash&table=self" });
+      const clipped = await page.$$eval("#range, #time-key, #compare, #idle div, #extent", (all) =>
+        all
+          .filter(
+            (each) =>
+              each.scrollWidth > each.clientWidth + 1 ||
+              each.getBoundingClientRect().right > innerWidth,
+          )
+          .map(({ id }) => id),
+      );
+      assert.deepEqual(clipped, []);
+      await page.setViewportSize({ width: 800, height: 360 });
+      await viewer.open(TIMED, { query: "?table=self" });
+      assert.ok((await boxOf(page, "graph")).height >= 180);
+      assert.ok(await viewer.isInSight("functions"));
+    },
   );
 });

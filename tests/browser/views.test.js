@@ -1,7 +1,8 @@
 // The other views of the same profile. The frames are 1,000 pixels wide.
 
 import assert from "node:assert/strict";
-import { DIFFERENTIAL, PROFILE, check, inBrowser } from "./support.js";
+import { draw, staticFrames } from "../viewer/support.js";
+import { DIFFERENTIAL, GREY, PROFILE, WHITE, check, inBrowser } from "./support.js";
 
 const SOURCE = `\
 main:main.c:5 [app];scan<int>:scan.h:9 [app];read [libc.so.6] 40
@@ -116,7 +117,7 @@ inBrowser("views", () => {
     await page.click("#lines >> text=scan.h:9");
     assert.equal((await viewer.frame("scan.h:9")).title, "scan.h:9 (50, 50.00%)");
     await page.click("#group-file");
-    assert.equal(await viewer.query(), "?focus=scan.h&group=file&table=self");
+    assert.equal(await viewer.query(), "?focus=scan.h%3A9&group=file&table=self");
   });
 
   check("a wall-clock graph divides a frame's time, and shows one thread", async (viewer, page) => {
@@ -195,5 +196,109 @@ inBrowser("views", () => {
     );
     // Three quarters of the way from white to rgb(100,100,255).
     assert.equal(fills.filter((fill) => fill === "rgb(139,139,255)").length, 2, `${fills}`);
+  });
+
+  check("the account heads the viewer and the picture, and its warning stays", async (viewer) => {
+    const facts = [
+      "unit=ns period=1000",
+      "program=redis",
+      "event=cpu-clock",
+      "duration=2.5",
+      "missing=lost samples (12)",
+    ];
+    const folded = `${facts.map((fact) => `# flamefold ${fact}\n`).join("")}a 1500000\n`;
+    const warning = "Missing: lost samples (12)";
+    const ids = ["title", "subtitle", "warning"];
+    for (const [input, flags, expected] of [
+      [folded, [], ["redis: cpu-clock", "1,500 samples in 2.5 s", warning]],
+      [folded, ["--title=T", "--subtitle=S"], ["T", "S", warning]],
+      [PROFILE, [], ["Flame Graph", "", ""]],
+    ]) {
+      await viewer.open(input, { flags });
+      assert.deepEqual(await Promise.all(ids.map((id) => viewer.text(id))), expected);
+      const picture = draw(input, "--no-javascript", ...flags);
+      const line = (id) => new RegExp(`<text id="${id}".*?>(.*)</text>`).exec(picture)?.[1] ?? "";
+      assert.deepEqual(ids.map(line), expected);
+    }
+  });
+
+  check("changes within noise are grey, in the picture too", async (viewer) => {
+    // 30 more of 115 are 2 standard deviations, and 100 more of 150 are 5.8.
+    const stacks = "app;luck 1000 1300\napp;real 1000 2000\n";
+    const red = "rgb(255,60,60)";
+    for (const [header, fills] of [
+      ["period=10,10", [WHITE, GREY, red]],
+      ["changed=luck;", [WHITE, red, GREY]],
+      ["unit=ns", [WHITE, "rgb(255,176,176)", red]],
+    ]) {
+      const folded = `# flamefold ${header}\n${stacks}`;
+      await viewer.open(folded);
+      const frames = await Promise.all(["app", "luck", "real"].map((name) => viewer.frame(name)));
+      assert.deepEqual(
+        frames.map(({ fill }) => fill),
+        fills,
+      );
+      assert.deepEqual(
+        staticFrames(draw(folded))
+          .slice(1)
+          .map(({ fill }) => fill),
+        fills,
+      );
+      await viewer.hover("luck");
+      assert.equal(/within noise/.test(await viewer.text("details")), fills[1] === GREY);
+      assert.equal(/Within noise/.test(await viewer.text("legend")), fills.includes(GREY));
+    }
+  });
+
+  check("a step that is undone restores the zoom", async (viewer, page) => {
+    await viewer.open("main;retry;query;parse 10\nmain;query;exec 50\n");
+    await viewer.click("parse");
+    await viewer.press("Backspace");
+    const zoomed = await viewer.query();
+    await viewer.hover("retry");
+    await viewer.press("h");
+    assert.deepEqual(await viewer.row("parse"), ["exec 833", "parse 167"]);
+    await page.click("#filters button");
+    assert.equal(await viewer.query(), zoomed);
+    await viewer.press("r", "r");
+    assert.equal(await viewer.query(), zoomed);
+    await viewer.hover("parse");
+    await viewer.press("f", "Escape");
+    assert.equal(await viewer.query(), zoomed);
+  });
+
+  check("every grouping keeps the chosen and the hidden functions", async (viewer) => {
+    await viewer.open(SOURCE, { query: "?group=function&focus=scan<int>&hide=read" });
+    for (const caller of ["main.c:5", "main.c", "[app]", "main:main.c:5 [app]", "main"]) {
+      await viewer.press("g");
+      const titles = (await viewer.frames()).map(({ title }) => title);
+      assert.deepEqual(titles, ["scan<int> (60, 60.00%)", `${caller} (60, 60.00%)`]);
+    }
+  });
+
+  check("a search says why a function has no frame", async (viewer) => {
+    await viewer.open(DIFFERENTIAL, { query: "?s=gone" });
+    assert.equal(await viewer.text("extent"), "only in Before: press b to see it");
+    await viewer.open(DIFFERENTIAL, { query: "?s=gone&focus=gone" });
+    assert.equal(await viewer.text("extent"), "only in Before: press b to see it");
+    await viewer.open(DIFFERENTIAL, { query: "?s=scan&hide=scan&focus=scan&table=self" });
+    assert.match(await viewer.text("extent"), /^hidden/);
+    assert.match(await viewer.text("functions"), /The match is hidden/);
+    assert.equal(await viewer.text("message"), "scan is hidden");
+  });
+
+  check("wakers have a shade of their own, and spend none of the time", async (viewer) => {
+    const folded = "app;lock;[blocked];--;work_[w];pool_[w] 30\napp;[blocked] 60\npool;work 10\n";
+    for (const flags of [["--colors=wall"], []]) {
+      await viewer.open(folded, { flags });
+      const [red, green, blue] = (await viewer.frame("work")).fill.match(/\d+/g).map(Number);
+      assert.ok(green > red && green > blue);
+      assert.match(await viewer.text("legend"), /Woken by$/);
+    }
+    assert.equal((await viewer.frame("--")).label, "woken by");
+    await viewer.hover("work");
+    assert.match(await viewer.text("details"), /^Woken by: work /);
+    await viewer.press("s");
+    assert.equal(await viewer.text("matched"), "Matched: 10.0% · woken by a match: 30.0%");
   });
 });

@@ -67,7 +67,9 @@ test("a function's lines count recursion once, and no other function's", () => {
   }
 });
 
-test("a name that only another grouping has is left out of the view", () => {
-  const { view, problem } = load(FOLDED).look({ focus: "scan.h" });
-  assert.deepEqual([view.focus, problem], [null, "This graph has no frame named scan.h"]);
+test("a name that no grouping has is left out of the view", () => {
+  const { look } = load(FOLDED);
+  assert.equal(look({ focus: "scan.h" }).view.focus, "scan.h");
+  const { view, problem } = look({ focus: "scan.c" });
+  assert.deepEqual([view.focus, problem], [null, "This graph has no frame named scan.c"]);
 });

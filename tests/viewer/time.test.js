@@ -181,8 +181,8 @@ describe("the axis", () => {
 
   it("reads the calendar, and divides it at round times", () => {
     const { clock, bars } = axisOf("# flamefold clock=calendar\na;@1772373907=1,+604800 2\n");
-    assert.equal(clock.pointText(1.5 * SECOND), "+0:00:01.5 · 2026-03-01 14:05:08.5");
-    assert.equal(clock.intervalText(bars.interval(0)), "2026-03-01 14:00:00 – 16:00:00 (2 h)");
+    assert.equal(clock.pointText(1.5 * SECOND), "+0:00:01.5 · 2026-03-01 14:05:08.5 UTC");
+    assert.equal(clock.intervalText(bars.interval(0)), "2026-03-01 14:00:00 – 16:00:00 UTC (2 h)");
   });
 
   it("has a lane for each outermost frame that is not hidden, the heaviest first", () => {

@@ -84,6 +84,7 @@ static void add_scale_colors(struct buffer *out, const struct graph *graph)
     add_number(out, "narrow", WIDTH_COLORS.from);
     add_number(out, "wide", WIDTH_COLORS.to);
     add_number(out, "waiting", WAITING_COLOR);
+    add_number(out, "noise", NOISE_COLOR);
     close_list(out, '}');
 }
 
@@ -128,6 +129,22 @@ static void add_attributes(struct buffer *out, const struct graph *graph,
     for (size_t entry = FIRST_SORTED_ENTRY; entry < names->texts.count; entry++)
         add_name_attributes(out, graph, names->texts.items[entry], entry);
     close_list(out, '}');
+}
+
+static void add_noise(struct buffer *out, const struct tree *tree,
+                      const struct embedded_names *names)
+{
+    buffer_printf(out, "\"periods\":[%.17g,%.17g],",
+                  sampling_period(&tree->account.sampling_before),
+                  sampling_period(&tree->account.sampling));
+    if (!tree->is_judged || !tree->is_differential)
+        return;
+    buffer_add(out, STR("\"changed\":["));
+    for (size_t entry = FIRST_SORTED_ENTRY; entry < names->texts.count; entry++) {
+        if (names_find(&tree->changed, names->texts.items[entry]) != NO_NAME)
+            buffer_printf(out, "%zu,", entry);
+    }
+    close_list(out, ']');
 }
 
 static void add_renaming_keys(struct buffer *out, const struct embedded_names *names)
@@ -197,8 +214,9 @@ static void add_settings(struct buffer *out, const struct embedder *embedder)
     const struct graph *graph = embedder->graph;
     const struct flamegraph_settings *settings = graph->settings;
     buffer_add_byte(out, '{');
-    add_text(out, STR("title"), str_from(graph_title(graph)));
-    add_text(out, STR("subtitle"), str_from(settings->subtitle));
+    add_text(out, STR("title"), buffer_str(&graph->caption.title));
+    add_text(out, STR("subtitle"), buffer_str(&graph->caption.subtitle));
+    add_text(out, STR("warning"), buffer_str(&graph->caption.warning));
     add_unit(out, settings);
     add_text(out, STR("nameType"), str_from(settings->name_type));
     add_text(out, STR("vanishedNote"), buffer_str(&graph->vanished));
@@ -218,6 +236,7 @@ static void add_settings(struct buffer *out, const struct embedder *embedder)
     add_scale_colors(out, graph);
     add_legend(out, graph);
     add_attributes(out, graph, embedder->names);
+    add_noise(out, graph->tree, embedder->names);
     add_renaming_keys(out, embedder->names);
     add_time_axis(out, graph, &embedder->times);
 

@@ -201,8 +201,9 @@ void picture_write(struct graph *graph, struct output *output)
     struct buffer *out = &output->text;
     double middle = graph->width / 2;
     double em = graph->settings->font_size;
-    add_line(out, "title", middle, 2 * em, str_from(graph_title(graph)));
-    add_line(out, "subtitle", middle, 4 * em, str_from(graph->settings->subtitle));
+    add_line(out, "title", middle, 2 * em, buffer_str(&graph->caption.title));
+    add_line(out, "subtitle", middle, 4 * em, buffer_str(&graph->caption.subtitle));
+    add_line(out, "warning", middle, graph->top - em, buffer_str(&graph->caption.warning));
     add_line(out, "vanished", SIDE_MARGIN, graph->height - em, buffer_str(&graph->vanished));
     if (!graph_frame(graph, 0)->total) {
         add_line(out, "error", middle, graph->top + 1.5 * em, STR(NO_STACKS_MESSAGE));

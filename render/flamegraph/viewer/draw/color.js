@@ -1,12 +1,12 @@
 // The colour of each frame. Colours by name come from the file; scales match common/view's.
 
-import { totalsByState } from "../model/threads.js";
+import { WAKER_SEPARATOR, totalsByState } from "../model/threads.js";
 import { ROOT_NAME } from "../model/tree.js";
 
 /** @import { Pane } from "../model/pane.js" */
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Scene } from "../model/scene.js" */
-/** @import { Tree, Weights } from "../model/tree.js" */
+/** @import { Weights } from "../model/tree.js" */
 
 const WHITE = 0xffffff;
 /** The least change gets this much of its hue, so that it differs from no change. */
@@ -38,28 +38,47 @@ function blend(from, to, share) {
 }
 
 /**
- * After less before. The root has no change, since its self weight is only what --total adds.
- * @param {Tree} tree
+ * Whether a frame has changed, but by no more than chance explains.
+ * @param {Scene} scene
+ * @param {Pane} pane
  * @param {keyof Weights} part
  * @param {number} node
  */
-export function changeOf({ name, after, before }, part, node) {
-  return before && name[node] !== ROOT_NAME ? Number(after[part][node] - before[part][node]) : 0;
+export function isNoise({ noise }, { tree, showsCallers }, part, node) {
+  const { name, after, before } = tree;
+  if (!before || name[node] === ROOT_NAME) return false;
+  const judged = part === "self" && !showsCallers ? name[node] : null;
+  return noise.explains(before[part][node], after[part][node], judged);
+}
+
+/**
+ * After less before, or 0 if that is within noise. The root has no change, since its self weight is
+ * only what --total adds.
+ * @param {Scene} scene
+ * @param {Pane} pane
+ * @param {keyof Weights} part
+ * @param {number} node
+ */
+export function changeOf(scene, pane, part, node) {
+  const { name, after, before } = pane.tree;
+  if (!before || name[node] === ROOT_NAME || isNoise(scene, pane, part, node)) return 0;
+  return Number(after[part][node] - before[part][node]);
 }
 
 /** @type {WeakMap<bigint[], number>} */
 const largestChanges = new WeakMap();
 
 /**
- * @param {Tree} tree
+ * @param {Scene} scene
+ * @param {Pane} pane
  * @param {keyof Weights} part
  */
-function largestChange(tree, part) {
-  const weights = tree.after[part];
+function largestChange(scene, pane, part) {
+  const weights = pane.tree.after[part];
   let largest = largestChanges.get(weights);
   if (largest === undefined) {
     largest = weights.reduce(
-      (most, _, node) => Math.max(most, Math.abs(changeOf(tree, part, node))),
+      (most, _, node) => Math.max(most, Math.abs(changeOf(scene, pane, part, node))),
       0,
     );
     largestChanges.set(weights, largest);
@@ -97,10 +116,10 @@ export function frameColors(scene, pane) {
   const { tree } = pane;
   if (tree.before) {
     const part = coloredPart(scene, pane);
-    const largest = largestChange(tree, part);
+    const largest = largestChange(scene, pane, part);
     return (node) => {
-      const change = changeOf(tree, part, node);
-      if (change === 0) return WHITE;
+      const change = changeOf(scene, pane, part, node);
+      if (change === 0) return isNoise(scene, pane, part, node) ? colors.noise : WHITE;
       const strength = FAINTEST_CHANGE + ((1 - FAINTEST_CHANGE) * Math.abs(change)) / largest;
       return blend(WHITE, change > 0 ? colors.more : colors.less, strength);
     };
@@ -112,12 +131,12 @@ export function frameColors(scene, pane) {
   const colorOfName = (/** @type {number} */ node) => profile.colors[tree.name[node]];
   if (!colorByWaiting) return colorOfName;
   const [, blocked, preempted] = totalsByState(profile, pane);
-  return (node) =>
-    blend(
-      colorOfName(node),
-      colors.waiting,
-      Number(blocked[node] + preempted[node]) / pane.weight(node),
-    );
+  return (node) => {
+    const name = tree.name[node];
+    if (profile.isWaker[name] || profile.names[name] === WAKER_SEPARATOR) return colorOfName(node);
+    const waiting = Number(blocked[node] + preempted[node]) / pane.weight(node);
+    return blend(colorOfName(node), colors.waiting, waiting);
+  };
 }
 
 /**
@@ -138,7 +157,7 @@ export function hairlineChangeColor({ settings: { colors } }, change) {
 export function hairlineColors(scene, pane) {
   if (pane.tree.before) {
     const part = coloredPart(scene, pane);
-    return (node) => hairlineChangeColor(scene.profile, changeOf(pane.tree, part, node));
+    return (node) => hairlineChangeColor(scene.profile, changeOf(scene, pane, part, node));
   }
   const colorOf = frameColors(scene, pane);
   return (node) => (colorOf(node) & HAIRLINE_COLOR_BITS) | HAIRLINE_COLOR_ROUNDING;

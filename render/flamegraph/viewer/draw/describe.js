@@ -6,7 +6,7 @@ import { isZoomed } from "../model/pane.js";
 import { matchingFrames } from "../model/search.js";
 import { STATES, hasWaits, totalsByState } from "../model/threads.js";
 import { OMITTED_NAME, ROOT_NAME } from "../model/tree.js";
-import { coloredPart } from "./color.js";
+import { coloredPart, isNoise } from "./color.js";
 
 /** @import { Frame, Pane, Zoom } from "../model/pane.js" */
 /** @import { Settings } from "../model/profile.js" */
@@ -16,6 +16,8 @@ import { coloredPart } from "./color.js";
 
 const WEIGHT_DECIMALS = 9;
 const LARGE_COUNT = 100n;
+/** Finding a frame's times visits every frame, and must keep up with the pointer. */
+const MAX_FRAMES_FOR_TIMES = 300000;
 
 /**
  * "1234.500" as "1,234.5".
@@ -182,6 +184,17 @@ export class Describer {
   }
 
   /**
+   * What the details call the target: "Function:".
+   * @param {Zoom} target
+   */
+  kind({ pane, node, band }) {
+    if (band) return "";
+    return this.profile.isWaker[pane.tree.name[node]]
+      ? "Woken by:"
+      : this.profile.settings.nameType;
+  }
+
+  /**
    * "(1,234 samples, 5.67%)", and on a differential "(1,234 samples, 5.67%; +1.20%)", with
    * the change that gives the frame its colour.
    * @param {Zoom} target
@@ -217,7 +230,7 @@ export class Describer {
     const hasSelf = !pane.showsCallers && pane.tree.name[node] !== ROOT_NAME;
     const interval = pane.interval(target);
     return [
-      interval && this.clock?.intervalText(interval),
+      this.#eventsFact(target) ?? (interval && this.clock?.intervalText(interval)),
       this.#weightFact(target, "total"),
       this.hasWaits && this.#statesFact(target),
       hasSelf && this.#weightFact(target, "self"),
@@ -275,7 +288,8 @@ export class Describer {
     const change = signed(to - from, (size) => format.brief(size));
     const base = this.profile.settings.negate ? "before" : "after";
     const share = this.changeShare(weights[1] - weights[0]);
-    return `${part} ${format.brief(from)} → ${format.brief(to)} (${change}, ${share} of all ${base})`;
+    const note = isNoise(this.scene, pane, part, node) ? ", within noise" : "";
+    return `${part} ${format.brief(from)} → ${format.brief(to)} (${change}, ${share} of all ${base}${note})`;
   }
 
   /**
@@ -293,6 +307,23 @@ export class Describer {
         time > 0n && `${names[state]} ${this.format.brief(time)} (${percent(time, whole)})`,
     );
     return whole > 0n ? `of which ${parts.filter(Boolean).join(", ")}` : null;
+  }
+
+  /**
+   * "at 2026-03-14 02:00:07 UTC", or the first and the last of several times.
+   * @param {Frame} frame
+   */
+  #eventsFact({ pane, node }) {
+    const { clock, scene } = this;
+    const { moments, tree } = this.profile;
+    const { range, versus } = scene.view.time;
+    if (!clock || !moments?.areEvents || versus || tree.size > MAX_FRAMES_FOR_TIMES) return null;
+    const flags = pane.tree.stacksThrough((each) => each === node);
+    const isChosen = (/** @type {number} */ each) => flags[each] > 0 && scene.base.endsStack(each);
+    const times = moments.firstAndLast(isChosen, range ?? [0, Infinity]);
+    if (!times) return null;
+    const [first, last] = [times.first, times.last].map((time) => clock.readingText(time));
+    return first === last ? `at ${first}` : `first at ${first}, last at ${last}`;
   }
 
   /** @param {Frame} frame */
@@ -332,15 +363,19 @@ export class Describer {
  * @param {Scene} scene
  */
 export function describeMatches(scene) {
-  const { matches, matchedWeight, zoom, whole, view } = scene;
+  const { matches, matchedWeight, wokenWeight, absence, zoom, whole, view } = scene;
   const inZoomedPane = matches.find(({ pane }) => pane === zoom.pane);
   if (!inZoomedPane) return { share: "", extent: "" };
-  const sharedRoot = Number(matches.length > 1 && inZoomedPane.has(0));
+  const sharedRoot = Number(matches.length > 1 && inZoomedPane.has(0) && zoom.pane.weight(0) > 0);
   const count = matches.reduce((sum, each) => sum + each.count, -sharedRoot);
   const frames = count === 1 ? "1 frame" : `${groupDigits(count)} frames`;
   let extent = view.focus === null ? frames : `of all stacks · ${frames} here`;
   if (isZoomed(zoom)) extent = `of all stacks · ${matchesInZoom(scene, inZoomedPane, frames)}`;
-  return { share: `Matched: ${matchedShare(matchedWeight, whole)}`, extent };
+  const woken = wokenWeight > 0n ? ` · woken by a match: ${matchedShare(wokenWeight, whole)}` : "";
+  return {
+    share: `Matched: ${matchedShare(matchedWeight, whole)}${woken}`,
+    extent: absence || extent,
+  };
 }
 
 /**

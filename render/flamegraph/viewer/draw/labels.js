@@ -157,67 +157,76 @@ const MIN_SHRINKING_LENGTH = 4;
 /**
  * A name as an HTML element, whose pieces the style sheet shrinks in order when room is short.
  * @param {string} label
- * @param {string[]} others  the names shown beside it, from which it should be told apart
  */
-export function nameElement(label, others = []) {
-  const spans = withDifference(namePieces(label), firstDifference(label, others)).map(
-    ({ text, kind }) =>
-      html("span", text.length < MIN_SHRINKING_LENGTH ? {} : { class: kind }, text),
+export function nameElement(label) {
+  const spans = namePieces(label).map(({ text, kind }) =>
+    html("span", text.length < MIN_SHRINKING_LENGTH ? {} : { class: kind }, text),
   );
   return html("span", { class: "name" }, ...spans);
 }
 
+/** The kinds of piece that the forms of a listed name leave out, from the longest form on. */
+const LOST_KINDS = [["arguments"], ["arguments", "scope"], ["arguments", "scope", "class"]];
+
 /**
- * An element for each name. Names that differ only in arguments keep the first differing word.
+ * Ever shorter forms of each name in a list. All keep the words that tell a name apart from those
+ * that would otherwise read alike, and the last ones keep only the last such word.
  * @param {string[]} labels
  */
-export function nameElements(labels) {
-  const outlines = labels.map((label) =>
-    namePieces(label)
-      .map(({ text, kind }) => (kind === "arguments" ? "" : text))
-      .join(""),
-  );
-  /** @type {Map<string, string[]>} */
-  const alike = new Map();
-  for (const [i, outline] of outlines.entries()) {
-    if (!alike.get(outline)?.push(labels[i])) alike.set(outline, [labels[i]]);
-  }
-  return labels.map((label, i) => nameElement(label, alike.get(outlines[i])));
-}
-
-/**
- * Where the word starts in which the label first differs from the most similar other, or -1.
- * @param {string} label
- * @param {string[]} others
- */
-function firstDifference(label, others) {
-  let common = -1;
-  for (const other of others.filter((each) => each !== label)) {
-    let length = 0;
-    while (label[length] === other[length]) length++;
-    common = Math.max(common, length);
-  }
-  while (common > 0 && /\w/.test(label[common - 1])) common--;
-  return common;
-}
-
-/**
- * If the offset `place` lies within arguments, makes the word there a piece of its own.
- * @param {Piece[]} pieces
- * @param {number} place
- * @returns {{ text: string, kind: string }[]}
- */
-function withDifference(pieces, place) {
-  return pieces.flatMap((piece) => {
-    const { text, kind } = piece;
-    const at = place;
-    place -= text.length;
-    if (kind !== "arguments" || at < 0 || at >= text.length) return [piece];
-    const end = at + (/^\W*\w*/.exec(text.slice(at))?.[0].length ?? 0);
-    return [
-      { text: text.slice(0, at), kind },
-      { text: text.slice(at, end), kind: "difference" },
-      { text: text.slice(end), kind },
-    ];
+export function listedForms(labels) {
+  const pieces = labels.map(namePieces);
+  const stages = LOST_KINDS.map((lost) => {
+    const outlines = pieces.map((each) => withoutKinds(each, lost, []));
+    /** @type {Map<string, string[]>} */
+    const groups = new Map();
+    for (const [i, outline] of outlines.entries()) {
+      if (!groups.get(outline)?.push(labels[i])) groups.set(outline, [labels[i]]);
+    }
+    return labels.map((label, i) => {
+      const alike = (groups.get(outlines[i]) ?? []).filter((other) => other !== label);
+      const places = [...new Set(alike.map((other) => firstDifference(label, other)))];
+      places.sort((a, b) => a - b);
+      return [places, places.slice(-1)].map((kept) => withoutKinds(pieces[i], lost, kept));
+    });
   });
+  return labels.map((label, i) => [
+    ...new Set([label, ...[0, 1].flatMap((words) => stages.map((stage) => stage[i][words]))]),
+  ]);
+}
+
+/**
+ * Where the word starts in which two names first differ.
+ * @param {string} label
+ * @param {string} other
+ */
+function firstDifference(label, other) {
+  let place = 0;
+  while (label[place] === other[place]) place++;
+  const isInWord = /\w/.test(label.charAt(place) + other.charAt(place));
+  while (isInWord && place > 0 && /\w/.test(label[place - 1])) place--;
+  return place;
+}
+
+/**
+ * The name with an ellipsis for each stretch that it loses.
+ * @param {Piece[]} pieces
+ * @param {string[]} lost  kinds of piece
+ * @param {number[]} places  at which a word is kept all the same, in ascending order
+ */
+function withoutKinds(pieces, lost, places) {
+  const firstKept = pieces.findIndex(({ kind }) => kind !== "bracket" && !lost.includes(kind));
+  let [form, start] = ["", 0];
+  for (const [i, { text, kind }] of pieces.entries()) {
+    const isKept = i >= firstKept && (kind !== "arguments" || text.length < MIN_SHRINKING_LENGTH);
+    let end = 0;
+    for (const place of isKept ? [] : places) {
+      if (place < start + end || place >= start + text.length) continue;
+      const [word] = /^\W*\w*/.exec(text.slice(place - start)) ?? [""];
+      form += (place > start + end ? "…" : "") + word;
+      end = place - start + word.length;
+    }
+    form += isKept ? text : end < text.length ? "…" : "";
+    start += text.length;
+  }
+  return form.replace(/…+/g, "…");
 }

@@ -108,7 +108,7 @@ export function zoomToShow({ pane, node }, zoom, width) {
  */
 export class MatchWalk {
   /**
-   * @param {Scene} scene
+   * @param {Pick<Scene, "matches" | "zoom">} scene
    * @param {Frame | null} from
    */
   constructor({ matches, zoom }, from) {
@@ -129,6 +129,37 @@ export class MatchWalk {
     this.at = (Math.max(this.at + step, -1) + count) % count;
     return this.frames[this.at];
   }
+
+  /**
+   * The same walk in the next scene, or null if that has another search, zoom or selection.
+   * @param {Scene} previous
+   * @param {Scene} scene
+   * @param {Frame | null} selected
+   */
+  resume(previous, scene, selected) {
+    const { matches, view } = scene;
+    const zoom = carriedOver(this.zoom, previous, scene);
+    const isSame =
+      matches[0]?.names === previous.matches[0]?.names && view.zoom === previous.view.zoom;
+    if (!zoom || !isSame) return null;
+    const walk = new MatchWalk({ matches, zoom }, selected);
+    walk.hasZoomed = this.hasZoomed;
+    return walk.at >= 0 ? walk : null;
+  }
+}
+
+/**
+ * The same frame in the next scene, or null if that has other frames. A scene that only lays them
+ * out anew, as an icicle or in another order, has new panes.
+ * @template {Frame} F
+ * @param {F} frame
+ * @param {Scene} previous
+ * @param {Scene} scene
+ * @returns {F | null}
+ */
+export function carriedOver(frame, previous, { panes }) {
+  const pane = panes[previous.panes.indexOf(frame.pane)];
+  return pane?.tree === frame.pane.tree && pane.weight(frame.node) > 0 ? { ...frame, pane } : null;
 }
 
 /**

@@ -1,6 +1,7 @@
 // Turns layouts into SVG elements, with the root's row at y = 0. A frame that is wide enough to
 // point at gets elements of its own. The far more numerous thin ones, the hairlines, share paths.
 
+import { WAKER_SEPARATOR } from "../model/threads.js";
 import { changeOf, cssColor, frameColors, hairlineChangeColor, hairlineColors } from "./color.js";
 import { Describer } from "./describe.js";
 import { html, svg } from "./dom.js";
@@ -93,7 +94,7 @@ export class Painter {
     for (const layout of layouts) {
       const wanted = (/** @type {Place} */ { depth }) => isWanted(layout.pane, depth);
       this.#paintFrames(scene, layout, wanted);
-      this.#paintSubpixelChanges(layout, wanted);
+      this.#paintSubpixelChanges(scene, layout, wanted);
       this.#paintBands(layout, wanted);
     }
     this.highlight(scene, layouts);
@@ -149,13 +150,15 @@ export class Painter {
 
   /**
    * Frames too thin to draw are coloured by total change, since their callees are not shown.
+   * @param {Scene} scene
    * @param {Layout} layout
    * @param {(place: Place) => boolean} wanted
    */
-  #paintSubpixelChanges(layout, wanted) {
+  #paintSubpixelChanges(scene, layout, wanted) {
     const { pane } = layout;
     for (const sign of pane.tree.before ? [1, -1] : []) {
-      const hasSign = (/** @type {number} */ node) => changeOf(pane.tree, "total", node) * sign > 0;
+      const hasSign = (/** @type {number} */ node) =>
+        changeOf(scene, pane, "total", node) * sign > 0;
       const runs = layout.flaggedSubpixelRuns(hasSign).filter(wanted);
       this.hairlines.append(
         this.#path(pane, runs, cssColor(hairlineChangeColor(this.profile, sign))),
@@ -220,7 +223,8 @@ export class Painter {
     const title = custom?.title ?? `${name} ${describer.numbers(frame)}`;
     const shape = svg("rect", { ...area, fill, rx: 2 });
     const group = svg("g", custom?.group, svg("title", {}, title), shape);
-    const label = this.fitter.fit(name, box.width - LABEL_INDENT - 1);
+    const isWakeUp = name === WAKER_SEPARATOR && this.profile.isWaker.length > 0;
+    const label = this.fitter.fit(isWakeUp ? "woken by" : name, box.width - LABEL_INDENT - 1);
     if (label) {
       const y = rounded(area.y + area.height / 2 + fontSize / 4);
       group.append(svg("text", { x: rounded(area.x + LABEL_INDENT), y }, label));

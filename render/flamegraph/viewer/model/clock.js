@@ -42,6 +42,7 @@ export class Clock {
     this.units = units;
     this.start = BigInt(seconds + fraction.padEnd(9, "0"));
     this.isCalendar = clock === "calendar";
+    this.zone = this.isCalendar ? " UTC" : "";
     this.hasHours = duration >= HOUR;
     /** The start's time of day, so that marks fall on round hours. 0 if the file rounded times. */
     this.phase = this.isCalendar && !coarseNote ? Number(this.start % BigInt(DAY)) : 0;
@@ -90,12 +91,20 @@ export class Clock {
   }
 
   /**
+   * "uptime 728.52", or "2026-03-14 02:00:00 UTC".
+   * @param {number} time
+   */
+  readingText(time) {
+    const name = this.isCalendar ? "" : `${this.name || "clock"} `;
+    return name + this.reading(time) + this.zone;
+  }
+
+  /**
    * Both the time from the start and the clock's reading.
    * @param {number} time
    */
   pointText(time) {
-    const name = this.isCalendar ? "" : `${this.name || "clock"} `;
-    return `+${this.elapsed(time)} · ${name}${this.reading(time)}`;
+    return `+${this.elapsed(time)} · ${this.readingText(time)}`;
   }
 
   /**
@@ -107,7 +116,7 @@ export class Clock {
       this.isCalendar ? this.reading(time) : this.elapsed(time),
     );
     const isSameDay = this.isCalendar && until.startsWith(since.slice(0, 11));
-    return `${since} – ${isSameDay ? until.slice(11) : until} (${this.lengthText(to - from)})`;
+    return `${since} – ${isSameDay ? until.slice(11) : until}${this.zone} (${this.lengthText(to - from)})`;
   }
 
   /**

@@ -1,6 +1,7 @@
 // The times at which each frame got its self weight, and the profile within a range of time. A
 // moment is an instant, such as a sample, or a span, such as a wait. embed/times.h has the format.
 
+import { SECOND } from "./clock.js";
 import { Tree } from "./tree.js";
 
 /** @import { NumberReader, Profile, Unit } from "./profile.js" */
@@ -27,6 +28,8 @@ import { Tree } from "./tree.js";
  * @typedef {{ node: number, isSpan: boolean, first: number, end: number }} Series
  */
 
+const MAX_EVENTS = 200;
+
 export class Moments {
   /**
    * @param {NumberReader} reader
@@ -42,6 +45,19 @@ export class Moments {
     this.series = [];
     this.instantCount = 0;
     while (!reader.done) this.#readSeries(reader);
+    /** Whether the moments are single events, such as kernel reports, and not a stream of samples. */
+    this.areEvents =
+      this.instantCount === axis.count &&
+      (axis.clock === "calendar" ||
+        axis.count <= MAX_EVENTS ||
+        axis.duration / axis.count > SECOND / 10);
+  }
+
+  /** The weight of a typical sample, or 0 where weights were measured or have been merged. */
+  get period() {
+    if (this.instantCount < this.axis.count || this.axis.coarseNote) return 0;
+    const sum = this.weights.reduce((a, b) => a + b, 0);
+    return this.weights.reduce((a, b) => a + b * b, 0) / sum;
   }
 
   /**
@@ -62,6 +78,23 @@ export class Moments {
       }
     }
     return sum;
+  }
+
+  /**
+   * The first and the last time at which a chosen frame has an instant in the interval, or null.
+   * @param {(node: number) => boolean} isChosen
+   * @param {Interval} interval
+   */
+  firstAndLast(isChosen, [from, to]) {
+    let [first, last] = [Infinity, -Infinity];
+    for (const series of this.series) {
+      if (series.isSpan || !isChosen(series.node)) continue;
+      const [start, end] = [this.#firstToReach(series, from), this.#firstToReach(series, to)];
+      if (start === end) continue;
+      first = Math.min(first, this.times[start]);
+      last = Math.max(last, this.times[end - 1]);
+    }
+    return first <= last ? { first, last } : null;
   }
 
   /**

@@ -18,6 +18,7 @@ import { OMITTED_NAME, Tree } from "./tree.js";
  * @typedef {object} Settings
  * @property {string} title
  * @property {string} subtitle
+ * @property {string} warning  what the profile lacks, or ""
  * @property {string} countName  the weights' unit, or "" if it is not known
  * @property {{ size: number, units: Unit[] } | null} scale  for a unit of time or of size:
  *   its own size, and the units in which weights can be shown
@@ -36,9 +37,11 @@ import { OMITTED_NAME, Tree } from "./tree.js";
  * @property {boolean} negate
  * @property {boolean} colorByWidth
  * @property {boolean} colorByWaiting
- * @property {Record<"search" | "more" | "less" | "wide" | "narrow" | "waiting", number>} colors
+ * @property {Record<"search" | "more" | "less" | "wide" | "narrow" | "waiting" | "noise", number>} colors
  * @property {[color: number, meaning: string][]} legend
  * @property {Record<number, FrameAttributes | undefined>} attributes  by name id
+ * @property {[before: number, after: number]} periods  the mean weight of a sample, or 0
+ * @property {number[]} [changed]  the name ids of the functions that folded-compare found changed
  * @property {number} frameCount
  * @property {string[]} renamings  some of "function", "line", "file", "module" and "short"
  * @property {TimeAxis | null} timeAxis
@@ -56,6 +59,7 @@ import { OMITTED_NAME, Tree } from "./tree.js";
  * @property {Settings} settings
  * @property {string[]} names  by name id: the input's names, and their renamed forms
  * @property {string[]} labels  as shown: without a mark such as _[k]
+ * @property {boolean[]} isWaker  by name id: the frame ended a wait, and did not spend its time
  * @property {number[]} colors  by name id, as 0xRRGGBB
  * @property {Record<string, Renaming | undefined>} renamings  by the keys that the settings list
  * @property {Tree} tree
@@ -114,6 +118,7 @@ export function decodeProfile(textOf) {
   const renamingReader = new NumberReader(textOf("renamings"));
   const renamings = settings.renamings.map((key) => [key, decodeRenaming(renamingReader, names)]);
   const labels = names.map((name) => (MARK.test(name.slice(-4)) ? name.slice(0, -4) : name));
+  const isWaker = names.includes("[blocked]") ? names.map((name) => name.endsWith("_[w]")) : [];
   const { timeAxis, divisor } = settings;
   const moments =
     timeAxis && new Moments(new NumberReader(textOf("times")), timeAxis, Number(divisor));
@@ -122,6 +127,7 @@ export function decodeProfile(textOf) {
     settings,
     names,
     labels,
+    isWaker,
     colors,
     renamings: Object.fromEntries(renamings),
     tree,

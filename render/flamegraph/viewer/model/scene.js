@@ -5,6 +5,7 @@
 
 import { functionRows } from "./functions.js";
 import { treeInRange } from "./moments.js";
+import { Noise } from "./noise.js";
 import { Pane, ZoomIds } from "./pane.js";
 import { nameId } from "./profile.js";
 import { BAD_EXPRESSION, Matches, compileSearch, matchNames } from "./search.js";
@@ -18,6 +19,7 @@ import {
   splitAtFunction,
 } from "./transform.js";
 import { OMITTED_NAME } from "./tree.js";
+import { withoutComparison } from "./view.js";
 
 /** @import { FunctionRow } from "./functions.js" */
 /** @import { Zoom } from "./pane.js" */
@@ -31,11 +33,14 @@ import { OMITTED_NAME } from "./tree.js";
  * @property {View} view  the view that was asked for, without names that this profile lacks
  * @property {Tree} base  the profile's tree within the range of time and the thread
  * @property {boolean} isDifferential
+ * @property {Noise} noise
  * @property {Pane[]} panes  one, or a function's callees and its callers
  * @property {Zoom} zoom
  * @property {bigint} whole  the weight that shares are taken of
  * @property {Matches[]} matches  for each pane, or empty with no search
  * @property {bigint} matchedWeight  of all the profile's stacks that have a match
+ * @property {bigint} wokenWeight  of the waits whose waker has a match
+ * @property {string} absence  why the search finds no frame, if a function does match
  * @property {FunctionRow[]} rows  empty unless the table is open
  * @property {FunctionRow[]} lines  of the chosen function, if the table is open
  * @property {string} problem  what was wrong with the view that was asked for
@@ -77,23 +82,27 @@ export class SceneBuilder {
    */
   build(wanted) {
     this.problem = "";
-    const view = this.#withKnownNames(wanted);
+    const view = this.#withBaseline(this.#withKnownNames(wanted));
     const base = this.#base(view);
     const panes = this.#panes(view);
     const zoom = this.#zoom(view, panes);
     if (view.time.range && panes[0].weight(0) === 0) this.problem = emptyRangeProblem(view, base);
-    if (isOnlyOnOtherSide(panes[0])) this.problem = this.#blankSideProblem(view);
+    if (isOnlyOnOtherSide(panes[0])) {
+      this.problem = `${view.focus ?? "Everything"} is ${this.#onlyOnOtherSide(view)}`;
+    }
     const matches = this.#matches(view, panes);
     return {
       profile: this.profile,
       view: zoom ? view : { ...view, zoom: "" },
       base,
       isDifferential: base.before !== null,
+      noise: this.#cached("noise", [base, this.naming(view)], () => new Noise(this.profile, view)),
       panes,
       zoom: zoom ?? { pane: panes[0], node: 0 },
       whole: base.weights(view.side).total[0],
       matches,
-      matchedWeight: matches.length > 0 ? this.#matchedWeight(view, matches[0]) : 0n,
+      ...this.#matchedWeights(view, matches[0]),
+      absence: matches[0]?.count === 0 ? this.#absence(view, matches[0].names) : "",
       rows: view.table === "off" ? [] : this.#rows(view),
       lines: view.table === "off" ? [] : this.#lines(view),
       problem: this.problem,
@@ -116,7 +125,12 @@ export class SceneBuilder {
   /** @param {View} view */
   naming(view) {
     const inputs = [view.group, view.names, view.hidden.join("\n")];
-    return this.#cached("naming", inputs, () => new Naming(this.profile, view));
+    const plain = this.#cached("naming", inputs, () => new Naming(this.profile, view));
+    const { focus } = view;
+    if (focus === null) return plain;
+    return this.#cached("kept", [plain, focus], () =>
+      plain.shows(focus) ? plain : new Naming(this.profile, view, focus),
+    );
   }
 
   /**
@@ -151,15 +165,44 @@ export class SceneBuilder {
   #withKnownNames(view) {
     const naming = this.naming(view);
     const inputs = [naming, view.focus, view.thread];
-    const { known, missing } = this.#cached("known", inputs, () => knownNames(view, naming));
-    if (missing !== undefined) this.problem = `This graph has no frame named ${missing}`;
+    const { known, problem } = this.#cached("known", inputs, () => knownNames(view, naming));
+    this.problem = problem;
     return { ...view, ...known };
   }
 
+  /**
+   * Ends a comparison with a time in which nothing fell, since everything would seem to have grown.
+   * @param {View} view
+   */
+  #withBaseline(view) {
+    if (!view.time.versus || this.allThreads(view).before?.total[0]) return view;
+    const where = view.time.versus === "rest" ? "outside this range" : "in the second range";
+    this.problem = `Nothing fell ${where}, so there is nothing to compare with`;
+    return withoutComparison(view);
+  }
+
   /** @param {View} view */
-  #blankSideProblem({ focus, side }) {
+  #onlyOnOtherSide({ side }) {
     const other = (side === "after") === this.profile.settings.negate ? "After" : "Before";
-    return `${focus ?? "Everything"} is only in ${other}: press b to see it`;
+    return `only in ${other}: press b to see it`;
+  }
+
+  /**
+   * Why a search finds no frame although a function matches, or "" if none does.
+   * @param {View} view
+   * @param {Uint8Array} names
+   */
+  #absence(view, names) {
+    const [base, { shown, isHidden }] = [this.#base(view), this.naming(view)];
+    const isOn = (/** @type {string} */ side, /** @type {boolean} */ hidden) => {
+      const { total } = base.weights(side);
+      return base.name.some(
+        (id, node) => names[shown[id]] && Boolean(isHidden[id]) === hidden && total[node] > 0n,
+      );
+    };
+    if (isOn(view.side, false)) return "";
+    if (isOn(otherSide(view.side), false)) return this.#onlyOnOtherSide(view);
+    return isOn("before", true) || isOn("after", true) ? "hidden: its chip brings it back" : "";
   }
 
   /** @param {View} view */
@@ -200,7 +243,9 @@ export class SceneBuilder {
     return this.#cached("panes", [tree, side, order, focus, shape], () => {
       const growsDown = shape === "icicle";
       if (focus === null) return [makePane(tree, view, showsCallers, growsDown)];
-      const { callees, callers } = splitAtFunction(tree, nameId(this.profile, focus));
+      const { callees, callers } = this.#cached("split", [tree, focus], () =>
+        splitAtFunction(tree, nameId(this.profile, focus)),
+      );
       return [makePane(callees, view, false, growsDown), makePane(callers, view, true, !growsDown)];
     });
   }
@@ -238,7 +283,7 @@ export class SceneBuilder {
         // "all" and "[omitted]" are not functions, and never match.
         names.fill(0, 0, OMITTED_NAME + 1);
         return this.#cached("matches", [names, panes], () =>
-          panes.map((pane) => new Matches(pane, names)),
+          panes.map((pane) => new Matches(pane, names, this.profile.isWaker)),
         );
       }
       this.problem = names;
@@ -251,14 +296,19 @@ export class SceneBuilder {
 
   /**
    * @param {View} view
-   * @param {Matches} matches
+   * @param {Matches | undefined} matches
    */
-  #matchedWeight(view, matches) {
+  #matchedWeights(view, matches) {
+    if (!matches) return { matchedWeight: 0n, wokenWeight: 0n };
     return this.#cached("share", [matches], () => {
-      if (view.focus === null) return matches.weightUnder([0]);
       // One function's panes hold only a part of the profile.
-      const everything = makePane(this.#tree(view, false), view, false, false);
-      return new Matches(everything, matches.names).weightUnder([0]);
+      const everything = () => makePane(this.#tree(view, false), view, false, false);
+      const all =
+        view.focus === null ? matches : new Matches(everything(), matches.names, matches.isWaker);
+      return {
+        matchedWeight: all.weightUnder([0]),
+        wokenWeight: all.isWaker.length > 0 ? all.weightUnder([0], true) : 0n,
+      };
     });
   }
 
@@ -301,7 +351,7 @@ function emptyRangeProblem({ focus, thread }, base) {
 }
 
 /**
- * Splits the names in a view into those that this profile has, and the first one that it lacks.
+ * Splits the names in a view into those that this profile has, and a message on the first that it lacks.
  * @param {View} view
  * @param {Naming} naming
  */
@@ -315,8 +365,11 @@ function knownNames(view, naming) {
   const missing = [view.focus, view.thread, ...view.hidden].find(
     (name) => name !== null && ![focus, thread, ...hidden].includes(name),
   );
-  const isFocusHidden = focus !== null && hidden.includes(focus);
-  return { known: { hidden, focus: isFocusHidden ? null : focus, thread }, missing };
+  if (focus !== null && hidden.includes(focus)) {
+    return { known: { hidden, focus: null, thread }, problem: `${focus} is hidden` };
+  }
+  const problem = missing === undefined ? "" : `This graph has no frame named ${missing}`;
+  return { known: { hidden, focus, thread }, problem };
 }
 
 /**

@@ -52,11 +52,13 @@ export class Matches {
   /**
    * @param {Pane} pane
    * @param {Uint8Array} names  from matchNames
+   * @param {boolean[]} isWaker
    */
-  constructor(pane, names) {
+  constructor(pane, names, isWaker) {
     const { tree, weights } = pane;
     this.pane = pane;
     this.names = names;
+    this.isWaker = isWaker;
     this.count = 0;
     /** Flags the frames that match or lead to a match. */
     this.leadsToMatch = new Uint8Array(tree.size);
@@ -76,16 +78,25 @@ export class Matches {
   }
 
   /**
+   * Whether the frame matches and is a waker, or matches and is none.
+   * @param {number} node
+   * @param {boolean} isWaker
+   */
+  hasAs(node, isWaker) {
+    return this.has(node) && Boolean(this.isWaker[this.pane.tree.name[node]]) === isWaker;
+  }
+
+  /**
    * The matches among these frames and their descendants.
    * @param {number[]} roots
-   * @param {boolean} outermostOnly  leave out the matches that another match leads to
+   * @param {(node: number) => boolean} [isEnd]  leave out what such a frame leads to
    */
-  nodesUnder(roots, outermostOnly = false) {
+  nodesUnder(roots, isEnd) {
     const { tree } = this.pane;
     const nodes = roots.filter((node) => this.leadsToMatch[node]);
     // The list grows while it is read.
     for (const node of nodes) {
-      if (outermostOnly && this.has(node)) continue;
+      if (isEnd?.(node)) continue;
       for (let child = tree.firstChild[node]; child; child = tree.nextSibling[child]) {
         if (this.leadsToMatch[child]) nodes.push(child);
       }
@@ -96,9 +107,13 @@ export class Matches {
   /**
    * The weight of the stacks that have a match in these frames or their descendants, each once.
    * @param {number[]} roots
+   * @param {boolean} ofWakers  count the wakers that match, in place of all other frames
    */
-  weightUnder(roots) {
+  weightUnder(roots, ofWakers = false) {
     const { total } = this.pane.weights;
-    return this.nodesUnder(roots, true).reduce((sum, node) => sum + total[node], 0n);
+    const counts = (/** @type {number} */ node) => this.hasAs(node, ofWakers);
+    return this.nodesUnder(roots, counts)
+      .filter(counts)
+      .reduce((sum, node) => sum + total[node], 0n);
   }
 }

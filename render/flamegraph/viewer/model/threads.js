@@ -9,6 +9,8 @@ import { OMITTED_NAME, sumWeights } from "./tree.js";
 /** @import { Weights } from "./tree.js" */
 
 export const STATES = ["running", "blocked", "preempted"];
+/** The frame between a wait and the stack that ended it. */
+export const WAKER_SEPARATOR = "--";
 
 /** @type {WeakMap<Pane, bigint[][]>} */
 const totalsOfPanes = new WeakMap();

@@ -15,8 +15,9 @@ export class Naming {
   /**
    * @param {Profile} profile
    * @param {Pick<View, "group" | "names" | "hidden">} view
+   * @param {string} [kept]  a name from another grouping, which its frames keep
    */
-  constructor(profile, { group, names, hidden }) {
+  constructor(profile, { group, names, hidden }, kept) {
     const grouping = profile.renamings[group];
     this.profile = profile;
     this.group = group;
@@ -24,11 +25,14 @@ export class Naming {
     /** For each name id, the id of the name that is shown. */
     this.shown = profile.names.map((_, id) => this.#shortened(grouping?.to[id] ?? id));
     this.joinsCaller = grouping?.joinsCaller ?? [];
-    const ids = new Set(hidden.map((name) => nameId(profile, name)));
-    /** By name id. `hidden` may list a frame by the input's name or by the shown one. */
-    this.isHidden = ids.size > 0 ? this.shown.map((to, id) => ids.has(id) || ids.has(to)) : [];
+    const keptIds = kept === undefined ? [] : this.#formerSourcesOf(kept);
+    const keptName = kept === undefined ? -1 : nameId(profile, kept);
+    for (const id of keptIds) this.shown[id] = keptName;
+    /** @type {boolean[]} By name id. */
+    this.isHidden = hidden.length > 0 ? this.shown.map(() => false) : [];
+    for (const id of hidden.flatMap((name) => this.#hiddenBy(name))) this.isHidden[id] = true;
     this.hiddenStack = nameId(profile, HIDDEN_STACK);
-    this.changesNothing = !grouping && !this.shortening && ids.size === 0;
+    this.changesNothing = !grouping && !this.shortening && keptIds.length + hidden.length === 0;
   }
 
   /**
@@ -54,7 +58,7 @@ export class Naming {
    * @param {string} name
    */
   canHide(name) {
-    return this.profile.tree.name.includes(nameId(this.profile, name)) || this.shows(name);
+    return name === HIDDEN_STACK || this.#hiddenBy(name).length > 0;
   }
 
   /**
@@ -79,6 +83,30 @@ export class Naming {
     const functionOf = (/** @type {number} */ id) => this.#shortened(functions[id]);
     const wanted = new Set(sources.map(functionOf));
     return [...new Set(this.profile.tree.name.filter((id) => wanted.has(functionOf(id))))];
+  }
+
+  /**
+   * The ids of the input's names that some grouping, or none, would show as `name`.
+   * @param {string} name
+   */
+  #formerSourcesOf(name) {
+    const { renamings, tree } = this.profile;
+    const wanted = nameId(this.profile, name);
+    const isForm = (/** @type {number} */ id) =>
+      id === wanted || renamings.short?.to[id] === wanted;
+    const groupings = Object.values(renamings);
+    return [...new Set(tree.name)].filter(
+      (id) => isForm(id) || groupings.some((each) => each && isForm(each.to[id])),
+    );
+  }
+
+  /**
+   * A name that was hidden under another grouping goes on hiding the same frames.
+   * @param {string} name
+   */
+  #hiddenBy(name) {
+    const sources = this.sourcesOf(name);
+    return sources.length > 0 ? sources : this.#formerSourcesOf(name);
   }
 
   /** @param {number} id */

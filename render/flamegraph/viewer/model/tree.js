@@ -103,6 +103,18 @@ export class Tree {
     const { source, copies } = this.origin.source.fromSource();
     return { source, copies: copies.map((copy) => (copy < 0 ? -1 : step[copy])) };
   }
+
+  /**
+   * Flags the stacks of the first tree that pass through a chosen frame of this one.
+   * @param {(node: number) => boolean} isChosen
+   */
+  stacksThrough(isChosen) {
+    const flags = new Uint8Array(this.size);
+    for (let node = 0; node < this.size; node++) {
+      flags[node] = flags[this.parent[node]] || Number(isChosen(node));
+    }
+    return new Uint8Array(this.fromSource().copies.map((copy) => (copy < 0 ? 0 : flags[copy])));
+  }
 }
 
 /**

@@ -33,6 +33,7 @@ import { SECOND } from "./clock.js";
  * @typedef {object} Position
  * @property {string} selected  the selected frame, named as a zoom is
  * @property {number} [row]  the row in the middle of the window, if the graph has been scrolled
+ * @property {boolean} [isAway]  the selected frame is out of sight
  * @property {number} [scrolled]  in pixels
  */
 
@@ -169,18 +170,23 @@ export function queryFromView(view, settings, current) {
 export function positionFromQuery(query) {
   const parameters = parseQuery(query);
   const row = Number(parameters.get("row") || NaN);
-  return { selected: parameters.get("sel") ?? "", row: Number.isFinite(row) ? row : undefined };
+  return {
+    selected: parameters.get("sel") ?? "",
+    row: Number.isFinite(row) ? row : undefined,
+    isAway: parameters.has("away"),
+  };
 }
 
 /**
  * @param {string} query
  * @param {Position} position
  */
-export function queryWithPosition(query, { selected, row }) {
+export function queryWithPosition(query, { selected, row, isAway }) {
   const ours = new URLSearchParams();
   if (selected) ours.append("sel", selected);
   if (row !== undefined) ours.append("row", String(row));
-  return replaceParameters(query, ["sel", "row"], ours);
+  if (selected && isAway) ours.append("away", "1");
+  return replaceParameters(query, ["sel", "row", "away"], ours);
 }
 
 /**
@@ -231,6 +237,38 @@ function timeFromQuery(parameters, axis) {
   const range = parseInterval([parameters.get("since"), parameters.get("until")], axis);
   const versus = parameters.get("versus") === "rest" ? "rest" : pair("versus");
   return { range, versus: range && versus, window: pair("window") };
+}
+
+/**
+ * Says so if the query gives a stretch of time that viewFromQuery had to leave out.
+ * @param {string} query
+ * @param {Settings} settings
+ */
+export function badTimeInQuery(query, { timeAxis }) {
+  const parameters = parseQuery(query);
+  const { range, versus, window } = timeFromQuery(parameters, timeAxis);
+  const bad = Object.entries({ since: range, until: range, versus, window })
+    .filter(([key, parsed]) => timeAxis && parameters.get(key) && !parsed)
+    .map(([key]) => `${key}=${parameters.get(key)}`);
+  return bad.length > 0 ? `The link has no valid range of time: ${bad.join(", ")}` : "";
+}
+
+/**
+ * The view with its comparison of two ranges ended, and with no choice that needs one.
+ * @param {View} view
+ * @returns {View}
+ */
+export function withoutComparison(view) {
+  const table = view.table.replace(/Before|Change/, "");
+  const sort = table === view.table ? view.sort : "usual";
+  return {
+    ...view,
+    time: { ...view.time, versus: null },
+    side: "after",
+    color: "self",
+    table,
+    sort,
+  };
 }
 
 /**

@@ -5,10 +5,11 @@ import { isColoredByTotalOnly } from "../draw/color.js";
 import { Describer } from "../draw/describe.js";
 import { html, showsFocus } from "../draw/dom.js";
 import { frameAtCorner } from "../draw/layout.js";
-import { MatchWalk, counterpart, isInZoom, zoomToShow } from "../draw/navigate.js";
+import { MatchWalk, carriedOver, counterpart, isInZoom, zoomToShow } from "../draw/navigate.js";
 import { nameId } from "../model/profile.js";
 import { LOST_ZOOM, SceneBuilder, isOnlyOnOtherSide, otherSide } from "../model/scene.js";
 import {
+  badTimeInQuery,
   cornerFromQuery,
   defaultView,
   positionFromQuery,
@@ -31,11 +32,18 @@ import { Toolbar } from "./toolbar.js";
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Choice, Position, View } from "../model/view.js" */
 
+/** The parts of a view that decide which frame a zoom names. */
+const SHAPE = ["hidden", "group", "names", "stack", "thread", "order", "side"];
+
 export class App {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
-    const worker = new SearchWorker(profile.labels, () => this.#show(this.scene.view));
+    const worker = new SearchWorker(profile.labels, () => {
+      const { wantsMatch } = this;
+      this.#show(this.scene.view);
+      if (wantsMatch) this.stepMatch(1);
+    });
     this.scenes = new SceneBuilder(profile, (expression) => worker.matchNames(expression));
     this.scene = this.scenes.build(viewFromQuery(location.search, profile.settings));
     /** @type {Zoom | null} */
@@ -44,7 +52,11 @@ export class App {
     this.selected = null;
     /** @type {MatchWalk | null} */
     this.walk = null;
+    /** @type {View[]} The views that a run of calls to #reshape() went through, the latest first. */
+    this.trail = [];
     this.isTyping = false;
+    /** Whether a step to a match waits for a search that runs in the background. */
+    this.wantsMatch = false;
     this.history = new ViewHistory(() => this.#position());
 
     this.describer = new Describer(this.scene);
@@ -70,6 +82,8 @@ export class App {
         viewFromQuery(location.search, this.profile.settings),
         this.history.savedPosition(),
       );
+      const badTime = badTimeInQuery(location.search, this.profile.settings);
+      if (badTime) this.status.showMessage(badTime);
     };
     showUrl();
     this.graph.element.addEventListener("scroll", () => this.history.savePositionOnPause());
@@ -105,7 +119,7 @@ export class App {
       );
     }
     if (choice === "group" || choice === "names") return this.rename({ [choice]: value });
-    if (choice === "stack") return this.change({ stack: value, focus: null, zoom: "" });
+    if (choice === "stack") return this.#reshape({ stack: value, focus: null }, { zoom: "" });
     if (choice === "order" && value === "time" && zoom.pane.order !== "time") {
       // In time order the zoomed frame splits into many, and the first may lie outside the range.
       const chart = this.scenes.build({ ...view, order: value, zoom: "" });
@@ -154,7 +168,8 @@ export class App {
     const isAbsent = name !== null && isOnlyOnOtherSide(this.scenes.build(view).panes[0]);
     // The function's lines are listed under the table, so the table is opened.
     if (name !== null && view.table === "off" && this.profile.renamings.line) view.table = "self";
-    this.change(isAbsent ? { ...view, side: otherSide(view.side) } : view);
+    if (isAbsent) view.side = otherSide(view.side);
+    this.#reshape({ ...changes, focus: name }, view);
   }
 
   /** @param {string} name */
@@ -164,7 +179,7 @@ export class App {
     if (zoom.pane.order === "time") return this.#changeInChart({ hidden });
     const kept =
       name === view.focus ? "" : this.scenes.zoomIds.encode(zoom, nameId(this.profile, name));
-    this.change({ hidden, zoom: kept });
+    this.#reshape({ hidden }, { zoom: kept });
   }
 
   /** @param {string} name */
@@ -174,7 +189,7 @@ export class App {
     if (zoom.pane.order === "time") return this.#changeInChart({ hidden });
     const { panes } = this.scenes.build({ ...view, hidden, zoom: "" });
     const shown = this.scenes.naming({ ...view, hidden }).shown[nameId(this.profile, name)];
-    this.change({ hidden, zoom: this.scenes.zoomIds.encodeIn(zoom, panes, shown) });
+    this.#reshape({ hidden }, { zoom: this.scenes.zoomIds.encodeIn(zoom, panes, shown) });
   }
 
   /**
@@ -185,12 +200,31 @@ export class App {
     const { view, zoom } = this.scene;
     const { panes } = this.scenes.build({ ...view, ...changes, zoom: "" });
     const frame = zoom.node > 0 && counterpart(zoom, panes[0]);
-    this.change({ ...changes, zoom: frame ? this.scenes.zoomIds.encode(frame) : "" });
+    this.#reshape(changes, { zoom: frame ? this.scenes.zoomIds.encode(frame) : "" });
+  }
+
+  /**
+   * Makes a change that merges frames or takes some away, after which the zoom and the chosen
+   * function can only be guessed. If it undoes earlier such changes, they are as they were then.
+   * @param {Partial<View>} changes
+   * @param {Partial<View>} guess
+   */
+  #reshape(changes, guess) {
+    const { view } = this.scene;
+    const isAlike = (/** @type {View} */ a, /** @type {View} */ b, /** @type {string[]} */ more) =>
+      /** @type {(keyof View)[]} */ ([...SHAPE, ...more]).every(
+        (key) => JSON.stringify(a[key]) === JSON.stringify(b[key]),
+      );
+    if (!this.trail[0] || !isAlike(this.trail[0], view, ["zoom", "focus"])) this.trail = [view];
+    const wanted = { ...view, ...guess, ...changes };
+    const earlier = this.trail.find((each) => isAlike(each, wanted, Object.keys(changes)));
+    this.change(earlier ? { ...wanted, zoom: earlier.zoom, focus: earlier.focus } : wanted);
+    this.trail.unshift(this.scene.view);
   }
 
   /** @param {string | null} thread */
   showThread(thread) {
-    this.change({ thread, zoom: "" });
+    this.#reshape({ thread }, { zoom: "" });
   }
 
   /**
@@ -200,15 +234,23 @@ export class App {
   rename(changes) {
     const { scenes } = this;
     const { view, zoom } = this.scene;
-    const [from, to] = [view, { ...view, ...changes }].map((each) => scenes.naming(each));
-    const translate = (/** @type {string} */ name) => from.translate(name, to);
-    const focus = view.focus === null ? null : translate(view.focus);
-    const hidden = view.hidden.filter((name) => to.canHide(name));
-    const renamed = scenes.build({ ...view, ...changes, focus, hidden });
+    const [from, to] = [view, { ...view, ...changes, focus: null }].map((each) =>
+      scenes.naming(each),
+    );
+    // A chosen function is renamed to another function, but does not turn into its file or module.
+    const isRenamed = changes.names !== undefined || changes.group === "function";
+    const focus =
+      view.focus !== null && isRenamed
+        ? (from.translate(view.focus, to) ?? view.focus)
+        : view.focus;
+    const renamed = scenes.build({ ...view, ...changes, focus });
     const isAsInFile =
       view.focus === null && zoom.pane.showsCallers === this.profile.settings.reversed;
     const frame = isAsInFile && zoom.node > 0 && counterpart(zoom, renamed.panes[0]);
-    this.change(frame ? { ...renamed.view, zoom: scenes.zoomIds.encode(frame) } : renamed.view);
+    this.#reshape(changes, {
+      focus,
+      zoom: frame ? scenes.zoomIds.encode(frame) : renamed.view.zoom,
+    });
   }
 
   /**
@@ -226,7 +268,9 @@ export class App {
    */
   stepMatch(step) {
     const walk = this.walk ?? new MatchWalk(this.scene, this.selected);
+    this.walk = null;
     const frame = walk.step(step);
+    this.wantsMatch = !frame;
     if (!frame) return;
     const before = this.scene.view.zoom;
     this.zoomTo(zoomToShow(frame, walk.zoom, this.graph.width), walk.hasZoomed);
@@ -288,7 +332,7 @@ export class App {
   /** @returns {Position} */
   #position() {
     const selected = this.selected ? this.scenes.zoomIds.encode(this.selected) : "";
-    return { selected, ...this.graph.scroller.position };
+    return { selected, ...this.graph.position };
   }
 
   /** @param {PictureGeometry} picture */
@@ -310,18 +354,21 @@ export class App {
     const hadFocus = this.element.contains(document.activeElement);
     this.scene = this.scenes.build(view);
     this.describer = new Describer(this.scene);
-    this.walk = null;
+    this.wantsMatch = false;
+    this.selected = this.selected && carriedOver(this.selected, previous, this.scene);
     if (position) {
       const { selected } = position;
       this.selected = selected ? this.scenes.zoomIds.decode(selected, this.scene.panes) : null;
     }
     if (!isInZoom(this.scene, this.selected)) this.selected = null;
     if (!isInZoom(this.scene, this.hovered) || position) this.hovered = null;
+    this.walk = (!position && this.walk?.resume(previous, this.scene, this.selected)) || null;
     // The graph comes last, since it gets the room that the other parts leave.
     this.toolbar.show(this.scene);
     this.timeline?.show(this.scene);
     this.table.show(this.scene);
     this.status.show(this.scene);
+    if (this.walk) this.status.showMatchPosition(this.walk);
     this.graph.show(this.scene, previous, position);
     this.hover(this.hovered);
     // The control that had the focus, such as Reset Zoom or a chip, may just have vanished.

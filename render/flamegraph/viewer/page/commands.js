@@ -77,6 +77,16 @@ export const TIME_COMMANDS = [
     run: (app, key) => app.timeline?.actions.resizeRange(key === "}" ? 2 : 0.5),
   },
   {
+    keys: [",", "."],
+    text: "Earlier, later start",
+    run: (app, key) => app.timeline?.actions.moveBound(0, key === "." ? 1 : -1),
+  },
+  {
+    keys: ["<", ">"],
+    text: "Earlier, later end",
+    run: (app, key) => app.timeline?.actions.moveBound(1, key === ">" ? 1 : -1),
+  },
+  {
     keys: ["+", "-"],
     text: "Zoom the axis",
     run: (app, key) => app.timeline?.actions.zoom(key === "+" ? 0.5 : 2),
@@ -166,7 +176,8 @@ const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDo
 
 /** @param {KeyboardEvent} event */
 function keyName({ key, ctrlKey, metaKey, altKey, shiftKey }) {
-  if (altKey) return "";
+  // Many keyboards type "[" and its like with AltGr or Option, which count as Alt, or Ctrl and Alt.
+  if (altKey) return !metaKey && /^[[\]{}<>/?]$/.test(key) ? key : "";
   if (ctrlKey || metaKey) return shiftKey ? "" : `Ctrl-${key.toUpperCase()}`;
   return KEY_NAMES[key] ?? key;
 }
@@ -183,6 +194,7 @@ export function handleKey(app, event) {
   if (event.target === app.toolbar.input) {
     if (key === "Enter") {
       app.graph.element.focus();
+      app.stepMatch(1);
       return true;
     }
     if (!/^(Ctrl-.|F3|Esc)$/.test(key)) return false;

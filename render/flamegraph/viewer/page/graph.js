@@ -45,6 +45,20 @@ export class Graph {
     return Math.max(this.scroller.width - 2 * SIDE_MARGIN, 1);
   }
 
+  /** The row is left out if the graph would open there anyway. */
+  get position() {
+    const { scroller } = this;
+    const { scrolled, middleRow } = scroller;
+    const frame = this.app.selected ?? this.app.scene.zoom;
+    const box = this.#boxOf(frame);
+    const isAway = box !== undefined && !scroller.shows(this.painter.rowTop(frame.pane, box.depth));
+    return {
+      scrolled,
+      isAway,
+      row: isAway || Math.abs(scrolled) >= this.rowHeight ? middleRow : undefined,
+    };
+  }
+
   /**
    * @param {Scene} scene
    * @param {Scene} previous
@@ -111,7 +125,8 @@ export class Graph {
     scroller.fit(above, below);
     this.#placeOutline(selected);
     // A link may come from a taller window, in which the selected frame was in sight.
-    if (destination?.selected && destination.scrolled === undefined) this.showSelection(selected);
+    const wasInSight = destination?.selected && !destination.isAway;
+    if (wasInSight && destination.scrolled === undefined) this.showSelection(selected);
     this.#paint();
   }
 
@@ -245,10 +260,8 @@ class Scroller {
     return this.width === 0 || this.height === 0;
   }
 
-  get position() {
-    const { scrolled, rootInWindow, height, rowHeight } = this;
-    const row = Math.round((rootInWindow - height / 2) / rowHeight);
-    return { scrolled, row: Math.abs(scrolled) < rowHeight ? undefined : row };
+  get middleRow() {
+    return Math.round((this.rootInWindow - this.height / 2) / this.rowHeight);
   }
 
   get #freeHeight() {
@@ -342,13 +355,22 @@ class Scroller {
   }
 
   /**
+   * Whether a row is in the window.
+   * @param {number} y
+   */
+  shows(y) {
+    const top = this.rootInWindow + y;
+    return top >= 0 && top <= this.height - this.rowHeight;
+  }
+
+  /**
    * Brings a row into the window, if it is not there.
    * @param {number} y
    */
   reveal(y) {
+    if (this.shows(y)) return;
     const top = this.rootInWindow + y;
     const lowest = this.height - this.rowHeight;
-    if (top >= 0 && top <= lowest) return;
     const margin = 2 * this.rowHeight + END_MARGIN;
     this.element.scrollTop += top - (top < 0 ? margin : lowest - margin);
     this.follow();

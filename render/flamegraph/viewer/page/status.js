@@ -46,7 +46,7 @@ export class StatusBar {
     const { share, extent } = describeMatches(scene);
     this.matched.textContent = share;
     this.extent.textContent = this.settings.omittedNote && extent ? `at least · ${extent}` : extent;
-    const legend = scene.view.time.versus ? comparisonLegend(this.settings) : this.settings.legend;
+    const legend = scene.view.time.versus ? comparisonLegend(scene) : this.settings.legend;
     this.legend.replaceChildren(...legend.map(legendEntry));
     this.problem = scene.problem;
     this.showMessage(scene.problem);
@@ -65,8 +65,12 @@ export class StatusBar {
   showDetails(describer, target) {
     const { details } = this;
     if (!target) return details.replaceChildren();
-    const kind = target.band ? "" : `${this.settings.nameType} `;
-    const name = [html("span", { class: "kind" }, kind), nameElement(describer.label(target))];
+    const kind = describer.kind(target);
+    const isUsual = kind === this.settings.nameType;
+    const name = [
+      html("span", isUsual ? { class: "kind" } : {}, kind && `${kind} `),
+      nameElement(describer.label(target)),
+    ];
     details.replaceChildren(
       html("div", { class: "frame" }, ...name, ` ${describer.numbers(target)} `),
       html("div", { class: "quiet" }, describer.facts(target).join(" · ")),
@@ -86,16 +90,17 @@ export class StatusBar {
   }
 }
 
-/**
- * @param {Settings} settings
- * @returns {Settings["legend"]}
- */
-function comparisonLegend({ colors }) {
-  return [
+/** @param {Scene} scene */
+function comparisonLegend({ profile, noise }) {
+  const { colors } = profile.settings;
+  /** @type {Settings["legend"]} */
+  const legend = [
     [colors.more, "More in the range"],
     [0xffffff, "The same"],
     [colors.less, "Less"],
   ];
+  if (noise.isKnown) legend.push([colors.noise, "Within noise"]);
+  return legend;
 }
 
 /** @param {[color: number, meaning: string]} entry */

@@ -3,7 +3,7 @@
 
 import { groupDigits, percent, relativeChange, signed } from "../draw/describe.js";
 import { button, html } from "../draw/dom.js";
-import { nameElements } from "../draw/labels.js";
+import { listedForms } from "../draw/labels.js";
 import { sortRows } from "../model/functions.js";
 
 /** @import { Column, FunctionRow } from "../model/functions.js" */
@@ -47,6 +47,9 @@ export class FunctionTable {
     this.limit = PAGE_ROWS;
     /** A key for the rows and their order. When it changes, the table scrolls back to its top. */
     this.selection = "";
+    /** @type {{ element: HTMLElement, forms: string[] }[]} */
+    this.names = [];
+    new ResizeObserver(() => this.#fitNames()).observe(this.element);
     this.element.addEventListener("keydown", (event) => this.#moveFocus(event));
   }
 
@@ -63,13 +66,25 @@ export class FunctionTable {
     this.selection = selection;
 
     const focused = element.querySelector(":focus")?.getAttribute("name");
+    this.names = [];
     this.lineList.hidden = scene.lines.length === 0;
     this.lineList.replaceChildren(...this.#lines(scene));
     functionList.replaceChildren(...(view.table === "off" ? [] : this.#functions(scene)));
+    this.#fitNames();
     functionList.scrollTop = scrollTop;
     this.#buttons()
       .find(({ name }) => name === focused)
       ?.focus({ preventScroll: true });
+  }
+
+  /** Gives each name its longest form that fits. All try a form at once, which takes one layout. */
+  #fitNames() {
+    for (let stage = 0, { names } = this; names.length > 0; stage++) {
+      for (const { element, forms } of names) element.textContent = forms[stage];
+      names = names.filter(
+        ({ element, forms }) => forms[stage + 1] && element.scrollWidth > element.clientWidth,
+      );
+    }
   }
 
   #buttons() {
@@ -104,7 +119,11 @@ export class FunctionTable {
       html("table", {}, head, body),
       wanted.length === 0 &&
         matches.length > 0 &&
-        html("p", { class: "quiet" }, "No name matches."),
+        html(
+          "p",
+          { class: "quiet" },
+          scene.absence ? `The match is ${scene.absence}.` : "No name matches.",
+        ),
       wanted.length > rows.length && this.#moreButton(wanted.length - rows.length),
     ].filter((part) => part instanceof Element);
   }
@@ -182,11 +201,13 @@ export class FunctionTable {
    */
   #body(scene, rows, open) {
     const { names, labels } = this.app.profile;
-    const texts = nameElements(rows.map((row) => labels[row.name]));
+    const forms = listedForms(rows.map((row) => labels[row.name]));
     const elements = rows.map((row, i) => {
       const name = names[row.name];
       const isChosen = String(name === scene.view.focus);
-      const link = html("button", { name: row.name, "aria-pressed": isChosen }, texts[i]);
+      const text = html("span", { class: "fitted" });
+      this.names.push({ element: text, forms: forms[i] });
+      const link = html("button", { name: row.name, "aria-pressed": isChosen }, text);
       const mark = this.#tellingMark(row.name);
       if (mark) link.append(html("span", { class: "quiet" }, ` ${mark}`));
       const numbers = WEIGHT_PARTS.flatMap((part) => this.#numbers(scene, row, part));
@@ -199,13 +220,14 @@ export class FunctionTable {
   }
 
   /**
-   * The meaning of a mark such as "_[k]", if only the mark tells this name apart from another.
+   * The meaning of a mark such as "_[k]", on a waker or if only the mark tells two names apart.
    * @param {number} id
    */
   #tellingMark(id) {
-    const { names, labels } = this.app.profile;
+    const { names, labels, isWaker } = this.app.profile;
     const meaning = MARK_MEANINGS[names[id].slice(labels[id].length)];
-    return meaning && labels.indexOf(labels[id]) !== labels.lastIndexOf(labels[id]) ? meaning : "";
+    if (!meaning || isWaker[id]) return meaning;
+    return labels.indexOf(labels[id]) !== labels.lastIndexOf(labels[id]) ? meaning : "";
   }
 
   /**
@@ -223,11 +245,16 @@ export class FunctionTable {
       return [weight, html("td", { class: "quiet" }, atLeast + percent(row[part], scene.whole))];
     }
     const before = row[`${part}Before`];
-    const title = relativeChange(before, row[part]);
+    const isNoise = scene.noise.explains(before, row[part], part === "self" ? row.name : null);
+    const title = relativeChange(before, row[part]) + (isNoise ? ", within noise" : "");
     return [
       html("td", { class: "detail" }, atLeast + brief(before)),
       weight,
-      html("td", { class: "change", title }, about + signed(row[`${part}Change`], brief)),
+      html(
+        "td",
+        { class: isNoise ? "change quiet" : "change", title },
+        about + signed(row[`${part}Change`], brief),
+      ),
     ];
   }
 

@@ -58,13 +58,18 @@ export class Toolbar {
     this.switches = this.#makeSwitches();
     this.unzoom = button({ id: "unzoom" }, "Reset Zoom", () => app.change({ zoom: "" }));
     this.filters = html("div", { id: "filters" });
-    const { title, subtitle } = app.profile.settings;
+    const { title, subtitle, warning } = app.profile.settings;
     const heading = html("div", { id: "title", title }, title);
     this.element = html(
       "header",
       {},
       html("div", { class: "top" }, this.unzoom, heading, this.#searchBox()),
-      html("div", { id: "subtitle", class: "quiet" }, subtitle),
+      html(
+        "div",
+        { class: "account" },
+        html("span", { id: "subtitle", class: "quiet" }, subtitle),
+        html("span", { id: "warning" }, warning),
+      ),
       html("nav", {}, ...this.switches.values(), this.#extras()),
     );
     focusAfterClicks(this.element, app.graph.element);

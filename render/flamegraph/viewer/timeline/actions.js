@@ -1,6 +1,7 @@
 // What the keys, the buttons and the pointer can do on the time axis. Each action changes the view.
 
 import { roundStep } from "../model/clock.js";
+import { withoutComparison } from "../model/view.js";
 
 /** @import { Clock } from "../model/clock.js" */
 /** @import { Interval, TimeAxis } from "../model/moments.js" */
@@ -14,15 +15,6 @@ const MIN_WINDOW_TICKS = 20;
 const FIRST_RANGE_SHARE = 1 / 20;
 /** A zoom to the range leaves this share of it on either side. */
 const RANGE_MARGIN = 0.25;
-
-/**
- * @param {View} view
- * @returns {Partial<View>}
- */
-function withoutComparison({ table, sort }) {
-  const column = table.replace(/Before|Change/, "");
-  return { side: "after", color: "self", table: column, sort: column === table ? sort : "usual" };
-}
 
 export class TimeActions {
   /**
@@ -58,8 +50,8 @@ export class TimeActions {
     const willBeChart = view.order === "time" && this.app.scenes.hasTimeOrder({ ...view, time });
     const reweighs = "range" in changes || "versus" in changes;
     const losesZoom = reweighs && (zoom.band || isChart || willBeChart);
-    const plain = view.time.versus && !time.versus ? withoutComparison(view) : {};
-    this.app.change({ time, zoom: losesZoom ? "" : view.zoom, ...plain }, replace);
+    const kept = view.time.versus && !time.versus ? withoutComparison(view) : view;
+    this.app.change({ ...kept, time, zoom: losesZoom ? "" : view.zoom }, replace);
   }
 
   /** Ends the comparison, or else clears the range, or else the axis's zoom. */
@@ -94,6 +86,20 @@ export class TimeActions {
     const [from, to] = this.time.range ?? [0, duration];
     const length = Math.ceil(((to - from) * factor) / tick) * tick;
     if (factor < 1 || to < duration) this.#selectAndReveal([from, from + length]);
+  }
+
+  /**
+   * Moves one bound of the range to the next edge of a bar or cell.
+   * @param {0 | 1} bound  the start or the end
+   * @param {1 | -1} direction
+   */
+  moveBound(bound, direction) {
+    const cell = this.app.timeline?.grid.cell ?? this.axis.tick;
+    /** @type {Interval} */
+    const range = [...(this.time.range ?? this.shown)];
+    const time = this.clock.floor(range[bound] + (direction > 0 ? cell : -1), cell);
+    range[bound] = Math.max(time, 0);
+    if (range[0] < range[1] && time < this.axis.duration + cell) this.set({ range });
   }
 
   /**
@@ -186,6 +192,8 @@ export class AxisPointer {
     /** @type {Drag | null} */
     this.drag = null;
     this.wheeledAt = -Infinity;
+    /** @type {View[]} The views in which the last two presses came. */
+    this.pressedIn = [];
     surface.addEventListener("pointerdown", (event) => this.#press(event));
     // In Chromium and Safari, a drag with Shift would move the whole SVG.
     surface.addEventListener("mousedown", (event) => event.shiftKey && event.preventDefault());
@@ -193,7 +201,7 @@ export class AxisPointer {
     surface.addEventListener("pointerup", (event) => this.#release(event));
     surface.addEventListener("pointercancel", () => this.cancel());
     surface.addEventListener("pointerleave", () => timeline.showPointer(null));
-    surface.addEventListener("dblclick", () => timeline.actions.zoom(0.5));
+    surface.addEventListener("dblclick", (event) => this.#doubleClick(event));
     surface.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
@@ -230,6 +238,7 @@ export class AxisPointer {
   /** @param {PointerEvent} press */
   #press(press) {
     if (press.button !== 0) return;
+    this.pressedIn = [...this.pressedIn.slice(-1), this.timeline.app.scene.view];
     const { x, interval } = this.#locate(press);
     const isBaseline = press.shiftKey && this.timeline.time.range !== null;
     const bound = isBaseline ? undefined : this.#oppositeBound(x);
@@ -270,6 +279,19 @@ export class AxisPointer {
       const [from, to] = this.#locate(event).interval;
       if (to <= time.range[0] || from >= time.range[1]) actions.set({ range: null });
     }
+  }
+
+  /**
+   * Zooms at the pointer, and brings back the range if the first click has cleared it.
+   * @param {MouseEvent} event
+   */
+  #doubleClick(event) {
+    const { actions, app, grid } = this.timeline;
+    const place = this.#locate(event).x / grid.width;
+    const [first = app.scene.view] = this.pressedIn;
+    const hasCleared = first.time.range !== actions.time.range;
+    if (hasCleared) app.change(first, true);
+    actions.zoomAt(place, 0.5, hasCleared);
   }
 
   /**

@@ -221,19 +221,6 @@ export function laneHistograms(moments, grid, { states, highlighted, laneOfNode 
   return histograms;
 }
 
-/**
- * Flags the stacks of the profile's own tree that pass through a chosen frame of a pane.
- * @param {Pane} pane
- * @param {(node: number) => boolean} isChosen
- */
-function stacksThrough({ tree }, isChosen) {
-  const flags = new Uint8Array(tree.size);
-  for (let node = 0; node < tree.size; node++) {
-    flags[node] = flags[tree.parent[node]] || Number(isChosen(node));
-  }
-  return new Uint8Array(tree.fromSource().copies.map((copy) => (copy < 0 ? 0 : flags[copy])));
-}
-
 export class HighlightedStacks {
   /**
    * @param {Profile} profile
@@ -273,12 +260,15 @@ export class HighlightedStacks {
   #flagsInPanes(scene) {
     const { view } = scene;
     if (view.zoom === "" && view.focus === null && scene.matches.length === 0) return null;
-    const { zoom, matches } = this.inAllTime(scene);
+    const { zoom, matches, matchedWeight } = this.inAllTime(scene);
+    const onlyWakers = matchedWeight === 0n;
     const zoomed = scene.zoom.band ? this.#bandIn(zoom.pane, zoom.node, scene) : [zoom.node];
     const chosen = new Set(zoomed);
-    const flags = stacksThrough(zoom.pane, (node) => chosen.has(node));
+    const flags = zoom.pane.tree.stacksThrough((node) => chosen.has(node));
     if (matches.length === 0) return flags;
-    const matched = matches.map((found) => stacksThrough(found.pane, (node) => found.has(node)));
+    const matched = matches.map((found) =>
+      found.pane.tree.stacksThrough((node) => found.hasAs(node, onlyWakers)),
+    );
     return flags.map((flag, node) => flag & (matched[0][node] | (matched[1]?.[node] ?? 0)));
   }
 

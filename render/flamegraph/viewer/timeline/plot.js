@@ -21,9 +21,9 @@ export function areaPath({ x, y, width, height }) {
   return `M${left} ${y.toFixed(1)}H${right}V${(y + height).toFixed(1)}H${left}z`;
 }
 
-/** @param {Float64Array[]} parts */
-function sumCells([first, ...others]) {
-  return first.map((weight, cell) => others.reduce((sum, part) => sum + part[cell], weight));
+/** @param {Float64Array[]} states */
+function waitingCells([, blocked, preempted]) {
+  return blocked.map((weight, cell) => weight + preempted[cell]);
 }
 
 /** @param {Float64Array} cells */
@@ -57,9 +57,8 @@ function barPath(grid, cells, base, scale, kind) {
  * @param {boolean} hasHighlight
  */
 export function plotBars(grid, histograms, hasHighlight) {
-  const waiting = (/** @type {Float64Array[]} */ states) => sumCells(states.slice(1));
   const mostRunning = Math.max(...histograms.map(({ all }) => largestCell(all[0])));
-  const mostWaiting = Math.max(...histograms.map(({ all }) => largestCell(waiting(all))));
+  const mostWaiting = Math.max(...histograms.map(({ all }) => largestCell(waitingCells(all))));
   const pitch = grid.height / histograms.length;
   const room = pitch - 2;
   const below = mostWaiting === 0 ? 0 : mostRunning === 0 ? room : Math.floor(0.4 * room);
@@ -71,12 +70,12 @@ export function plotBars(grid, histograms, hasHighlight) {
       svg("path", { class: "rule", d: `M0 ${base + 0.5}H${grid.width}` }),
       barPath(grid, all[0], base, up, STATES[0]),
       // Blocked time is drawn over all waiting, so what stays visible is the preempted time.
-      barPath(grid, waiting(all), base, down, STATES[2]),
+      barPath(grid, waitingCells(all), base, down, STATES[2]),
       barPath(grid, all[1], base, down, STATES[1]),
     ];
     if (hasHighlight) {
       paths.push(barPath(grid, highlighted[0], base, up, "highlighted"));
-      paths.push(barPath(grid, waiting(highlighted), base, down, "highlighted"));
+      paths.push(barPath(grid, waitingCells(highlighted), base, down, "highlighted"));
     }
     return svg("g", { class: "lane" }, ...paths);
   });
@@ -103,17 +102,22 @@ function heatPaths(grid, cells, kind) {
 
 /**
  * The map shows running alone if there is any, since running and waiting add up to a constant.
+ * Waits that are highlighted are shown all the same, in a lighter shade.
  * @param {Grid} grid
  * @param {Histogram} histogram
  * @param {boolean} hasHighlight
  */
 export function plotHeat(grid, { all, highlighted }, hasHighlight) {
-  const pick = (/** @type {Float64Array[]} */ states) =>
-    largestCell(states[0]) > 0 ? states[0] : sumCells(states);
-  const kind = largestCell(all[0]) > 0 ? STATES[0] : STATES[1];
-  const paths = [heatPaths(grid, pick(all), kind)];
-  if (hasHighlight) paths.push(heatPaths(grid, pick(highlighted), "highlighted"));
-  return paths;
+  const map =
+    largestCell(all[0]) > 0
+      ? heatPaths(grid, all[0], STATES[0])
+      : heatPaths(grid, waitingCells(all), STATES[1]);
+  if (!hasHighlight) return [map];
+  return [
+    map,
+    heatPaths(grid, waitingCells(highlighted), "highlighted waiting"),
+    heatPaths(grid, highlighted[0], "highlighted"),
+  ];
 }
 
 /**

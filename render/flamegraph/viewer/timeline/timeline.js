@@ -27,6 +27,12 @@ import { ChartRuler, areaPath, plotBars, plotHeat, plotMarks } from "./plot.js";
 const STRIP_HEIGHT_EM = 4;
 const LANE_HEIGHT_EM = 1.7;
 const HEAT_HEIGHT_EM = 12.5;
+/** In a window that is no higher than this, the strip and the heat map take half their height. */
+const LOW_WINDOW = 480;
+
+function isWindowLow() {
+  return window === top && innerHeight <= LOW_WINDOW;
+}
 
 export class Timeline {
   /**
@@ -48,6 +54,8 @@ export class Timeline {
     this.histograms = [];
     /** @type {Lane[]} Empty unless lanes are shown. */
     this.lanes = [];
+    /** @type {Int32Array | null} */
+    this.laneOfNode = null;
     /** @type {Uint8Array | null} */
     this.highlighted = null;
     this.highlightedFor = this.plottedFor = "";
@@ -120,7 +128,8 @@ export class Timeline {
   }
 
   /**
-   * "+2.34 s · monotonic 728.51 · 12 samples in 10 ms".
+   * "+2.34 s · monotonic 728.51 · 12 samples in 10 ms". The time is that of the cell's start, or of
+   * its first event.
    * @param {{ cell: number, y: number }} point
    */
   #pointerText({ cell, y }) {
@@ -139,7 +148,10 @@ export class Timeline {
       : this.#hasWaits
         ? byState()
         : amount(all);
-    const time = this.clock.pointText(Math.max(grid.interval(cell)[0], 0));
+    const isInLane = (/** @type {number} */ node) => (this.laneOfNode?.[node] ?? lane) === lane;
+    const event =
+      this.moments.areEvents && this.moments.firstAndLast(isInLane, grid.interval(cell));
+    const time = this.clock.pointText(event ? event.first : Math.max(grid.interval(cell)[0], 0));
     return `${time} · ${weights} in ${this.clock.lengthText(grid.cell)}`;
   }
 
@@ -170,18 +182,15 @@ export class Timeline {
   #draw() {
     const { profile, scenes, scene } = this.app;
     const { axis, time } = scene.view;
-    const inputs = () => [this.highlightedFor, axis, time.window, this.area.clientWidth].join();
+    const inputs = () =>
+      [this.highlightedFor, axis, time.window, this.area.clientWidth, isWindowLow()].join();
     if (inputs() !== this.plottedFor && this.area.clientWidth > 0) {
       const split =
         axis === "lanes" ? splitIntoLanes(profile, this.moments, scenes.naming(scene.view)) : null;
       this.lanes = split?.lanes ?? [];
       this.grid = this.#makeGrid(axis);
-      const nodes = {
-        states: this.states,
-        highlighted: this.highlighted,
-        laneOfNode: split?.laneOfNode ?? null,
-      };
-      this.histograms = laneHistograms(this.moments, this.grid, nodes, this.lanes.length || 1);
+      this.laneOfNode = split?.laneOfNode ?? null;
+      this.histograms = laneHistograms(this.moments, this.grid, this, this.lanes.length || 1);
       this.#paint(axis === "heat");
       this.plottedFor = inputs();
     }
@@ -190,7 +199,7 @@ export class Timeline {
 
   /** @param {string} axis */
   #makeGrid(axis) {
-    const em = this.app.profile.settings.fontSize;
+    const em = this.app.profile.settings.fontSize / (isWindowLow() && axis !== "lanes" ? 2 : 1);
     const laneEm =
       (axis === "lanes" ? LANE_HEIGHT_EM : STRIP_HEIGHT_EM) * (this.#hasWaits ? 1.5 : 1);
     const height =
@@ -299,7 +308,8 @@ class TimeBar {
     this.pointed = html("span", { id: "pointed" });
     const groups = [this.views, [...zooms, this.whole], [this.range, this.clear, this.compare]];
     const parts = groups.map((group) => html("div", {}, ...group));
-    this.element = html("div", { class: "bar" }, ...parts, this.pointed, this.key);
+    const heading = html("b", {}, `Time${actions.clock.zone && " (UTC)"}`);
+    this.element = html("div", { class: "bar" }, heading, ...parts, this.pointed, this.key);
   }
 
   /**
