@@ -1,9 +1,12 @@
 #include "collapse/native/machine.h"
 
+#define MAX_START_BYTES ((size_t)1 << 20)
+
 void machine_init(struct machine *machine, const struct symbol_search *search,
                   const struct recorded_system *system)
 {
-    *machine = (struct machine){.rules.modules = &machine->modules};
+    *machine = (struct machine){.rules.modules = &machine->modules,
+ .starts.keys.max_bytes = MAX_START_BYTES};
     modules_init(&machine->modules, search, system);
     machine_name_thread(machine, 0, 0, STR("swapper"));
 }
@@ -18,6 +21,7 @@ void machine_deinit(struct machine *machine)
     maps_deinit(&machine->kernel);
     rules_deinit(&machine->rules);
     array_deinit(&machine->chain);
+    memo_deinit(&machine->starts);
     modules_deinit(&machine->modules);
 }
 

@@ -4,7 +4,7 @@
  * A source reports mappings, names, forks and exits in the order of their times. For a sample:
  *
  *     const struct maps *maps = machine_maps(&machine, machine_thread(&machine, pid, tid));
- *     machine_unwind(&machine, maps, &user_state, &unwound);            registers -> addresses
+ *     machine_unwind(&machine, maps, &user_state, chain, &unwound);     registers -> addresses
  *     struct code_place at = machine_locate(&machine, maps, address, is_return);
  *     symbol_print(symbol_at(at.module->symbols, at.symbol), &name);    the function
  *     module_source(at.module, at.place, wants_lines, &frames);         what is inlined there
@@ -33,10 +33,19 @@ struct machine_thread {
     name_id label; /* for the caller to set. It becomes NO_NAME when the ids or the comm change */
 };
 
+typedef ARRAY(uint64_t) word_list;
+
+/* The outermost frames of a thread, innermost first. */
+struct thread_start {
+    uint64_t callers[2];
+    size_t count;
+};
+
 struct machine {
     struct modules modules;
     struct rules rules;
-    ARRAY(uint64_t) chain; /* of the last sample that was unwound */
+    word_list chain; /* of the last sample that was unwound */
+    MEMO(struct thread_start) starts;
     struct maps kernel;
     uint32_t generations; /* counts the changes to all maps, to give each a new generation */
 
@@ -53,7 +62,7 @@ void machine_init(struct machine *machine, const struct symbol_search *search,
                   const struct recorded_system *system);
 void machine_deinit(struct machine *machine);
 
-/* Returns the module, or NULL for a removal. Its files are opened once an address lies in it. */
+/* Returns the module, or NULL for a removal. */
 struct module *machine_map(struct machine *machine, const struct recorded_mapping *recorded);
 
 void machine_name_thread(struct machine *machine, uint32_t pid, uint32_t tid, struct str comm);
@@ -90,15 +99,22 @@ struct code_place {
 struct code_place machine_locate(struct machine *machine, const struct maps *maps, uint64_t address,
                                  bool is_return);
 
+/* Ends a chain that is cut. Nothing is mapped there, so it is named [unknown], as in perf. */
+#define UNKNOWN_CALLERS UINT64_MAX
+
 /* A caller's address in the chain is its return address less 1, and so lies in the call. */
 struct unwound {
     struct str chain; /* words, innermost first; valid until the next sample */
-    bool is_cut;      /* the stack goes on beyond the copy */
+    bool is_cut;
+    bool needs_larger_copy; /* that is why it is cut, if it is */
 };
 
-/* Finds a sample's chain in its copy of the stack. False on an architecture that is not known. */
+/*
+ * Finds a sample's chain in its copy of the stack. `recorded` is the user part of the kernel's
+ * chain, and may be empty. False on an architecture that is not known.
+ */
 bool machine_unwind(struct machine *machine, const struct maps *maps, const struct user_state *user,
-                    struct unwound *unwound);
+                    struct str recorded, struct unwound *unwound);
 
 /* The return address, if the function at `pc` keeps it in arm64's link register. Otherwise 0. */
 uint64_t machine_linked_caller(struct machine *machine, const struct maps *maps,

@@ -20,6 +20,7 @@ struct recorded_system {
     int64_t created_at;      /* when the recording's file was made, in ns since 1970 */
     int64_t written_at;      /* when it was last written */
     bool is_clock_monotonic; /* the records' times are CLOCK_MONOTONIC's, as a jitdump's are */
+    bool is_live;            /* the records come as they happen, on this machine */
     bool has_late_samples;   /* a process's samples may come long after its exit */
 
     /* The build ids that the recording lists by path. */

@@ -1,4 +1,8 @@
-/* The walk from frame to frame, by the rules of rules.h. */
+/*
+ * The walk from frame to frame. Each step takes the rule of an unwind table (rules.h) or, in code
+ * that has none, the frame pointer. Where the copy of the stack ends, the walk goes on along the
+ * kernel's own chain, for as long as the tables say that the code keeps frame pointers.
+ */
 #include <dwarf.h>
 #include <linux/perf_event.h>
 #include <sys/utsname.h>
@@ -9,8 +13,13 @@
 /* A copied stack holds no more frames than this, so a longer chain is a loop. */
 #define MAX_FRAMES 8192
 
-/* Where the copy ends before the stack does, perf shows this address as an [unknown] root. */
-#define BEYOND_THE_COPY UINT64_MAX
+/* The default of kernel.perf_event_max_stack. A chain of this length may have been cut. */
+#define MAX_KERNEL_CHAIN 127
+
+/* A program's first function makes its call within this many bytes of the entry point. */
+#define MAX_ENTRY_SIZE 64
+
+#define X86_PUSH_BP 0x55
 
 #define MAX_OPERANDS 16
 
@@ -88,7 +97,6 @@ struct stack_copy {
     struct str bytes;
     uint64_t start;
     size_t word_size;
-    const struct maps *maps;
     bool was_overrun; /* a read went beyond the end of the copy */
 };
 
@@ -100,8 +108,7 @@ static inline uint64_t stack_copy_read(struct stack_copy *stack, uint64_t addres
 {
     struct cursor cursor = {str_skip(stack->bytes, address - stack->start)};
     uint64_t word = stack->word_size == WORD_SIZE ? cursor_u64(&cursor) : cursor_u32(&cursor);
-    if (cursor.has_overrun && address >= stack->start && maps_find(stack->maps, address))
-        stack->was_overrun = true;
+    stack->was_overrun |= cursor.has_overrun && address >= stack->start;
     return word;
 }
 
@@ -200,12 +207,19 @@ static uint64_t expression_evaluate(const Dwarf_Op *operations, size_t count,
 
 /* The state of one sample's walk from its innermost frame outwards. */
 struct stack_walk {
-    struct rules *rules;
+    struct machine *machine;
+    const struct maps *maps;
     struct registers *registers;
     struct stack_copy stack;
-    bool is_interrupted;           /* the pc is no return address */
-    const struct mapping *mapping; /* of the last frame, and so most likely of the next */
+    bool is_interrupted; /* the pc is no return address */
+
+    /* Where the last frame lies. The next one most likely has the same mapping. */
+    const struct mapping *mapping;
+    struct module *module;
+    uint64_t place;
+
     struct rule guess;
+    uint64_t frame_pointer; /* of the last frame, or 0 if its function keeps none */
 };
 
 /*
@@ -252,63 +266,221 @@ static bool apply(struct stack_walk *walk, const struct rule *rule)
 
     registers->pc = values[rule->return_address];
     if (architecture->has_link_register)
-        registers->pc = strip_signature(walk->stack.maps, registers->pc);
+        registers->pc = strip_signature(walk->maps, registers->pc);
     walk->is_interrupted = rule->is_signal_frame;
     return registers->pc > 1 && (registers->pc != pc || values[architecture->sp] != sp);
 }
 
-/* With no table, a leaf may have its caller in the link register, and any function a frame. */
-static const struct rule *guess_rule(struct stack_walk *walk)
+static bool is_code(const struct mapping *mapping)
 {
-    const struct architecture *architecture = walk->registers->architecture;
-    const uint64_t *values = walk->registers->values;
-    if (architecture->has_link_register && walk->is_interrupted)
-        rule_at_entry(&walk->guess, architecture);
-    else if (values[architecture->fp] >= values[architecture->sp])
-        rule_by_frame_pointer(&walk->guess, architecture);
-    else
-        return &no_caller;
-    return &walk->guess;
+    return mapping && mapping->module->kind != MODULE_MEMORY;
 }
 
-static const struct rule *find_rule(struct stack_walk *walk, uint64_t address)
+/* Moves the walk to the frame at an address. False if no code is mapped there. */
+static bool enter(struct stack_walk *walk, uint64_t address)
 {
     const struct mapping *mapping = walk->mapping;
     if (!mapping || address < mapping->start || address >= mapping->end)
-        mapping = walk->mapping = maps_find(walk->stack.maps, address);
-    if (!mapping)
-        return &no_caller;
-    uint64_t place;
-    struct module *module = modules_at(walk->rules->modules, mapping, address, &place);
-    return rules_find(walk->rules, walk->registers->architecture, module, place);
+        mapping = maps_find(walk->maps, address);
+    if (!is_code(mapping))
+        return false;
+    walk->mapping = mapping;
+    walk->module = modules_at(&walk->machine->modules, mapping, address, &walk->place);
+    return true;
+}
+
+static const struct rule *find_rule(struct stack_walk *walk)
+{
+    return rules_find(&walk->machine->rules, walk->registers->architecture, walk->module,
+                      walk->place);
+}
+
+/* The symbol of the last frame if that lies in a file, or NULL. */
+static const struct symbol *find_function(struct stack_walk *walk)
+{
+    if (!walk->module->binary.image)
+        return NULL;
+    uint32_t number = module_symbol(&walk->machine->modules, walk->module, walk->place);
+    return number ? symbol_at(walk->module->symbols, number) : NULL;
+}
+
+/* Whether an x86 function has made no frame, so that its return address is on top of the stack. */
+static bool is_frameless(struct stack_walk *walk, uint64_t sp)
+{
+    const struct symbol *function = find_function(walk);
+    uint64_t address;
+    if (!function || !module_address(walk->module, walk->place, &address) ||
+        !is_code(maps_find(walk->maps, stack_copy_read(&walk->stack, sp))))
+        return false;
+    struct str file = {0};
+    file.data = elf_rawfile(walk->module->binary.image, &file.len);
+    struct str code = str_skip(file, walk->place - (address - function->start));
+    str_eat_prefix(&code, STR("\xf3\x0f\x1e\xfa")); /* endbr64 */
+    return address == function->start || str_first(code) != X86_PUSH_BP;
+}
+
+/* Before 3.14, CPython's trampolines on x86-64 keep no frame pointer, and only align the stack. */
+static bool is_in_bare_trampoline(struct stack_walk *walk, uint64_t sp, uint64_t fp)
+{
+    return walk->module->kind == MODULE_JIT && walk->module->jit.process.is_python && fp != sp &&
+           !walk->registers->architecture->has_link_register;
+}
+
+/* The rule for code that has no table. NULL if its frame pointer leads nowhere. */
+static const struct rule *guess_rule(struct stack_walk *walk)
+{
+    const struct architecture *architecture = walk->registers->architecture;
+    uint64_t sp = walk->registers->values[architecture->sp];
+    uint64_t *fp = &walk->registers->values[architecture->fp];
+
+    /* Go's tables do not restore the frame pointer, which then is still the callee's. */
+    if (*fp < sp && *fp >= walk->stack.start)
+        *fp = stack_copy_read(&walk->stack, *fp);
+
+    if (is_in_bare_trampoline(walk, sp, *fp)) {
+        rule_at_entry(&walk->guess, architecture);
+        walk->guess.cfa.offset = (int32_t)(16 - sp % 16);
+    } else if (walk->is_interrupted && (architecture->has_link_register || is_frameless(walk, sp))) {
+        rule_at_entry(&walk->guess, architecture);
+    } else if (*fp >= walk->stack.start || (*fp && walk->module->binary.is_go)) {
+        rule_by_frame_pointer(&walk->guess, architecture);
+    } else {
+        return NULL;
+    }
+    return &walk->guess;
+}
+
+/* Whether the last frame is the first function of a program. Not every libc gives that a table. */
+static bool is_at_entry_point(const struct stack_walk *walk)
+{
+    GElf_Ehdr header;
+    uint64_t address;
+    return gelf_getehdr(walk->module->binary.image, &header) &&
+           module_address(walk->module, walk->place, &address) &&
+           address - header.e_entry < MAX_ENTRY_SIZE;
+}
+
+/* Adds the frames that the copy of the stack holds. Returns whether those are all. */
+static bool walk_copy(struct stack_walk *walk)
+{
+    struct registers *registers = walk->registers;
+    const uint64_t *fp = &registers->values[registers->architecture->fp];
+    word_list *chain = &walk->machine->chain;
+    while (chain->count < MAX_FRAMES && enter(walk, registers->pc - !walk->is_interrupted)) {
+        array_push(chain, registers->pc - !walk->is_interrupted);
+        bool came_by_frame_pointer = walk->frame_pointer;
+        walk->frame_pointer = 0;
+        const struct rule *rule = find_rule(walk);
+        if (rule && rule->is_outermost)
+            return rule != &no_caller;
+
+        /* Go changes stacks where no table says so, and only its frame pointers lead across. */
+        if (!rule || (rule->is_go && !walk->is_interrupted))
+            rule = guess_rule(walk);
+        if (!rule)
+            return (came_by_frame_pointer && !*fp && walk->module->binary.image) ||
+                   is_at_entry_point(walk);
+        walk->frame_pointer = rule->keeps_frame_pointer ? *fp : 0;
+        walk->stack.was_overrun = false;
+        if (!apply(walk, rule))
+            break;
+    }
+    return false;
+}
+
+/*
+ * The callers of the last frame in the kernel's chain, or nothing. The kernel began at `fp`, so its
+ * steps are repeated within the copy until one meets the walk.
+ */
+static struct str find_callers(struct stack_walk *walk, struct str recorded, uint64_t fp)
+{
+    struct stack_copy stack = walk->stack;
+    struct str callers = walk->frame_pointer ? str_skip(recorded, WORD_SIZE) : STR("");
+    for (; callers.len && fp != walk->frame_pointer; callers = str_skip(callers, WORD_SIZE))
+        fp = stack_copy_read(&stack, fp);
+    return callers;
+}
+
+/* What a thread's outermost frames are known by: the innermost of them, and the process's maps. */
+static struct thread_start *find_start(struct stack_walk *walk, uint64_t address)
+{
+    uint64_t key[] = {address, walk->maps->generation};
+    bool is_new;
+    return memo_get(&walk->machine->starts, KEY_OF(key), &is_new);
+}
+
+/*
+ * The two or three frames in which libc starts a thread are always the same, but may keep no frame
+ * pointers. So they are taken from a whole stack, for those that the kernel's chain leads there.
+ */
+static void remember_start(struct stack_walk *walk)
+{
+    const word_list *chain = &walk->machine->chain;
+    if (chain->count < 3)
+        return;
+    const uint64_t *last = &array_last(chain);
+    if (maps_find(walk->maps, last[-2]) == maps_find(walk->maps, last[-1]))
+        *find_start(walk, last[-2]) = (struct thread_start){{last[-1], last[0]}, 2};
+    else
+        *find_start(walk, last[-1]) = (struct thread_start){{last[0]}, 1};
+}
+
+/* False if the last frame is not known to be among those that start a thread. */
+static bool add_start(struct stack_walk *walk)
+{
+    word_list *chain = &walk->machine->chain;
+    const struct thread_start *start = find_start(walk, array_last(chain));
+    for (size_t i = 0; i < start->count; i++)
+        array_push(chain, start->callers[i]);
+    if (start->count || chain->count < 2 || !enter(walk, chain->items[chain->count - 2]))
+        return start->count;
+    const struct symbol *callee = find_function(walk);
+    return callee && strcmp(callee->name, "main") == 0;
+}
+
+/* Adds callers from the kernel's chain while it is exact. Returns whether the stack is whole. */
+static bool walk_chain(struct stack_walk *walk, struct str callers, bool may_be_cut)
+{
+    const struct rule *rule = &no_caller;
+    for (size_t i = 0; i < word_count(callers); i++) {
+        uint64_t address = word_at(callers, i) - 1;
+        if (!enter(walk, address))
+            return false;
+        array_push(&walk->machine->chain, address);
+        rule = find_rule(walk);
+        if (rule && rule->is_outermost)
+            return rule != &no_caller;
+        if (rule && !rule->keeps_frame_pointer)
+            return add_start(walk);
+    }
+    return !may_be_cut && rule != &no_caller && walk->module->binary.is_go;
 }
 
 bool machine_unwind(struct machine *machine, const struct maps *maps, const struct user_state *user,
-                    struct unwound *unwound)
+                    struct str recorded, struct unwound *unwound)
 {
     struct registers registers;
     if (!read_registers(&registers, machine->modules.finder.system->architecture, user))
         return false;
     const struct architecture *architecture = registers.architecture;
-    struct stack_walk walk = {&machine->rules, &registers, .is_interrupted = true};
+    uint64_t first_fp = registers.values[architecture->fp];
+    struct stack_walk walk = {machine, maps, &registers, .is_interrupted = true};
     walk.stack = (struct stack_copy){
         str_head(user->stack, user->stack.len - 1), /* perf skips the last word */
-        registers.values[architecture->sp], architecture->word_size, maps};
+        registers.values[architecture->sp], architecture->word_size};
 
     machine->chain.count = 0;
-    for (bool has_frame = registers.pc; has_frame && machine->chain.count < MAX_FRAMES;) {
-        uint64_t address = registers.pc - !walk.is_interrupted;
-        array_push(&machine->chain, address);
-        const struct rule *rule = find_rule(&walk, address);
-        rule = rule ? rule : guess_rule(&walk);
-        walk.stack.was_overrun = false;
-        has_frame = !rule->is_outermost && apply(&walk, rule);
-    }
-    if (walk.stack.was_overrun)
-        array_push(&machine->chain, BEYOND_THE_COPY);
+    bool is_whole = walk_copy(&walk);
+    if (is_whole && recorded.len)
+        remember_start(&walk);
+    else if (!is_whole)
+        is_whole = walk_chain(&walk, find_callers(&walk, recorded, first_fp),
+                              word_count(recorded) >= MAX_KERNEL_CHAIN);
+    if (!is_whole)
+        array_push(&machine->chain, UNKNOWN_CALLERS);
 
     struct str chain = {(const char *)machine->chain.items, machine->chain.count * WORD_SIZE};
-    *unwound = (struct unwound){chain, walk.stack.was_overrun};
+    *unwound = (struct unwound){chain, !is_whole, walk.stack.was_overrun && user->is_stack_cut};
     return true;
 }
 
@@ -319,8 +491,8 @@ uint64_t machine_linked_caller(struct machine *machine, const struct maps *maps,
     if (!read_registers(&registers, machine->modules.finder.system->architecture, user) ||
         !registers.architecture->has_link_register)
         return 0;
-    struct stack_walk walk = {&machine->rules, &registers, .stack.maps = maps};
-    const struct rule *rule = find_rule(&walk, pc);
+    struct stack_walk walk = {machine, maps, &registers};
+    const struct rule *rule = enter(&walk, pc) ? find_rule(&walk) : NULL;
     if (!rule || rule->is_outermost)
         return 0;
     for (uint32_t i = 0; i < rule->count; i++) {

@@ -140,6 +140,7 @@ void binary_init(struct binary *binary, struct file_lookup *lookup, struct str p
     GElf_Shdr stubs;
     if (elf_section(binary->image, ".plt", &stubs))
         binary->stubs = stubs;
+    binary->is_go = elf_section(binary->image, ".go.buildinfo", &(GElf_Shdr){0});
 
     binary->debug = find_debug_file(binary);
     if (!binary->debug)

@@ -15,6 +15,7 @@ struct binary {
 
     Elf *image; /* what was mapped, or NULL */
     ARRAY(GElf_Phdr) segments;
+    bool is_go;
     GElf_Shdr stubs;          /* the PLT; of size 0 if there is none */
     struct buffer image_copy; /* of an image that is in no file */
 

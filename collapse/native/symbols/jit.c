@@ -30,6 +30,8 @@ void jit_note_mapping(struct recorded_process *process, const struct recorded_fi
     if (jit_dump_is_path(file->path))
         process->jit_dump = file;
     struct str name = str_basename(file->path);
+    process->is_python |=
+        str_starts_with(name, STR("python")) || str_starts_with(name, STR("libpython"));
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         if (str_starts_with(name, str_from(runtimes[i].file)))
             process->jit_advice = runtimes[i].advice;

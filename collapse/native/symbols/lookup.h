@@ -30,6 +30,7 @@ struct recorded_process {
     uint32_t pid;
     uint64_t first_mapped_at; /* on the recording's clock; 0 if it ran before the recording began */
     const char *jit_advice;   /* how to get a perf map from its runtime, or NULL */
+    bool is_python;
     const struct recorded_file *jit_dump; /* NULL if it has mapped none */
 };
 

@@ -55,6 +55,7 @@ void rule_by_frame_pointer(struct rule *rule, const struct architecture *archite
     int32_t word = architecture->word_size;
     *rule =
         (struct rule){{CFA, architecture->fp, .offset = 2 * word}, architecture->return_address};
+    rule->keeps_frame_pointer = true;
     add_saved(rule, architecture->fp, -2 * word);
     add_saved(rule, architecture->return_address, -word);
 }
@@ -99,20 +100,33 @@ static void read_register(struct rule *rule, Dwarf_Frame *frame, uint8_t number)
         rule->assignments[rule->count++] = assignment;
 }
 
-static bool read_rule(struct rule *rule, Dwarf_Frame *frame, uint8_t register_count)
+/* arm64's tables, and those of a realigned stack, show only that the caller's pointer is saved. */
+static bool keeps_frame_pointer(const struct rule *rule, const struct architecture *architecture)
+{
+    bool is_saved = false;
+    for (uint32_t i = 0; i < rule->count; i++)
+        is_saved |= rule->assignments[i].target == architecture->fp;
+    if (architecture->has_link_register || rule->cfa.operations)
+        return is_saved && !rule->is_signal_frame;
+    return rule->cfa.base == architecture->fp;
+}
+
+static bool read_rule(struct rule *rule, Dwarf_Frame *frame,
+                      const struct architecture *architecture)
 {
     *rule = (struct rule){.cfa.target = CFA};
     int return_address = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
     Dwarf_Op *operations;
     size_t count;
-    if ((unsigned)return_address >= register_count ||
+    if ((unsigned)return_address >= architecture->count ||
         dwarf_frame_cfa(frame, &operations, &count) != 0 || !count ||
         !translate(&rule->cfa, operations, count))
         return false;
 
     rule->return_address = (uint16_t)return_address;
-    for (uint8_t number = 0; number < register_count; number++)
+    for (uint8_t number = 0; number < architecture->count; number++)
         read_register(rule, frame, number);
+    rule->keeps_frame_pointer = keeps_frame_pointer(rule, architecture);
     return true;
 }
 
@@ -126,7 +140,8 @@ static Dwarf *open_debug_frame(struct binary *binary, Elf *elf)
 }
 
 /* Asks .eh_frame, and then .debug_frame. The caller frees the frame, which may be NULL. */
-static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint64_t address)
+static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint64_t address,
+                               bool *is_go)
 {
     array_extend(&rules->tables, module->id + 1);
     struct module_tables *tables = &rules->tables.items[module->id];
@@ -140,6 +155,7 @@ static Dwarf_Frame *find_frame(struct rules *rules, struct module *module, uint6
         !(tables->dwarf = open_debug_frame(&module->binary, module->binary.image)))
         tables->dwarf = open_debug_frame(&module->binary, module->binary.debug);
     tables->has_opened_dwarf = true;
+    *is_go = module->binary.is_go; /* whose C code is in .eh_frame */
     return dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &frame) == 0 ? frame : NULL;
 }
 
@@ -168,12 +184,17 @@ static bool is_at_stub(const struct architecture *architecture, const struct bin
 
 /* Frees the frame, which may be NULL. */
 static const struct rule *rule_of_frame(struct rules *rules,
-                                        const struct architecture *architecture, Dwarf_Frame *frame)
+                                        const struct architecture *architecture, Dwarf_Frame *frame,
+ bool is_go)
 {
     struct rule rule;
-    bool has_rule = frame && read_rule(&rule, frame, architecture->count);
+    bool has_rule = frame && read_rule(&rule, frame, architecture);
     free(frame);
-    return has_rule ? store(rules, &rule) : NULL;
+    if (!has_rule)
+        return NULL;
+    rule.is_go = is_go;
+    rule.keeps_frame_pointer |= is_go;
+    return store(rules, &rule);
 }
 
 static Elf64_Ehdr file_header(const struct architecture *architecture)
@@ -224,7 +245,7 @@ static const struct rule *make_generated(struct rules *rules,
     }
     Dwarf_Frame *frame = NULL;
     dwarf_cfi_addrframe(table->eh_frame, address - unwind->origin, &frame);
-    return rule_of_frame(rules, architecture, frame);
+    return rule_of_frame(rules, architecture, frame, false);
 }
 
 static const struct rule *make_rule(struct rules *rules, const struct architecture *architecture,
@@ -235,23 +256,23 @@ static const struct rule *make_rule(struct rules *rules, const struct architectu
                               place);
     uint64_t address;
     if (!binary_address_of(&module->binary, place, &address))
-        return &no_caller;
-    if (!is_at_stub(architecture, &module->binary, address))
-        return rule_of_frame(rules, architecture, find_frame(rules, module, address));
+        return module->problem ? &no_caller : NULL;
+    if (!is_at_stub(architecture, &module->binary, address)) {
+        bool is_go = false;
+        Dwarf_Frame *frame = find_frame(rules, module, address, &is_go);
+        return rule_of_frame(rules, architecture, frame, is_go);
+    }
     struct rule rule;
     rule_at_entry(&rule, architecture);
     return store(rules, &rule);
 }
 
-/* As in perf, generated code is unwound only with a jitdump: by its table, or by frame pointer. */
 const struct rule *rules_find(struct rules *rules, const struct architecture *architecture,
                               struct module *module, uint64_t place)
 {
     uint32_t load = NO_SYMBOL;
     if (!module_has_offsets(module)) {
-        if (!module->jit.dump_file)
-            return &no_caller;
-        if (!(load = module_symbol(rules->modules, module, place)))
+        if (!module->jit.dump_file || !(load = module_symbol(rules->modules, module, place)))
             return NULL;
     }
     uint64_t key[] = {place, (uint64_t)load << 32 | module->id};

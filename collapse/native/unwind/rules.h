@@ -44,6 +44,8 @@ struct rule {
     uint16_t return_address; /* the number of the register that then holds the caller's pc */
     bool is_outermost;
     bool is_signal_frame; /* the caller was interrupted, and has made no call */
+    bool keeps_frame_pointer;
+    bool is_go; /* Go's own linker wrote the table */
     uint32_t count;
     struct assignment assignments[MAX_REGISTERS]; /* only `count` are stored */
 };

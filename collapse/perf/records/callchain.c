@@ -11,7 +11,7 @@
 /* The kernel shortens the largest copy, of 65,528 bytes, until the sample fits into a record. */
 #define LARGEST_COPY 60000
 
-#define CUT_STACK "with more stack than perf copied, so that the outer frames are missing"
+#define CUT_STACK "with more stack than was copied, so that the outer frames are [unknown]"
 #define BROKEN_CHAIN "with a broken call chain, counted for the task alone"
 
 /* For addresses in the hypervisor. */
@@ -98,12 +98,15 @@ static void count_callers(struct callchain *chain, const struct chain_part *part
     chain->counts.without_callers += !caller || caller->module->kind == MODULE_MEMORY;
 }
 
-static void read_recorded(struct callchain *chain, const struct sample_record *sample,
-                          const struct perf_event_attr *event, const struct maps *process)
+static bool ends_in(const struct callchain *chain, const struct maps *process)
 {
-    split_at_markers(chain, sample->chain, process);
-    if (!chain->parts.count || array_last(&chain->parts).maps != process)
-        return;
+    return chain->parts.count && array_last(&chain->parts).maps == process;
+}
+
+/* Makes the most of the user part of a chain that came with no copy of the stack. */
+static void mend_recorded(struct callchain *chain, const struct sample_record *sample,
+                          const struct perf_event_attr *event)
+{
     struct chain_part *part = &array_last(&chain->parts);
     if (event_has_call_branches(event)) {
         replace_by_calls(chain, part, sample->calls);
@@ -114,17 +117,22 @@ static void read_recorded(struct callchain *chain, const struct sample_record *s
         add_linked_caller(chain, part, &sample->user);
 }
 
+/* The unwound chain takes the place of the kernel's user part, which it may draw on. */
 static bool unwind(struct callchain *chain, const struct user_state *user, const struct maps *maps)
 {
+    struct str recorded = STR("");
+    if (ends_in(chain, maps))
+        recorded = chain->parts.items[--chain->parts.count].addresses;
     struct unwound unwound;
-    if (!machine_unwind(chain->machine, maps, user, &unwound))
+    if (!machine_unwind(chain->machine, maps, user, recorded, &unwound))
         return false;
-    if (unwound.chain.len)
-        array_push(&chain->parts, {unwound.chain, maps, .is_unwound = true});
+    array_push(&chain->parts, {unwound.chain, maps, .is_unwound = true});
     chain->counts.unwound++;
-    if (unwound.is_cut && user->is_stack_cut) {
+    if (unwound.is_cut && unwound.needs_larger_copy) {
         chain->counts.cut++;
         chain->counts.cut_copy_size = user->stack.len;
+    } else if (unwound.is_cut) {
+        chain->counts.stuck++;
     }
     return true;
 }
@@ -136,13 +144,19 @@ bool callchain_read_sample(struct callchain *chain, const struct sample_record *
 {
     chain->parts.count = 0;
     if (sample->has_chain)
-        read_recorded(chain, sample, event, process);
+        split_at_markers(chain, sample->chain, process);
     else if (event->type != PERF_TYPE_TRACEPOINT)
         add_part(chain, KEY_OF(sample->address),
                  sample->mode == PERF_RECORD_MISC_KERNEL ? &chain->machine->kernel : process);
 
-    bool has_copy = sample->user.abi && sample->user.stack.len;
-    return !has_copy || unwind(chain, &sample->user, process);
+    /* The copy is empty if the stack's top page was not in memory, as in the fault that adds it. */
+    bool was_copied = sample->user.stack.len ||
+                      (event->sample_type & PERF_SAMPLE_STACK_USER && ends_in(chain, process));
+    if (sample->user.abi && was_copied)
+        return unwind(chain, &sample->user, process);
+    if (sample->has_chain && ends_in(chain, process))
+        mend_recorded(chain, sample, event);
+    return true;
 }
 
 void callchain_read_deferred(struct callchain *chain, const struct chain_record *deferred,
@@ -160,6 +174,9 @@ static void note_cut_stacks(const struct chain_counts *counts, struct notes *not
     static const struct note_kind cut = {"sample", CUT_STACK, NULL};
     static const struct note_kind often_cut = {"sample", CUT_STACK,
                                                "record with --call-graph=dwarf,65528"};
+    static const struct note_kind stuck = {
+        "sample", "whose outer frames could not be unwound, and are [unknown]", NULL};
+    notes_count(notes, &stuck, counts->stuck, at);
     bool can_be_helped = 100 * counts->cut >= MIN_CUT_PERCENT * counts->unwound &&
                          counts->cut_copy_size < LARGEST_COPY;
     notes_count(notes, can_be_helped ? &often_cut : &cut, counts->cut, at);

@@ -21,7 +21,8 @@ struct chain_counts {
     uint64_t without_callers; /* of the chains by frame pointer */
     uint64_t broken;
     uint64_t unwound;
-    uint64_t cut;         /* of the unwound chains */
+    uint64_t stuck;       /* unwound chains that end at a frame whose caller cannot be found */
+    uint64_t cut;         /* those that end with the copy */
     size_t cut_copy_size; /* the bytes of stack that were too few */
 };
 
