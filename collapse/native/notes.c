@@ -37,6 +37,8 @@ static const char *kernel_problem(const struct modules *modules)
     if (search->kallsyms)
         return "has no symbols in the file of --kallsyms" NO_NAMES
                "that must be a copy of /proc/kallsyms that root made in the recorded boot";
+    if (modules->finder.system->is_live)
+        return "has no symbols for this user" NO_NAMES "run as root, or check kernel.kptr_restrict";
     if (modules->kernel.live.is_read && !modules->kernel.live.kallsyms.core.symbols.count)
         return "has no symbols here" NO_NAMES "fold as root, check kernel.kptr_restrict, or give "
                "the recorded boot's /proc/kallsyms with --kallsyms=FILE";
@@ -81,17 +83,21 @@ static void describe(struct buffer *out, const struct modules *modules, const st
 {
     const struct symbol_search *search = modules->finder.search;
     const char *lesser = lesser_problem(module);
+    const char *advice = jit_advice(module->jit.process.runtime);
     if (module->problem && module->kind == MODULE_VDSO)
         buffer_printf(
             out, "is not this kernel's" NO_NAMES "unpack the file of perf archive into %s/.debug",
             search_is_elsewhere(search) ? search->root : "~");
-    else if (module->problem == JIT_MAP_IS_MISSING && module->jit.process.jit_advice)
-        buffer_printf(out, "is missing" NO_JIT_NAMES "%s", module->jit.process.jit_advice);
+    else if (module->problem == JIT_MAP_IS_MISSING && advice)
+        buffer_printf(out, "is missing" NO_JIT_NAMES "%s", advice);
+    else if (module->problem && module->kind == MODULE_FILE && modules->finder.system->is_live)
+        buffer_add(out, STR("was gone, replaced or not readable by the time that it was opened, so "
+                            "its frames have no names"));
     else if (module->problem)
         describe_file(out, module->problem, search);
     else if (lesser)
         buffer_add(out, str_from(lesser));
-    else if (module->is_loaded && !module->symbols && module->kind != MODULE_FILE)
+    else if (!module->symbols && module->kind != MODULE_FILE)
         buffer_add(out, str_from(kernel_problem(modules)));
 }
 
@@ -120,7 +126,8 @@ void machine_add_notes(const struct machine *machine, struct notes *notes)
     array_for_each(item, &modules->all.values) {
         const struct module *module = *item;
         description.len = 0;
-        describe(&description, modules, module);
+        if (module->is_loaded)
+            describe(&description, modules, module);
         bool is_new;
         if (description.len)
             names_intern(memo_get(&paths, buffer_str(&description), &is_new),

@@ -322,7 +322,7 @@ static bool is_frameless(struct stack_walk *walk, uint64_t sp)
 /* Before 3.14, CPython's trampolines on x86-64 keep no frame pointer, and only align the stack. */
 static bool is_in_bare_trampoline(struct stack_walk *walk, uint64_t sp, uint64_t fp)
 {
-    return walk->module->kind == MODULE_JIT && walk->module->jit.process.is_python && fp != sp &&
+    return walk->module->kind == MODULE_JIT && walk->module->jit.process.runtime == RUNTIME_PYTHON && fp != sp &&
            !walk->registers->architecture->has_link_register;
 }
 

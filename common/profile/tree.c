@@ -214,3 +214,16 @@ void tree_transfer(struct tree *into, const struct tree *from, const node_id *im
             tree_add_pair(into, images[node], tree_before(from, node), tree_self(from, node));
     }
 }
+
+void tree_move(struct tree *tree, const node_id *images, size_t count)
+{
+    for (node_id node = 0; node < count; node++) {
+        weight_t weight = tree_self(tree, node);
+        tree->nodes.items[node].self = 0;
+        tree->nodes.items[images[node]].self = weight_add(tree_self(tree, images[node]), weight);
+    }
+    array_for_each(moment, &tree->moments)
+        moment->node = images[moment->node];
+    array_for_each(run, &tree->runs)
+        run->leaf = images[run->leaf];
+}

@@ -179,3 +179,6 @@ void tree_merge(struct tree *into, const struct tree *from);
  * NO_NODE. Order and times are kept. This is the second half of any operation that reshapes a tree.
  */
 void tree_transfer(struct tree *into, const struct tree *from, const node_id *images);
+
+/* The same within one tree that is no differential. `count` is its size before it got images. */
+void tree_move(struct tree *tree, const node_id *images, size_t count);

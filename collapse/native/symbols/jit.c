@@ -1,5 +1,6 @@
 #include "collapse/native/symbols/jit.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <time.h>
 #include <unistd.h>
@@ -10,31 +11,37 @@
 
 #define SECOND INT64_C(1000000000)
 
-#define NODE_ADVICE "run node with --perf-basic-prof"
-
-/* Runtimes that generate code, each known by the start of the name of a file that it maps. */
+/* A runtime is known by the start of the name of a file that it maps. */
 static const struct {
-    const char *file;
+    const char *files;
     const char *advice;
 } runtimes[] = {
-    {"node", NODE_ADVICE},
-    {"libnode.", NODE_ADVICE},
-    {"libjvm.", "run java 17 or later with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
-                "or jcmd PID Compiler.perfmap while it runs"},
-    {"libcoreclr.", "run dotnet with DOTNET_PerfMapEnabled=1 in its environment"},
-    {"beam.smp", "run erl with +JPperf true"},
+    [RUNTIME_UNKNOWN] = {""},
+    [RUNTIME_NODE] = {"node libnode.", "run node with --perf-basic-prof"},
+    [RUNTIME_JVM] = {"libjvm.",
+                     "run java 17 or later with -XX:+PreserveFramePointer "
+                     "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or jcmd PID "
+                     "Compiler.perfmap while it runs"},
+    [RUNTIME_PYTHON] = {"python libpython"},
+    [RUNTIME_DOTNET] = {"libcoreclr.", "run dotnet with DOTNET_PerfMapEnabled=1 in its environment"},
+    [RUNTIME_ERLANG] = {"beam.smp", "run erl with +JPperf true"},
 };
+
+const char *jit_advice(enum runtime runtime)
+{
+    return runtimes[runtime].advice;
+}
 
 void jit_note_mapping(struct recorded_process *process, const struct recorded_file *file)
 {
     if (jit_dump_is_path(file->path))
         process->jit_dump = file;
     struct str name = str_basename(file->path);
-    process->is_python |=
-        str_starts_with(name, STR("python")) || str_starts_with(name, STR("libpython"));
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        if (str_starts_with(name, str_from(runtimes[i].file)))
-            process->jit_advice = runtimes[i].advice;
+    for (enum runtime runtime = 0; runtime < COUNT_OF(runtimes); runtime++) {
+        for (struct str files = str_from(runtimes[runtime].files); files.len;) {
+            if (str_starts_with(name, str_take_word(&files)))
+                process->runtime = runtime;
+        }
     }
 }
 
@@ -42,13 +49,15 @@ static void close_dump(struct jit *jit)
 {
     jit_dump_deinit(&jit->dump);
     elf_end(jit->dump_file);
-    *jit = (struct jit){jit->process, jit->map};
+    *jit = (struct jit){jit->process, jit->owner, jit->watch, jit->map};
 }
 
 void jit_deinit(struct jit *jit)
 {
     close_dump(jit);
     buffer_deinit(&jit->map);
+    if (jit->watch.folder)
+        close(jit->watch.folder);
 }
 
 static bool take_number(struct str *line, uint64_t *number)
@@ -82,11 +91,7 @@ struct jit_writer {
     struct finder *finder;
     const struct recorded_process *recorded;
     const struct process_root *given; /* by --process-root, or NULL */
-
-    bool is_live;       /* it still runs; only then are the next three known */
-    uint32_t inner_pid; /* the pid that it knows itself by */
-    uint32_t user;
-    uint64_t started_at; /* in nanoseconds since the boot */
+    const struct jit_owner *owner;
 };
 
 /* "7f931e45a000-7f931e5b0000 r-xp 00026000 fe:00 3147 /usr/lib/libc.so.6" */
@@ -121,17 +126,54 @@ static uint64_t read_start_time(uint32_t pid)
 
 /* A process with the recorded pid is taken for the writer if it has code at the recorded address.
  */
-static void examine_live_process(struct jit_writer *writer, uint32_t pid, uint64_t address)
+static void examine_owner(struct jit_owner *owner, uint32_t pid, uint64_t address)
 {
     struct process_status status;
     struct stat folder;
     if (!has_mapped(pid, address) || !procfs_read_status(pid, &status) ||
         stat(procfs_path(pid, "").text, &folder) != 0)
         return;
-    writer->is_live = true;
-    writer->inner_pid = status.inner_pid;
-    writer->user = folder.st_uid;
-    writer->started_at = read_start_time(pid);
+    *owner = (struct jit_owner){true, status.inner_pid, folder.st_uid, read_start_time(pid)};
+}
+
+/* A container's /tmp is held open, since a JVM writes its map there only as it exits. */
+void jit_follow(struct jit *jit, struct finder *finder, const struct recorded_file *code)
+{
+    examine_owner(&jit->owner, code->pid, code->start);
+    int folder = finder_enter_root(finder, code->pid)
+                     ? open(procfs_path(code->pid, "root/tmp").text, O_PATH | O_CLOEXEC)
+                     : -1;
+    struct buffer path = {0};
+    if (folder > 0)
+        buffer_printf(&path, "/proc/self/fd/%d", folder);
+    buffer_printf(&path, "%s/perf-%" PRIu32 ".map", folder > 0 ? "" : "/tmp",
+                  jit->owner.was_running ? jit->owner.inner_pid : code->pid);
+    jit->watch =
+        (struct jit_watch){arena_copy(&finder->arena, buffer_str(&path)), folder > 0 ? folder : 0};
+    buffer_deinit(&path);
+}
+
+static uint64_t stamp_of(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) ? 0 : (uint64_t)nanoseconds_of(info.st_mtim) + (uint64_t)info.st_size;
+}
+
+bool jit_has_changed(struct jit *jit)
+{
+    uint64_t stamp = stamp_of(jit->watch.map_path.data);
+    if (!stamp && jit->process.jit_dump) {
+        struct buffer path = {0};
+        buffer_printf(&path, "%s%s", procfs_path(jit->process.pid, "root").text,
+                      jit->process.jit_dump->path.data);
+        if (!(stamp = stamp_of(buffer_cstr(&path))))
+            stamp = stamp_of(jit->process.jit_dump->path.data);
+        buffer_deinit(&path);
+    }
+    if (!stamp || stamp == jit->watch.stamp)
+        return false;
+    jit->watch.stamp = stamp;
+    return true;
 }
 
 static int64_t boot_date(void)
@@ -147,8 +189,8 @@ static int64_t boot_date(void)
  */
 static int64_t earliest_start(const struct jit_writer *writer)
 {
-    if (writer->is_live)
-        return boot_date() + (int64_t)writer->started_at - SECOND;
+    if (writer->owner->was_running)
+        return boot_date() + (int64_t)writer->owner->started_at - SECOND;
     uint64_t time = writer->recorded->first_mapped_at;
     int64_t date = writer->finder->system->created_at;
     if (date)
@@ -174,13 +216,13 @@ static bool is_too_old(const struct jit_writer *writer, const struct stat *info)
 static enum file_problem check_writer(const struct jit_writer *writer, const struct stat *info)
 {
     const struct finder *finder = writer->finder;
-    if (finder->search->root && writer->is_live)
+    if (finder->search->root && writer->owner->was_running)
         return FILE_IS_FINE;
     if (!finder_is_on_recorded_host(finder))
         return FILE_IS_OF_OTHER_HOST;
     bool is_other = is_too_old(writer, info);
-    if (writer->is_live)
-        is_other |= info->st_uid != 0 && info->st_uid != writer->user;
+    if (writer->owner->was_running)
+        is_other |= info->st_uid != 0 && info->st_uid != writer->owner->user;
     else if (writer->recorded->first_mapped_at || finder->system->written_at < boot_date())
         is_other |= finder_is_after_recording(finder, info->st_ctim);
     return is_other ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
@@ -226,6 +268,18 @@ static bool read_map_in(struct jit *jit, const char *folder, uint32_t pid, struc
     return is_read;
 }
 
+/* The last line may be only half written. */
+static enum file_problem read_followed_map(struct jit *jit, const struct jit_writer *writer)
+{
+    struct stat info;
+    if (stat(jit->watch.map_path.data, &info) != 0 ||
+        !search_read(jit->watch.map_path.data, &jit->map))
+        return JIT_MAP_IS_MISSING;
+    while (jit->map.len && jit->map.data[jit->map.len - 1] != '\n')
+        jit->map.len--;
+    return check_writer(writer, &info);
+}
+
 /* A JIT in a container writes to its own /tmp, under the pid that it has there. */
 static enum file_problem read_map(struct jit *jit, const struct jit_writer *writer)
 {
@@ -237,8 +291,10 @@ static enum file_problem read_map(struct jit *jit, const struct jit_writer *writ
         return !root && is_too_old(writer, &info) ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
     if (root && read_map_in(jit, root, pid, &info))
         return FILE_IS_FINE;
-    if ((writer->is_live &&
-         read_map_in(jit, procfs_path(pid, "root").text, writer->inner_pid, &info)) ||
+    if (jit_is_followed(jit))
+        return read_followed_map(jit, writer);
+    if ((writer->owner->was_running &&
+         read_map_in(jit, procfs_path(pid, "root").text, writer->owner->inner_pid, &info)) ||
         read_map_in(jit, "", pid, &info))
         return check_writer(writer, &info);
     return JIT_MAP_IS_MISSING;
@@ -248,8 +304,12 @@ static enum file_problem read_map(struct jit *jit, const struct jit_writer *writ
 enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct recorded_file *code,
                            struct symbol_table *table)
 {
-    struct jit_writer writer = {finder, &jit->process};
-    examine_live_process(&writer, code->pid, code->start);
+    close_dump(jit);
+    symbol_table_deinit(table);
+    *table = (struct symbol_table){0};
+    struct jit_writer writer = {finder, &jit->process, .owner = &jit->owner};
+    if (!jit_is_followed(jit))
+        examine_owner(&jit->owner, code->pid, code->start);
     array_for_each(root, &finder->search->process_roots) {
         if (root->pid == code->pid)
             writer.given = root;
@@ -260,7 +320,7 @@ enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct 
         struct str bytes = {0};
         bytes.data = elf_rawfile(jit->dump_file, &bytes.len);
         jit_dump_parse(&jit->dump, bytes, finder->system->is_clock_monotonic, table);
-        if (!jit->dump.is_unfinished && !jit->dump.is_damaged)
+        if (!jit->dump.is_unfinished && !jit->dump.is_damaged && !jit_is_followed(jit))
             return FILE_IS_FINE;
     }
     enum file_problem map_problem = read_map(jit, &writer);

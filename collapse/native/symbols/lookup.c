@@ -14,6 +14,8 @@
 #include "common/io/source.h"
 
 #define MAX_BUILD_ID 20
+#define MAX_COPIED_FILE ((size_t)8 << 20)
+#define MAX_COPIED_BYTES ((size_t)32 << 20)
 #define READ_SIZE ((size_t)256 << 10)
 
 void symbol_search_prepare(const struct symbol_search *search)
@@ -109,13 +111,24 @@ static void add_container(struct finder *finder, struct str key, const char *fol
 {
     bool is_new;
     struct container *container = memo_get(&finder->containers, key, &is_new);
-    if (!is_new)
+    if (str_equal(container->folder, str_from(folder)))
         return;
     char target[PATH_MAX];
     ssize_t length = readlink(folder, target, sizeof target);
     struct str host_path = {target, length > 1 ? (size_t)length : 0};
     *container = (struct container){arena_copy(&finder->arena, str_from(folder)),
                                     arena_copy(&finder->arena, host_path)};
+}
+
+bool finder_enter_root(struct finder *finder, uint32_t pid)
+{
+    struct root_identity root;
+    struct root_identity own;
+    if (!procfs_identify_root(pid, &root) ||
+        (procfs_identify_root((uint32_t)getpid(), &own) && str_equal(KEY_OF(root), KEY_OF(own))))
+        return false;
+    add_container(finder, KEY_OF(root), procfs_path(pid, "root").text);
+    return true;
 }
 
 /* Adds the roots that have become known since the last call. Under --symfs, /proc is not asked. */
@@ -126,14 +139,8 @@ static void find_containers(struct finder *finder)
         add_container(finder, str_from(folder), folder);
     }
     while (!search_is_elsewhere(finder->search) &&
-           finder->examined_processes < finder->processes.values.count) {
-        uint32_t pid = finder->processes.values.items[finder->examined_processes++].pid;
-        struct root_identity root;
-        struct root_identity own;
-        if (procfs_identify_root(pid, &root) && !(procfs_identify_root((uint32_t)getpid(), &own) &&
-                                                  str_equal(KEY_OF(root), KEY_OF(own))))
-            add_container(finder, KEY_OF(root), procfs_path(pid, "root").text);
-    }
+           finder->examined_processes < finder->processes.values.count)
+        finder_enter_root(finder, finder->processes.values.items[finder->examined_processes++].pid);
 }
 
 bool finder_is_on_recorded_host(const struct finder *finder)
@@ -206,8 +213,20 @@ static bool has_identity(int fd, const struct stat *info, const struct file_iden
            generation[0] == identity->generation;
 }
 
+/*
+ * `cp` may write over a program as soon as that has exited, while its last samples are still on
+ * their way to us. So a live source copies small files, but for the system's own.
+ */
+static bool is_worth_copying(const struct file_lookup *lookup, const char *path)
+{
+    size_t size = (size_t)lookup->info.st_size;
+    return lookup->finder->system->is_live && !lookup->takes_data && size <= MAX_COPIED_FILE &&
+           lookup->finder->copied_bytes + size <= MAX_COPIED_BYTES &&
+           !str_starts_with(str_from(path), STR("/usr/"));
+}
+
 /* The file is mapped and its descriptor closed, since thousands of modules may be hit. */
-static void try_descriptor(struct file_lookup *lookup, int fd)
+static void try_descriptor(struct file_lookup *lookup, int fd, const char *path)
 {
     fstat(fd, &lookup->info);
     if (lookup->identity && !has_identity(fd, &lookup->info, lookup->identity)) {
@@ -216,7 +235,9 @@ static void try_descriptor(struct file_lookup *lookup, int fd)
     }
     elf_version(EV_CURRENT);
     errno = 0;
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+    bool is_copied = is_worth_copying(lookup, path);
+    lookup->finder->copied_bytes += is_copied ? (size_t)lookup->info.st_size : 0;
+    Elf *elf = elf_begin(fd, is_copied ? ELF_C_READ : ELF_C_READ_MMAP_PRIVATE, NULL);
     if (elf_cntl(elf, ELF_C_FDREAD) != 0 && errno == ENOMEM)
         out_of_memory(); /* or the file would seem to have no symbols */
     lookup_try_elf(lookup, elf);
@@ -227,7 +248,7 @@ void lookup_try_path(struct file_lookup *lookup, const char *path)
     int fd = lookup->found ? -1 : search_open(path);
     if (fd < 0)
         return;
-    try_descriptor(lookup, fd);
+    try_descriptor(lookup, fd, path);
     close(fd);
 }
 

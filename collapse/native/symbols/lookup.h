@@ -25,12 +25,20 @@ struct container {
     struct str host_path; /* "/srv/jail" after a chroot: how /proc/PID/maps starts its paths */
 };
 
+enum runtime {
+    RUNTIME_UNKNOWN,
+    RUNTIME_NODE,
+    RUNTIME_JVM,
+    RUNTIME_PYTHON,
+    RUNTIME_DOTNET,
+    RUNTIME_ERLANG,
+};
+
 /* What the recording tells of a process, beside its maps. */
 struct recorded_process {
     uint32_t pid;
     uint64_t first_mapped_at; /* on the recording's clock; 0 if it ran before the recording began */
-    const char *jit_advice;   /* how to get a perf map from its runtime, or NULL */
-    bool is_python;
+    enum runtime runtime;
     const struct recorded_file *jit_dump; /* NULL if it has mapped none */
 };
 
@@ -45,6 +53,7 @@ struct finder {
     MEMO(struct container) containers;       /* by --process-root's folder, or by root_identity */
     size_t examined_roots;                   /* how many of --process-root are among them */
     size_t examined_processes;
+    size_t copied_bytes; /* of files that were read whole */
     struct arena arena;
 };
 
@@ -69,6 +78,9 @@ void finder_deinit(struct finder *finder);
 
 /* Finds or adds a process. Any process of a container leads to the files of all the others. */
 struct recorded_process *finder_process(struct finder *finder, uint32_t pid, uint64_t time);
+
+/* If the process now has a root of its own, lookups go there through it. Returns whether it has. */
+bool finder_enter_root(struct finder *finder, uint32_t pid);
 
 /* False only if the recording names its host, and that is not this one. */
 bool finder_is_on_recorded_host(const struct finder *finder);

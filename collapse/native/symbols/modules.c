@@ -1,8 +1,13 @@
 #include "collapse/native/symbols/modules.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #include "collapse/native/symbols/elf_symbols.h"
+#include "common/io/source.h"
+
+/* After reading a JIT's file, we leave it alone for this many times as long. */
+#define PAUSE_PER_READ 100
 
 void modules_init(struct modules *modules, const struct symbol_search *search,
                   const struct recorded_system *system)
@@ -106,10 +111,34 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
     return module;
 }
 
+/* With no build id, only its date shows that a file was written over while we record. */
+static uint64_t date_of_live_file(const struct recorded_mapping *mapping)
+{
+    struct buffer path = {0};
+    buffer_set(&path, mapping->path);
+    struct stat info;
+    bool is_known = stat(buffer_cstr(&path), &info) == 0 && info.st_ino == mapping->file.inode;
+    buffer_deinit(&path);
+    return is_known ? (uint64_t)nanoseconds_of(info.st_mtim) : 0;
+}
+
+/* The process's container may soon end, and its files may be replaced. */
+static void open_early(struct modules *modules, struct module *module, uint32_t pid)
+{
+    if (module->kind == MODULE_JIT && !jit_is_followed(&module->jit))
+        jit_follow(&module->jit, &modules->finder, &module->file);
+    if (module->kind != MODULE_FILE || module->binary.image || module->is_loaded)
+        return;
+    finder_enter_root(&modules->finder, pid);
+    module->problem = image_open(&module->binary, &modules->kernel, &module->file);
+}
+
 struct module *modules_add(struct modules *modules, const struct recorded_mapping *mapping)
 {
     enum module_kind kind = kind_of(mapping);
-    uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len};
+    bool is_live = modules->finder.system->is_live && mapping->is_executable;
+    uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len,
+                         is_live && mapping->file.inode ? date_of_live_file(mapping) : 0};
 
     if (!modules->finder.first_time)
         modules->finder.first_time = mapping->time;
@@ -131,6 +160,8 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
     if (kind == MODULE_FILE)
         jit_note_mapping(finder_process(&modules->finder, mapping->pid, mapping->time),
                          &module->file);
+    if (is_live)
+        open_early(modules, module, mapping->pid);
     return module;
 }
 
@@ -182,7 +213,8 @@ static struct symbol_table *load_file(struct modules *modules, struct module *mo
     struct recorded_file *file = &module->file;
     file->listed_ids = recorded_system_ids(modules->finder.system, module->name);
     file->shares_path = file->listed_ids.count && shares_path(modules, module);
-    module->problem = image_open(&module->binary, &modules->kernel, file);
+    if (!module->binary.image)
+        module->problem = image_open(&module->binary, &modules->kernel, file);
     return load_binary(module);
 }
 
@@ -258,8 +290,30 @@ static struct module *find_generated(struct modules *modules, struct module *mod
                                                            .path = STR("//anon")});
 }
 
+/* A file that was read after a sample was taken has all that the JIT had written by then. */
+static void catch_up(struct modules *modules, struct module *module)
+{
+    int64_t start = nanoseconds_now(CLOCK_MONOTONIC);
+    module->jit.process = *finder_process(&modules->finder, module->file.pid, 0);
+    if (jit_has_changed(&module->jit) || !module->is_loaded)
+        module->symbols = load_jit(modules, module);
+    module->is_loaded = true;
+    int64_t cost = nanoseconds_now(CLOCK_MONOTONIC) - start;
+    module->jit.watch.next_look = (uint64_t)(start + cost * PAUSE_PER_READ);
+}
+
+void modules_catch_up(struct modules *modules)
+{
+    array_for_each(module, &modules->all.values) {
+        if ((*module)->is_loaded && jit_is_followed(&(*module)->jit))
+            catch_up(modules, *module);
+    }
+}
+
 static void module_load(struct modules *modules, struct module *module)
 {
+    if (jit_is_followed(&module->jit) && modules->now > module->jit.watch.next_look)
+        catch_up(modules, module);
     if (module->is_loaded)
         return;
     module->symbols = load_symbols(modules, module);

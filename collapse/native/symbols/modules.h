@@ -1,7 +1,7 @@
 /*
  * A module is anything that is mapped as code: a file, the vDSO, a JIT's memory, or a part of the
  * kernel. Processes share their modules, and `struct modules` owns them all. A module's files are
- * opened only when an address lies in it.
+ * read only when an address lies in it. For a live source they are opened when it is mapped.
  *
  * A "place" in a module is an offset in its file if it has one, and otherwise the address itself.
  */
@@ -27,7 +27,7 @@ struct module {
     struct str name; /* as perf script prints it */
     struct recorded_file file;
 
-    bool is_loaded;
+    bool is_loaded; /* an address has led here */
     enum file_problem problem;
     struct binary binary;
     struct jit jit;
@@ -73,8 +73,12 @@ static inline bool module_has_offsets(const struct module *module)
 /* Whether an address in a loaded module may have different names at different times. */
 static inline bool module_changes(const struct module *module)
 {
-    return (module->generated ? module->generated : module)->jit.dump.has_times;
+    const struct jit *jit = &(module->generated ? module->generated : module)->jit;
+    return jit->dump.has_times || jit_is_followed(jit);
 }
+
+/* Reads what the followed JITs have written since. That renumbers their symbols. */
+void modules_catch_up(struct modules *modules);
 
 /* The address that a loaded module's symbols and debug information have for a place. */
 bool module_address(const struct module *module, uint64_t place, uint64_t *address);

@@ -11,12 +11,8 @@
 /* Fewer callers are resolved sooner than they are looked up. */
 #define MIN_CALLERS 3
 
-/* All that decides the frames of an address. */
-struct site {
-    struct code_place at;
-    bool in_java;
-    bool shows_inlined;
-};
+/* With a number after it, this stands in for a name that a JIT has not written yet. */
+#define STAND_IN "\001"
 
 void frames_init(struct frames *frames, struct machine *machine, struct naming *naming)
 {
@@ -32,6 +28,8 @@ void frames_deinit(struct frames *frames)
     memo_deinit(&frames->by_place);
     memo_deinit(&frames->by_inlined_function);
     memo_deinit(&frames->by_callers);
+    memo_deinit(&frames->by_generated);
+    array_deinit(&frames->late);
     array_deinit(&frames->sources);
     array_deinit(&frames->source_spans);
     array_deinit(&frames->names);
@@ -181,8 +179,34 @@ static struct frame_span with_address(struct frames *frames, struct frame_span s
     return copy;
 }
 
+static struct frame_span add_stand_in(struct frames *frames, const struct site *site)
+{
+    buffer_set(&frames->text, STR(STAND_IN));
+    buffer_add_u64(&frames->text, frames->late.count);
+    array_push(&frames->late, {*site, frames->machine->modules.now});
+    array_push(&frames->named, {sink_name(frames->naming->sink, buffer_str(&frames->text))});
+    return (struct frame_span){(uint32_t)frames->named.count - 1, 1};
+}
+
+/* A followed JIT's symbols get new numbers whenever its file is read, so they go by their names. */
+static struct frame_span name_generated(struct frames *frames, const struct site *site)
+{
+    const struct code_place *at = &site->at;
+    const struct symbol *symbol = at->symbol ? symbol_at(at->module->symbols, at->symbol) : NULL;
+    uint64_t context[] = {(uint64_t)at->module->id << 1 | site->in_java, symbol ? 0 : at->place};
+    buffer_set(&frames->text, KEY_OF(context));
+    buffer_add(&frames->text, str_from(symbol ? symbol->name : ""));
+    bool is_new;
+    struct frame_span *span = memo_get(&frames->by_generated, buffer_str(&frames->text), &is_new);
+    if (is_new)
+        *span = symbol ? name_symbol(frames, site, symbol) : add_stand_in(frames, site);
+    return *span;
+}
+
 static struct frame_span name_site(struct frames *frames, const struct site *site)
 {
+    if (site->at.module && jit_is_followed(&site->at.module->jit))
+        return name_generated(frames, site);
     const struct sample_settings *settings = frames->naming->settings;
     const struct code_place *at = &site->at;
     bool is_by_debug_info = needs_debug_info(frames, site);
@@ -266,4 +290,54 @@ void frames_push_chain(struct frames *frames, const struct callchain *chain,
             resolve_callers(frames, part, stack);
         push_address(frames, part, 0, stack);
     }
+}
+
+/* The frames for a stand-in, by what its JIT has written by now. */
+static struct frame_span name_late_site(struct frames *frames, struct late_site *late)
+{
+    struct site *site = &late->site;
+    if (site->at.symbol)
+        return late->span;
+    machine_set_time(frames->machine, late->time);
+    site->at.symbol = module_symbol(&frames->machine->modules, site->at.module, site->at.place);
+    if (site->at.symbol)
+        late->span = name_generated(frames, site);
+    else if (!late->span.count)
+        late->span = name_symbol(frames, site, NULL);
+    return late->span;
+}
+
+/* Pushes a frame of the tree, or the frames that it stands in for. A waker's keeps its mark. */
+static stack_id push_named(struct frames *frames, stack_id stack, name_id name)
+{
+    struct sink *sink = frames->naming->sink;
+    struct str text = sink_text(sink, name);
+    uint64_t index;
+    if (!str_eat_prefix(&text, STR(STAND_IN)) ||
+        !str_to_u64(str_take_while(&text, is_digit), &index) || index >= frames->late.count)
+        return sink_push(sink, stack, name);
+    char mark = frame_parse(sink_text(sink, name)).mark;
+    struct frame_span span = name_late_site(frames, &frames->late.items[index]);
+    for (uint32_t i = 0; i < span.count; i++) {
+        const struct named_frame *named = &frames->named.items[span.first + i];
+        struct frame frame = frame_parse(sink_text(sink, named->name));
+        frame.mark = mark;
+        stack = sink_push(sink, named->traits.is_skip_point && !mark ? EMPTY_STACK : stack,
+                          mark ? sink_frame(sink, &frame) : named->name);
+    }
+    return stack;
+}
+
+void frames_name_late(struct frames *frames)
+{
+    if (!frames->late.count)
+        return;
+    modules_catch_up(&frames->machine->modules);
+    struct tree *tree = &frames->naming->sink->tree;
+    size_t count = tree_size(tree);
+    node_id *images = memory_new(count, sizeof *images);
+    for (node_id node = 1; node < count; node++)
+        images[node] = push_named(frames, images[tree_parent(tree, node)], tree_name(tree, node));
+    tree_move(tree, images, count);
+    free(images);
 }

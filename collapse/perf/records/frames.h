@@ -21,6 +21,20 @@ struct frame_span {
     uint32_t count;
 };
 
+/* All that decides the frames of an address. */
+struct site {
+    struct code_place at;
+    bool in_java;
+    bool shows_inlined;
+};
+
+/* An address in generated code that had no name when it was first hit, at `time`. */
+struct late_site {
+    struct site site;
+    uint64_t time;
+    struct frame_span span; /* empty until frames_name_late() */
+};
+
 /* A stack while it grows from its root inward. */
 struct growing_stack {
     stack_id id;
@@ -46,6 +60,8 @@ struct frames {
     MEMO(struct frame_span) by_place; /* where the names depend on more than the symbol */
     MEMO(struct frame_span) by_inlined_function;
     MEMO(struct known_callers) by_callers;
+    MEMO(struct frame_span) by_generated;
+    ARRAY(struct late_site) late;
 
     /* Room to work in. */
     source_frame_list sources;
@@ -60,3 +76,9 @@ void frames_deinit(struct frames *frames);
 /* Adds all frames of the chain to the stack, of which `id` and `in_java` are set. */
 void frames_push_chain(struct frames *frames, const struct callchain *chain,
                        struct growing_stack *stack);
+
+/*
+ * A live source calls this before it writes the tree. A JIT may name its code long after that has
+ * run, so such frames have had stand-ins. Their weight now moves to stacks with the true names.
+ */
+void frames_name_late(struct frames *frames);

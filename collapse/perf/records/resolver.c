@@ -386,8 +386,9 @@ void resolver_finish(struct resolver *resolver)
     struct facts *missing = &resolver->stage->account.given.missing;
     if (lost_count)
         facts_add(missing, STR("lost samples"), lost_count);
-    if (chains->cut || chains->broken)
-        facts_add(missing, STR("cut stacks"), chains->cut + chains->broken);
+    if (chains->cut || chains->stuck || chains->broken)
+        facts_add(missing, STR("cut stacks"), chains->cut + chains->stuck + chains->broken);
     callchain_add_notes(&resolver->chain, &sink->notes, sink->at);
+    modules_catch_up(&resolver->machine.modules);
     machine_add_notes(&resolver->machine, &sink->notes);
 }
