@@ -6,7 +6,7 @@ void machine_init(struct machine *machine, const struct symbol_search *search,
                   const struct recorded_system *system)
 {
     *machine = (struct machine){.rules.modules = &machine->modules,
- .starts.keys.max_bytes = MAX_START_BYTES};
+                                .starts.keys.max_bytes = MAX_START_BYTES};
     modules_init(&machine->modules, search, system);
     machine_name_thread(machine, 0, 0, STR("swapper"));
 }

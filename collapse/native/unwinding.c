@@ -322,7 +322,8 @@ static bool is_frameless(struct stack_walk *walk, uint64_t sp)
 /* Before 3.14, CPython's trampolines on x86-64 keep no frame pointer, and only align the stack. */
 static bool is_in_bare_trampoline(struct stack_walk *walk, uint64_t sp, uint64_t fp)
 {
-    return walk->module->kind == MODULE_JIT && walk->module->jit.process.runtime == RUNTIME_PYTHON && fp != sp &&
+    return walk->module->kind == MODULE_JIT &&
+           walk->module->jit.process.runtime == RUNTIME_PYTHON && fp != sp &&
            !walk->registers->architecture->has_link_register;
 }
 
@@ -340,7 +341,8 @@ static const struct rule *guess_rule(struct stack_walk *walk)
     if (is_in_bare_trampoline(walk, sp, *fp)) {
         rule_at_entry(&walk->guess, architecture);
         walk->guess.cfa.offset = (int32_t)(16 - sp % 16);
-    } else if (walk->is_interrupted && (architecture->has_link_register || is_frameless(walk, sp))) {
+    } else if (walk->is_interrupted &&
+               (architecture->has_link_register || is_frameless(walk, sp))) {
         rule_at_entry(&walk->guess, architecture);
     } else if (*fp >= walk->stack.start || (*fp && walk->module->binary.is_go)) {
         rule_by_frame_pointer(&walk->guess, architecture);

@@ -5,11 +5,35 @@
 #include <inttypes.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/base/message.h"
+
+static bool is_program(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
+}
+
+bool program_find(const char *name, struct buffer *path)
+{
+    buffer_set(path, str_from(name));
+    if (strchr(name, '/'))
+        return is_program(name);
+
+    const char *search = getenv("PATH");
+    for (struct str rest = str_from(search ? search : "/bin:/usr/bin"); rest.len;) {
+        struct str folder = str_take_until(&rest, ':');
+        buffer_set(path, folder.len ? folder : STR("."));
+        buffer_printf(path, "/%s", name);
+        if (is_program(buffer_cstr(path)))
+            return true;
+    }
+    return false;
+}
 
 static void redirect(posix_spawn_file_actions_t *actions, int source, int target)
 {

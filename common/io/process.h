@@ -35,6 +35,9 @@ struct process_status {
     uint32_t process;   /* the pid itself, unless that is of a further thread */
 };
 
+/* Sets `path` to the file that a shell would run for this name. False if there is none. */
+bool program_find(const char *name, struct buffer *path);
+
 /* Looks argv[0] up on PATH. Returns the child's pid, or -1 with errno set. */
 pid_t process_start(const char *const *argv, struct streams streams);
 

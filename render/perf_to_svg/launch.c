@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void launch_add(struct launch *launch, const char *format, ...)
@@ -46,44 +45,21 @@ void launch_pass_on(struct launch *launch, const struct command_line *line,
     }
 }
 
-static bool is_program(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
-}
-
 void launch_add_filter(struct launch *launch, const char *name)
 {
     char *self = realpath("/proc/self/exe", NULL);
     struct str folder = str_from(self ? self : "");
     folder.len -= str_basename(folder).len;
     launch_add(launch, "%.*s%s", STR_ARG(folder), name);
-    if (!is_program(array_last(&launch->words)))
+    if (!launch_is_possible(array_last(&launch->words)))
         array_last(&launch->words) = name;
     free(self);
-}
-
-bool launch_find(const char *name, struct buffer *path)
-{
-    buffer_set(path, str_from(name));
-    if (strchr(name, '/'))
-        return is_program(name);
-
-    const char *search = getenv("PATH");
-    for (struct str rest = str_from(search ? search : "/bin:/usr/bin"); rest.len;) {
-        struct str folder = str_take_until(&rest, ':');
-        buffer_set(path, folder.len ? folder : STR("."));
-        buffer_printf(path, "/%s", name);
-        if (is_program(buffer_cstr(path)))
-            return true;
-    }
-    return false;
 }
 
 bool launch_is_possible(const char *name)
 {
     struct buffer path = {0};
-    bool is_found = launch_find(name, &path);
+    bool is_found = program_find(name, &path);
     buffer_deinit(&path);
     return is_found;
 }

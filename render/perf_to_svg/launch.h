@@ -44,10 +44,8 @@ void launch_add_filter(struct launch *launch, const char *name);
 pid_t launch_start(struct launch *launch, struct streams streams);
 void launch_deinit(struct launch *launch);
 
-/* Whether the name is that of a program, as a path or on PATH. launch_find() also gives its file.
- */
+/* Whether the name is that of a program, as a path or on PATH. */
 bool launch_is_possible(const char *name);
-bool launch_find(const char *name, struct buffer *path);
 
 /* Neither end is left open in a child. Exits on failure. */
 void launch_open_pipe(int ends[2]);

@@ -250,7 +250,7 @@ void request_refuse_input(const struct request *request, const char *path)
     array_for_each(word, &request->command)
         is_input |= is_replaced_by(*word, path);
     struct buffer executable = {0};
-    if (request->command.count && launch_find(request->command.items[0], &executable))
+    if (request->command.count && program_find(request->command.items[0], &executable))
         is_input |= is_replaced_by(buffer_cstr(&executable), path);
     buffer_deinit(&executable);
     if (is_input)

@@ -23,7 +23,8 @@ static const struct {
                      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, or jcmd PID "
                      "Compiler.perfmap while it runs"},
     [RUNTIME_PYTHON] = {"python libpython"},
-    [RUNTIME_DOTNET] = {"libcoreclr.", "run dotnet with DOTNET_PerfMapEnabled=1 in its environment"},
+    [RUNTIME_DOTNET] = {"libcoreclr.",
+                        "run dotnet with DOTNET_PerfMapEnabled=1 in its environment"},
     [RUNTIME_ERLANG] = {"beam.smp", "run erl with +JPperf true"},
 };
 

@@ -185,7 +185,7 @@ static bool is_at_stub(const struct architecture *architecture, const struct bin
 /* Frees the frame, which may be NULL. */
 static const struct rule *rule_of_frame(struct rules *rules,
                                         const struct architecture *architecture, Dwarf_Frame *frame,
- bool is_go)
+                                        bool is_go)
 {
     struct rule rule;
     bool has_rule = frame && read_rule(&rule, frame, architecture);

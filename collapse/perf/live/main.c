@@ -168,6 +168,7 @@ static bool record(struct recording *recording, struct command *command, struct 
     int64_t last_part = -interval;
     while (sampler->poll(state) && !is_interrupted && !command_has_ended(command) &&
            !recording_must_end(recording) && !has_lost_its_reader(output)) {
+        runtimes_ask_jvms(&recording->runtimes, &recording->resolver.machine.modules, false);
         if (interval && recording->latest - interval >= last_part) {
             last_part = recording->latest;
             recording_settle(recording);
@@ -189,6 +190,7 @@ static int run(const struct live_settings *settings, const struct command_line *
     recording_init(&recording, settings, &sink);
 
     struct command command = {0};
+    runtimes_prepare(&recording.runtimes, words);
     if (*words)
         command_hold(&command, words, choose_command_output(&output));
     catch_interrupts();
@@ -198,6 +200,7 @@ static int run(const struct live_settings *settings, const struct command_line *
 
     if (!recording_finish(&recording))
         status = STATUS_FAILED;
+    runtimes_finish(&recording.runtimes, &recording.resolver.machine.modules, command.pid);
     sink_exit_if_failed(&sink);
     has_stacks |= write_stacks(&sink, &output);
     output_close(&output);

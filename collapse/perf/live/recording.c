@@ -18,12 +18,13 @@ static bool keeps_records(const struct recording *recording)
 void recording_init(struct recording *recording, const struct live_settings *settings,
                     struct sink *sink)
 {
-    *recording = (struct recording){settings, sink};
+    *recording = (struct recording){settings, sink, .runtimes = {settings, &sink->notes}};
     struct recorded_system *system = &recording->metadata.system;
     uname(&recording->system);
     system->host = str_from(recording->system.nodename);
     system->release = str_from(recording->system.release);
     system->architecture = str_from(recording->system.machine);
+    system->is_live = system->is_clock_monotonic = true;
 
     perf_stage_init(&recording->stage, &settings->fold.sample, sink, &advice);
     resolver_init(&recording->resolver, &recording->stage, &recording->metadata,
@@ -77,6 +78,7 @@ bool recording_must_end(const struct recording *recording)
 /* Each part tells its own duration, since a reader adds them up. */
 static void end_part(struct recording *recording)
 {
+    frames_name_late(&recording->resolver.frames);
     sink_account(recording->sink)->duration = (uint64_t)(recording->latest - recording->part_start);
     recording->part_start = recording->latest;
 }
@@ -89,6 +91,7 @@ void recording_settle(struct recording *recording)
 
 bool recording_finish(struct recording *recording)
 {
+    runtimes_ask_jvms(&recording->runtimes, &recording->resolver.machine.modules, true);
     resolver_finish(&recording->resolver);
     perf_stage_finish(&recording->stage);
     end_part(recording);

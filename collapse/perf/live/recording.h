@@ -7,7 +7,7 @@
 #include <sys/utsname.h>
 
 #include "collapse/perf/live/keep.h"
-#include "collapse/perf/live/settings.h"
+#include "collapse/perf/live/runtimes.h"
 #include "collapse/perf/records/resolver.h"
 
 struct recording {
@@ -17,6 +17,7 @@ struct recording {
     struct metadata metadata;
     struct perf_stage stage;
     struct resolver resolver;
+    struct runtimes runtimes;
     struct keep keep;
 
     int64_t latest;     /* the time of the last record */

@@ -179,6 +179,8 @@ const struct option live_options[] = {
     {"attach", 'p', .value = "PID", .set = pid_list_set, FIELD(pids),
      .help = "record these running processes, with their threads and descendants"},
     {"no-children", .set = option_flag, FIELD(no_children), .help = "leave descendants out"},
+    {"no-runtime", .set = option_flag, FIELD(no_runtime),
+     .help = "do not have node, java or Python name their generated code"},
     {"call-graph", .value = "MODE", .set = set_call_graph, FIELD(call_graph),
      .help = "fp follows frame pointers alone; dwarf,SIZE copies so many bytes of each stack"},
     {"mmap-pages", .value = "N", .set = set_ring_size, FIELD(ring_size),

@@ -24,6 +24,7 @@ struct live_settings {
     bool all_cpus;
     pid_list pids;
     bool no_children;
+    bool no_runtime;
 
     int64_t interval; /* in ns */
     const char *keep;
