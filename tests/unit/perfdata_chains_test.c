@@ -118,7 +118,7 @@ TEST(a_deferred_chain_joins_the_samples_of_its_thread_and_cookie)
     assert_int_equal(count_noted(&last.sink, "never came"), 2);
 }
 
-TEST(a_stack_that_unwinds_to_nothing_counts_for_the_task)
+TEST(a_stack_that_unwinds_to_nothing_is_unknown)
 {
     static const struct perfdata_settings no_inline = {.sample.no_inline = true};
     struct buffer made = made_start((struct perf_event_attr){
@@ -130,14 +130,14 @@ TEST(a_stack_that_unwinds_to_nothing_counts_for_the_task)
     /* No chain; x29, x30, sp and a pc of 0; two words of stack. */
     made_record(&made, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
                 WORDS(SHOP, 1, 1, 0, PERF_SAMPLE_REGS_ABI_64, 0, 0, 0x8000, 0, 16, 0, 0, 16));
-    assert_gives(&no_inline, &made, "shop 1\n");
+    assert_gives(&no_inline, &made, "shop;[unknown] 1\n");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_false_marker_costs_the_chain_but_not_the_weight),
-        cmocka_unit_test(a_stack_that_unwinds_to_nothing_counts_for_the_task),
+        cmocka_unit_test(a_stack_that_unwinds_to_nothing_is_unknown),
         cmocka_unit_test(arm64_stacks_unwind_also_through_signed_addresses),
         cmocka_unit_test(an_arm64_leaf_with_no_frame_gets_its_caller_from_the_link_register),
         cmocka_unit_test(only_a_stack_of_calls_replaces_the_user_chain),

@@ -9,6 +9,9 @@
 /* After reading a JIT's file, we leave it alone for this many times as long. */
 #define PAUSE_PER_READ 100
 
+/* The version of a file that was written over before we could open it. */
+#define OVERWRITTEN 1
+
 void modules_init(struct modules *modules, const struct symbol_search *search,
                   const struct recorded_system *system)
 {
@@ -111,15 +114,20 @@ static struct module *create(struct modules *modules, enum module_kind kind, str
     return module;
 }
 
-/* With no build id, only its date shows that a file was written over while we record. */
-static uint64_t date_of_live_file(const struct recorded_mapping *mapping)
+/* `cp` over a file keeps its inode, so only its date tells one version from the next. */
+static uint64_t version_of_live_file(const struct recorded_mapping *mapping)
 {
     struct buffer path = {0};
     buffer_set(&path, mapping->path);
     struct stat info;
     bool is_known = stat(buffer_cstr(&path), &info) == 0 && info.st_ino == mapping->file.inode;
     buffer_deinit(&path);
-    return is_known ? (uint64_t)nanoseconds_of(info.st_mtim) : 0;
+    if (!is_known)
+        return 0;
+    int64_t age = nanoseconds_now(CLOCK_REALTIME) - nanoseconds_of(info.st_mtim);
+    int64_t age_of_mapping = nanoseconds_now(CLOCK_MONOTONIC) - (int64_t)mapping->time;
+    bool is_newer = mapping->time && age >= 0 && age < age_of_mapping;
+    return is_newer ? OVERWRITTEN : (uint64_t)nanoseconds_of(info.st_mtim);
 }
 
 /* The process's container may soon end, and its files may be replaced. */
@@ -137,8 +145,8 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
 {
     enum module_kind kind = kind_of(mapping);
     bool is_live = modules->finder.system->is_live && mapping->is_executable;
-    uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len,
-                         is_live && mapping->file.inode ? date_of_live_file(mapping) : 0};
+    uint64_t version = is_live && mapping->file.inode ? version_of_live_file(mapping) : 0;
+    uint64_t traits[] = {kind, discriminator(kind, mapping), mapping->build_id.len, version};
 
     if (!modules->finder.first_time)
         modules->finder.first_time = mapping->time;
@@ -160,7 +168,9 @@ struct module *modules_add(struct modules *modules, const struct recorded_mappin
     if (kind == MODULE_FILE)
         jit_note_mapping(finder_process(&modules->finder, mapping->pid, mapping->time),
                          &module->file);
-    if (is_live)
+    if (version == OVERWRITTEN)
+        module->problem = FILE_WAS_REPLACED;
+    else if (is_live)
         open_early(modules, module, mapping->pid);
     return module;
 }
@@ -213,7 +223,7 @@ static struct symbol_table *load_file(struct modules *modules, struct module *mo
     struct recorded_file *file = &module->file;
     file->listed_ids = recorded_system_ids(modules->finder.system, module->name);
     file->shares_path = file->listed_ids.count && shares_path(modules, module);
-    if (!module->binary.image)
+    if (!module->binary.image && module->problem != FILE_WAS_REPLACED)
         module->problem = image_open(&module->binary, &modules->kernel, file);
     return load_binary(module);
 }

@@ -200,7 +200,7 @@ static int run(const struct live_settings *settings, const struct command_line *
 
     if (!recording_finish(&recording))
         status = STATUS_FAILED;
-    runtimes_finish(&recording.runtimes, &recording.resolver.machine.modules, command.pid);
+    runtimes_finish(&recording.runtimes, &recording.resolver, command.pid);
     sink_exit_if_failed(&sink);
     has_stacks |= write_stacks(&sink, &output);
     output_close(&output);

@@ -13,6 +13,9 @@
 
 #define FIRST_PYTHON_WITH_MAP 12
 
+/* Any JVM has a few stacks that end in one of its stubs. */
+#define MIN_STUCK_PERCENT 5
+
 /* jcmd is itself a JVM, and takes a good part of a second to start. */
 #define JCMD_PAUSE (10 * NS_PER_SECOND)
 #define JCMD_PATIENCE (15 * NS_PER_SECOND)
@@ -268,8 +271,13 @@ static void remove_logs_of_v8(uint32_t pid)
     globfree(&logs);
 }
 
-void runtimes_finish(struct runtimes *runtimes, struct modules *modules, pid_t command)
+void runtimes_finish(struct runtimes *runtimes, struct resolver *resolver, pid_t command)
 {
+    struct modules *modules = &resolver->machine.modules;
+    const struct chain_counts *chains = &resolver->chain.counts;
+    if (runtimes->jvms.values.count && 100 * chains->stuck > MIN_STUCK_PERCENT * chains->unwound)
+        notes_remark(runtimes->notes, "compiled Java methods have callers only if java is started "
+                                      "with -XX:+PreserveFramePointer");
     note_interpreter(runtimes, modules, command);
     array_for_each(item, &modules->all.values) {
         const struct module *module = *item;

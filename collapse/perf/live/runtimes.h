@@ -7,8 +7,8 @@
 
 #include <sys/types.h>
 
-#include "collapse/native/machine.h"
 #include "collapse/perf/live/settings.h"
+#include "collapse/perf/records/resolver.h"
 
 /* A JVM that has been asked for its map. */
 struct asked_jvm {
@@ -38,6 +38,6 @@ void runtimes_ask_jvms(struct runtimes *runtimes, struct modules *modules, bool 
 
 /*
  * Once all names have been read: removes the files that we have caused, unless under --keep, and
- * says how to see into a target that is an interpreter. `command` is COMMAND's pid.
+ * says what would show more of a target's own functions. `command` is COMMAND's pid.
  */
-void runtimes_finish(struct runtimes *runtimes, struct modules *modules, pid_t command);
+void runtimes_finish(struct runtimes *runtimes, struct resolver *resolver, pid_t command);
