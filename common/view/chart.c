@@ -124,7 +124,7 @@ static struct track *find_own_track(const struct tracks *tracks, const struct mo
     struct track *found = NULL;
     uint64_t least_misfit = UINT64_MAX;
     uint32_t index = tracks->owned[tracks->threads[moment->node]];
-    for (; index != NO_TRACK; index = tracks->list.items[index].sibling) {
+    for (; index < tracks->list.count; index = tracks->list.items[index].sibling) {
         const struct moment *last = &tracks->tree->moments.items[tracks->list.items[index].last];
         uint64_t misfit = (uint64_t)llabs(moment->time - last->time - length_of(tracks, last));
         if (misfit < least_misfit && can_follow(tracks, last, moment)) {

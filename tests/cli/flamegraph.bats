@@ -253,11 +253,12 @@ xml_text() {
 }
 
 # usage: deep_timed_stacks GAP
-# Two stacks of 2,000 frames that share none, with 2,000 samples each, GAP seconds apart.
+# Two stacks of 2,000 frames that share only their thread, with 2,000 samples each, GAP seconds apart.
 deep_timed_stacks() {
     awk -v gap="$1" 'BEGIN {
         print "# flamefold unit=ns clock=uptime"
         for (k = 0; k < 2; k++) {
+            printf "t;"
             for (i = 0; i < 2000; i++) printf "s%d_%d;", k, i
             printf "@%.3f=1000000", k * gap / 2
             for (i = 1; i < 2000; i++) printf ",+%s", gap
