@@ -16,6 +16,7 @@ PROGRAMS += folded-filter:collapse/filter
 PROGRAMS += folded-diff:collapse/diff
 PROGRAMS += flamegraph:render/flamegraph
 PROGRAMS += folded-top:render/top
+PROGRAMS += folded-view:render/terminal
 PROGRAMS += folded-callgrind:render/callgrind
 PROGRAMS += folded-pprof:render/pprof
 PROGRAMS += perf-to-svg:render/perf_to_svg
@@ -38,7 +39,7 @@ SOURCES := $(sort $(shell find common collapse render -name '*.c' 2>/dev/null))
 ARCHIVE := $(BUILD)/libflamefold.a
 
 # What has needs of its own adjusts PROGRAMS and SOURCES here.
--include .make/perfdata.mk .make/pprof.mk .make/tracedat.mk .make/viewer.mk
+-include .make/perfdata.mk .make/pprof.mk .make/terminal.mk .make/tracedat.mk .make/viewer.mk
 
 name_of = $(word 1,$(subst :, ,$(1)))
 folder_of = $(word 2,$(subst :, ,$(1)))

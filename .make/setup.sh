@@ -7,9 +7,10 @@ build='gcc libc6-dev pkg-config libpcre2-dev zlib1g-dev'
 perfdata='libelf-dev libdw-dev libzstd-dev libiberty-dev liblzma-dev'
 tracedat='libtracecmd-dev libtraceevent-dev libtracefs-dev libzstd-dev'
 pprof='libprotobuf-c-dev protobuf-c-compiler'
+terminal='libncurses-dev'
 tests='libcmocka-dev libexpat1-dev bats binutils lld mold g++ git libxml2-utils xz-utils zstd parallel valgrind
     groff-base zsh locales dpkg-dev liblzma-dev libbz2-dev fonts-dejavu-core musl-tools dwz debuginfod
-    redis-server postgresql iproute2 procps'
+    redis-server postgresql iproute2 procps tmux'
 linters='clang clang-format clang-tidy shellcheck libcmocka-dev libexpat1-dev'
 benchmarks='hyperfine time zstd g++'
 fuzzers='clang libclang-rt-dev libexpat1-dev'
@@ -46,6 +47,7 @@ packages_for() {
     test*) echo "$tests" "$(node_packages)" "$(perf_package)" "$(browser_package)" ;;
     lint*) echo "$linters" "$(node_packages)" ;;
     bench-viewer) echo "$(node_packages)" "$(browser_package)" ;;
+    bench-terminal) echo tmux ;;
     bench*) echo "$benchmarks" "$(perf_package)" ;;
     fuzz) echo "$fuzzers" ;;
     deb) echo dpkg-dev ;;
@@ -58,7 +60,7 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
-wanted="$build $perfdata $tracedat $pprof"
+wanted="$build $perfdata $tracedat $pprof $terminal"
 for goal in "$@"; do
     wanted="$wanted $(packages_for "$goal")"
 done

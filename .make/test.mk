@@ -45,6 +45,7 @@ FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard te
 .PHONY: test test-quick test-extended test-programs count-test count-test-quick count-test-extended
 .PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
 .PHONY: fuzz bench bench-perfdata bench-waiting bench-scale bench-viewer always
+.PHONY: bench-terminal
 
 test: ## run the unit, command-line and browser tests
 test-quick: ## run the unit tests, and the short command-line tests
@@ -143,3 +144,7 @@ bench-scale: $(AFTER_SETUP) ## measure time and memory at one size and at ten ti
 bench-viewer: $(AFTER_SETUP) ## time the viewer in Chromium on the graph of FOLDED=file
 	@$(MAKE) all $(NODE_MODULES)
 	@BIN=$(abspath $(BUILD)/bin) node tests/bench/viewer.js $(FOLDED)
+
+bench-terminal: $(AFTER_SETUP) ## time folded-view on FOLDED=file, or on stacks that it makes up
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/terminal.sh $(FOLDED)

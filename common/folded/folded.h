@@ -20,6 +20,9 @@ extern const struct option folded_options[];
 /* Fills the sink's tree, as a differential if every line has two weights. */
 extern const struct format folded_format;
 
+/* Initialises `into` with the tree that this format's parser would give if its input ended here. */
+void folded_snapshot(struct tree *into, const void *state);
+
 /* Reads files (none: standard input) as input_read() does. */
 enum status folded_load(struct sink *sink, const struct folded_settings *settings,
                         char *const *paths, size_t path_count);

@@ -194,7 +194,7 @@ static node_id find_leaf(struct parser *parser, node_id parent, struct str last_
     return leaf == TREE_ROOT ? descend(parser, TREE_ROOT, STR(HIDDEN_FRAME)) : leaf;
 }
 
-static void release_held(struct parser *parser)
+static void add_held(struct parser *parser)
 {
     struct tree *tree = &parser->sink->tree;
     const struct unit *unit = unit_find(str_from(tree->units.weight));
@@ -209,6 +209,11 @@ static void release_held(struct parser *parser)
         sampling_add(&tree->account.sampling, self, line->periods.self * (double)scale);
         sampling_add(&tree->account.sampling_before, before, line->periods.before * (double)scale);
     }
+}
+
+static void release_held(struct parser *parser)
+{
+    add_held(parser);
     array_deinit(&parser->held);
     arena_deinit(&parser->held_text);
 }
@@ -454,6 +459,18 @@ static void finish(void *state)
     notes_add_tally(&sink->notes, &untimed, parser->untimed_lines);
     if (sink->tree.keeps_order)
         tree_order_by_time(&sink->tree);
+}
+
+void folded_snapshot(struct tree *into, const void *state)
+{
+    struct parser parser = *(const struct parser *)state;
+    struct sink copy = {0};
+    tree_init_like(&copy.tree, &parser.sink->tree);
+    tree_merge(&copy.tree, &parser.sink->tree); /* an empty tree gets the same ids */
+    copy.tree.is_differential = parser.held.count > 0;
+    parser.sink = &copy;
+    add_held(&parser);
+    *into = copy.tree;
 }
 
 const struct format folded_format = {

@@ -240,6 +240,31 @@ void symbol_print_short(struct buffer *out, struct str symbol)
     buffer_add(out, str_skip(symbol, kept));
 }
 
+/* Dots part scopes in "java.util.Map.get" and "net/http.(*conn).serve", not in "f.isra.0". */
+static bool has_dotted_scopes(struct str symbol)
+{
+    for (size_t at = 1; at < symbol.len; at++) {
+        char c = symbol.data[at];
+        if (((c >= 'A' && c <= 'Z') || c == '(') && strchr("./", symbol.data[at - 1]))
+            return str_find_byte(str_skip(symbol, at), '.') != STR_NOWHERE;
+    }
+    return false;
+}
+
+struct symbol_levels symbol_find_levels(struct str symbol)
+{
+    struct symbol_levels levels = {0};
+    bool has_dots = has_dotted_scopes(symbol);
+    for (struct symbol_scan scan = {.text = symbol}; scan.at < symbol.len; advance(&scan)) {
+        struct str rest = str_skip(symbol, scan.at);
+        bool is_separator = str_eat_prefix(&rest, STR("::")) || str_eat_prefix(&rest, STR("/")) ||
+                            (has_dots && str_eat_prefix(&rest, STR(".")));
+        if (is_separator && rest.len && !is_digit(str_first(rest)))
+            levels = (struct symbol_levels){levels.function, symbol.len - rest.len};
+    }
+    return levels;
+}
+
 static bool has_any_prefix(struct str symbol, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++) {

@@ -22,6 +22,14 @@ void symbol_split_chain(struct str chain, symbol_list *links);
 /* Adds the symbol with no template or generic arguments, and with no Java return type. */
 void symbol_print_short(struct buffer *out, struct str symbol);
 
+/* Where the last two levels of "ns::Class::function" start. A level that is absent is at 0. */
+struct symbol_levels {
+    size_t class;
+    size_t function;
+};
+
+struct symbol_levels symbol_find_levels(struct str symbol);
+
 /* Whether the kernel's stacks begin with this function: a system call's entry, or a thread's. */
 bool symbol_is_kernel_entry(struct str symbol);
 

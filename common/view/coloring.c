@@ -94,15 +94,29 @@ static double sum_periods(const struct tree *tree)
     return before > 0 && after > 0 ? before + after : 0;
 }
 
-/* Goes by folded-compare's verdict if there is one, and else takes samples for Poisson counts. */
-static bool is_within_noise(const struct layout *layout, size_t index)
+/* The two weights whose difference colours a differential's frame. */
+struct change {
+    weight_t before;
+    weight_t after;
+};
+
+static struct change change_of(const struct coloring *coloring, size_t index)
 {
-    const struct tree *tree = layout->tree;
-    const struct placed_frame *frame = &layout->frames.items[index];
-    if (tree->is_judged)
+    const struct placed_frame *frame = &coloring->layout->frames.items[index];
+    struct before before = layout_before(coloring->layout, index);
+    return coloring->scheme.by_total_change ? (struct change){before.total, frame->total}
+                                            : (struct change){before.self, frame->self};
+}
+
+/* Goes by folded-compare's verdict on self weights, and else takes samples for Poisson counts. */
+static bool is_within_noise(const struct coloring *coloring, size_t index)
+{
+    const struct tree *tree = coloring->layout->tree;
+    const struct placed_frame *frame = &coloring->layout->frames.items[index];
+    if (tree->is_judged && !coloring->scheme.by_total_change)
         return names_find(&tree->changed, names_text(&tree->names, frame->name)) == NO_NAME;
-    double before = weight_to_double(layout_before(layout, index).self);
-    double after = weight_to_double(frame->self);
+    double before = weight_to_double(change_of(coloring, index).before);
+    double after = weight_to_double(change_of(coloring, index).after);
     return fabs(after - before) < NOISE_LIMIT * sqrt((before + after) / 2 * sum_periods(tree));
 }
 
@@ -149,10 +163,10 @@ void coloring_init(struct coloring *coloring, const struct layout *layout,
     palette_init(&coloring->palette, scheme.palette);
     memset(coloring->name_colors, 0xff, color_count * sizeof(color_t));
     for (size_t i = 1; i < layout->before.count; i++) {
-        weight_t change =
-            weight_distance(layout->frames.items[i].self, layout->before.items[i].self);
-        if (change > coloring->largest_change && !is_within_noise(layout, i))
-            coloring->largest_change = change;
+        struct change change = change_of(coloring, i);
+        weight_t size = weight_distance(change.before, change.after);
+        if (size > coloring->largest_change && !is_within_noise(coloring, i))
+            coloring->largest_change = size;
     }
     coloring->shades_wakers = scheme.palette != PALETTE_CHAIN &&
                               names_find(&layout->tree->names, STR(BLOCKED_FRAME)) != NO_NAME &&
@@ -202,11 +216,11 @@ color_t coloring_of_name(struct coloring *coloring, name_id name)
 
 static color_t color_of_change(const struct coloring *coloring, size_t index)
 {
-    weight_t before = layout_before(coloring->layout, index).self;
-    weight_t after = coloring->layout->frames.items[index].self;
+    weight_t before = change_of(coloring, index).before;
+    weight_t after = change_of(coloring, index).after;
     if (!index || before == after)
         return COLOR_WHITE;
-    if (is_within_noise(coloring->layout, index))
+    if (is_within_noise(coloring, index))
         return NOISE_COLOR;
     bool has_grown = (after > before) != coloring->scheme.negate;
     color_t hue = has_grown ? coloring->palette.more : coloring->palette.less;

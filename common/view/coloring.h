@@ -22,6 +22,7 @@ struct color_scheme {
     enum shading shading;
     bool by_width;
     bool negate;             /* swaps the hues of a differential */
+    bool by_total_change;    /* a differential's frame counts all that it calls */
     struct color_map *fixed; /* colours that names must keep, or NULL; it gains new names */
 };
 
@@ -42,7 +43,7 @@ struct coloring {
     const struct layout *layout;
     struct palette palette;
     color_t *name_colors;    /* a cache by name_id, with the root last; NO_COLOR if unset */
-    weight_t largest_change; /* of a frame's self weight, in a differential, beyond noise */
+    weight_t largest_change; /* of any frame in a differential, beyond noise */
     weight_t *waiting;       /* under PALETTE_WALL, the part of each frame's total that waits */
     bool shades_wakers;      /* the profile has waits with their wakers */
     ARRAY(struct legend_entry) legend;

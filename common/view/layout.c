@@ -136,6 +136,16 @@ bool layout_widen(struct layout *layout, weight_t total)
     return true;
 }
 
+weight_t layout_vanished(const struct layout *layout)
+{
+    weight_t vanished = 0;
+    for (size_t i = 0; i < layout->before.count; i++) {
+        if (!layout->frames.items[i].total)
+            vanished = weight_add(vanished, layout->before.items[i].self);
+    }
+    return vanished;
+}
+
 /*
  * In a flame graph a frame follows its left sibling, and `edges` has that place for each depth. "a"
  * sorts before "a;b", so in name order a frame's own weight lies left of its children. The root's

@@ -57,6 +57,9 @@ void layout_sum_totals(struct layout *layout);
 /* Widens the root to `total`, with the new room at its right. False if it weighs more already. */
 bool layout_widen(struct layout *layout, weight_t total);
 
+/* The weight in BEFORE of the stacks whose last frame has no width. */
+weight_t layout_vanished(const struct layout *layout);
+
 /* A frame is shown if it takes `least` of a graph that is `full` wide, in pixels or any measure. */
 struct width_limit {
     double least;

@@ -151,6 +151,26 @@ static void copy(struct tree *into, const struct tree *from)
     end(&rebuild);
 }
 
+void transform_swap_sides(struct tree *into, const struct tree *from)
+{
+    copy(into, from);
+    array_extend(&into->before, tree_size(into));
+    for (node_id node = 0; node < tree_size(into); node++) {
+        weight_t after = tree_self(into, node);
+        into->nodes.items[node].self = into->before.items[node];
+        into->before.items[node] = after;
+    }
+    array_for_each(run, &into->runs)
+        *run = (struct run){run->leaf, .weight = run->before, .before = run->weight};
+
+    struct sampling sampling = into->account.sampling;
+    into->account.sampling = into->account.sampling_before;
+    into->account.sampling_before = sampling;
+    into->is_judged = from->is_judged;
+    array_for_each(name, &from->changed.texts)
+        names_intern(&into->changed, *name);
+}
+
 void transform_select_interval(struct tree *into, const struct tree *from, struct interval kept,
                                struct left_out *left_out)
 {
@@ -210,6 +230,50 @@ void transform_add_root(struct tree *into, const struct tree *from, struct str n
     struct rebuild rebuild = begin(into, from);
     rebuild.images[TREE_ROOT] = tree_child(into, TREE_ROOT, tree_intern(into, name));
     place_all(&rebuild);
+    end(&rebuild);
+}
+
+/* A stack that is being reversed, and its frame that comes next. */
+struct climb {
+    node_id leaf;
+    node_id next;
+    bool seeks_match; /* it has one, and has not reached it yet */
+};
+
+/* All stacks climb one level at a time, so a frame's total is known before it gets children. */
+void transform_reverse_heavy(struct tree *into, const struct tree *from, weight_t least,
+                             const bool *matches)
+{
+    struct rebuild rebuild = begin(into, from);
+    ARRAY(struct climb) climbs = {0};
+    weight_list totals = {0};
+    bool *has_match = memory_new(tree_size(&rebuild.from), sizeof *has_match);
+    for_each_node(node, &rebuild) {
+        has_match[node] =
+            has_match[parent_of(&rebuild, node)] || (matches && matches[name_of(&rebuild, node)]);
+        if (tree_ends_stack(&rebuild.from, node))
+            array_push(&climbs, {node, node, has_match[node]});
+    }
+    while (climbs.count) {
+        array_for_each(climb, &climbs) {
+            node_id *image = &rebuild.images[climb->leaf];
+            *image = tree_child(into, *image, name_of(&rebuild, climb->next));
+            array_extend(&totals, (size_t)*image + 1);
+            totals.items[*image] += tree_self(&rebuild.from, climb->leaf);
+            climb->seeks_match = climb->seeks_match && !matches[name_of(&rebuild, climb->next)];
+            climb->next = parent_of(&rebuild, climb->next);
+        }
+        size_t kept = 0;
+        array_for_each(climb, &climbs) {
+            bool is_heavy = totals.items[rebuild.images[climb->leaf]] >= least;
+            if (climb->next != TREE_ROOT && (is_heavy || climb->seeks_match))
+                climbs.items[kept++] = *climb;
+        }
+        climbs.count = kept;
+    }
+    free(has_match);
+    array_deinit(&climbs);
+    array_deinit(&totals);
     end(&rebuild);
 }
 

@@ -57,6 +57,17 @@ void transform_add_root(struct tree *into, const struct tree *from, struct str n
 void transform_reverse(struct tree *into, const struct tree *from);
 
 /*
+ * Reverses, but ends each stack at its first frame whose total is under `least`, or at its first
+ * match if that comes later. `matches` may be NULL. Reversed stacks share few frames, so a tree
+ * that is only to be drawn and searched can be a small part of the whole.
+ */
+void transform_reverse_heavy(struct tree *into, const struct tree *from, weight_t least,
+                             const bool *matches);
+
+/* Exchanges a differential's BEFORE and AFTER. */
+void transform_swap_sides(struct tree *into, const struct tree *from);
+
+/*
  * These four remove frames, whose weight goes to the nearest caller that stays: the frames that
  * match, what those call, each frame that is named like its caller, and those past a depth.
  */

@@ -63,11 +63,7 @@ static void apply_total(struct graph *graph, struct notes *notes)
 
 static void describe_vanished(struct graph *graph, weight_t whole_before, struct notes *notes)
 {
-    weight_t vanished = 0;
-    for (size_t i = 0; i < graph->layout.before.count; i++) {
-        if (!graph_frame(graph, i)->total)
-            vanished = weight_add(vanished, layout_before(&graph->layout, i).self);
-    }
+    weight_t vanished = layout_vanished(&graph->layout);
     if (!vanished)
         return;
 

@@ -1,0 +1,150 @@
+#include "render/terminal/grid.h"
+
+#include <math.h>
+
+/* A band may have more frames than there are cells. Zoomed, its first frame gets at least these. */
+#define MIN_CELLS_IN_ZOOMED_BAND 12
+
+struct filling {
+    struct grid *grid;
+    const struct scene *scene;
+    int columns;
+    double scale; /* cells for a unit of weight */
+};
+
+static int column_at(const struct filling *filling, weight_t offset)
+{
+    return (int)fmin(round((double)offset * filling->scale), filling->columns + 1);
+}
+
+static weight_t width_of(const struct scene *scene, struct place place)
+{
+    return scene_weigh(scene, place).weights[MEASURE_TOTAL][scene_side(scene)];
+}
+
+/* With a focus, the function is at depth 1 in both panes, and the callers' pane grows away below.
+ */
+static void add_box(struct filling *filling, struct cell_box box)
+{
+    int depth = (int)scene_frame(filling->scene, box.place)->depth;
+    box.row = filling->scene->pane_count == 1 ? depth : box.place.pane ? 1 - depth : depth - 1;
+    array_push(&filling->grid->boxes, box);
+}
+
+/* Where its caller has no cell to spare, a band covers the last cell of the sibling before it. */
+static void add_band(struct filling *filling, struct cell_box band, int limit)
+{
+    band.place.is_band = true;
+    int right = column_at(filling, band.start + width_of(filling->scene, band.place));
+    band.right = (int)fmin(fmax(right, band.left + 1), limit);
+    struct cell_box *sibling = &array_last(&filling->grid->boxes);
+    if (band.left == limit && sibling->left == limit - 1) {
+        sibling->place.is_band = true;
+        return;
+    }
+    if (band.left == limit) {
+        sibling->is_covered = true;
+        band.left--;
+    }
+    add_box(filling, band);
+}
+
+/* Adds the frame `first` and its lighter siblings, which stand on `caller`. */
+static void add_siblings(struct filling *filling, struct cell_box caller, uint32_t first)
+{
+    const struct scene *scene = filling->scene;
+    struct cell_box box = {{caller.place.pane, first}, caller.start, .left = caller.left};
+    while (box.place.frame < scene_end(scene, caller.place)) {
+        weight_t total = scene_frame(scene, box.place)->total;
+        box.right = column_at(filling, box.start + total);
+        if (!total)
+            return;
+        if ((double)total * filling->scale < 1 || box.right > caller.right) {
+            add_band(filling, box, caller.right);
+            return;
+        }
+        add_box(filling, box);
+        box.place.frame = scene_end(scene, box.place);
+        box.start += total;
+        box.left = box.right;
+    }
+}
+
+static void add_pane(struct filling *filling, struct place zoom)
+{
+    const struct scene *scene = filling->scene;
+    struct grid *grid = filling->grid;
+    filling->scale = filling->columns / fmax((double)width_of(scene, zoom), 1);
+    if (zoom.is_band)
+        filling->scale = fmax(filling->scale,
+                              MIN_CELLS_IN_ZOOMED_BAND / (double)scene_frame(scene, zoom)->total);
+
+    struct cell_box box = {{zoom.pane, zoom.frame}, .right = filling->columns, .is_ancestor = true};
+    while (box.place.frame) {
+        box.place.frame = scene_frame(scene, box.place)->parent;
+        add_box(filling, box);
+    }
+
+    /* Breadth first, with the list as the queue. */
+    size_t next = grid->boxes.count;
+    box.place.frame = zoom.is_band ? scene_frame(scene, zoom)->parent : zoom.frame;
+    box.is_ancestor = false;
+    if (zoom.is_band)
+        add_siblings(filling, box, zoom.frame);
+    else
+        add_box(filling, box);
+    for (; next < grid->boxes.count; next++) {
+        box = grid->boxes.items[next];
+        if (!box.place.is_band)
+            add_siblings(filling, box, box.place.frame + 1);
+    }
+}
+
+/* With a focus, the two roots and the second copy of the function lie on rows that others have. */
+static bool is_surplus(const struct scene *scene, const struct cell_box *box)
+{
+    bool has_function = scene->pane_count > 1 && scene_frame(scene, (struct place){0})->total;
+    return box->place.pane ? box->row >= 0 : box->row < 0 && has_function;
+}
+
+void grid_fill(struct grid *grid, const struct scene *scene, int columns)
+{
+    struct filling filling = {grid, scene, columns};
+    grid->boxes.count = 0;
+    for (uint32_t pane = 0; pane < scene->pane_count; pane++)
+        add_pane(&filling, pane == scene->zoom.pane ? scene->zoom : (struct place){pane});
+
+    size_t kept = 0;
+    grid->lowest_row = grid->highest_row = 0;
+    array_for_each(box, &grid->boxes) {
+        if (is_surplus(scene, box))
+            continue;
+        grid->lowest_row = box->row < grid->lowest_row ? box->row : grid->lowest_row;
+        grid->highest_row = box->row > grid->highest_row ? box->row : grid->highest_row;
+        grid->boxes.items[kept++] = *box;
+    }
+    grid->boxes.count = kept;
+}
+
+const struct cell_box *grid_find(const struct grid *grid, const struct scene *scene,
+                                 struct place place)
+{
+    const struct cell_box *found = NULL;
+    array_for_each(box, &grid->boxes) {
+        bool holds_it = box->place.pane == place.pane && box->place.frame <= place.frame &&
+                        place.frame < scene_end(scene, box->place);
+        if (holds_it && (!found || box->place.frame > found->place.frame))
+            found = box;
+    }
+    found = found ? found : grid_at(grid, 0, 0, 1);
+    return found ? found : grid->boxes.items;
+}
+
+const struct cell_box *grid_at(const struct grid *grid, int row, int left, int right)
+{
+    array_for_each(box, &grid->boxes) {
+        if (box->row == row && box->left < right && left < box->right - box->is_covered)
+            return box;
+    }
+    return NULL;
+}

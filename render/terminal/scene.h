@@ -1,0 +1,92 @@
+/*
+ * What is shown, with no thought of cells. A view is what the user has asked for. It holds names as
+ * text, so it stays valid while the profile grows. All else is derived from the two:
+ *
+ *     profile -> hiding -> reversal, or one function's two panes -> layout and colours
+ *                       -> matches and the table's rows
+ */
+#pragma once
+
+#include "common/view/coloring.h"
+#include "common/view/search.h"
+
+struct view {
+    struct buffer search;
+    struct buffer focus;  /* the function whose callers and callees are shown, or empty */
+    struct buffer hidden; /* names, each followed by a ';' */
+    bool shows_callers;
+    bool shows_before;
+    bool colors_totals;
+    bool is_icicle;
+    bool shows_table;
+    bool ranks_by_total;
+};
+
+/* One graph. Siblings are in order of weight, so the narrow ones lie together at the right. */
+struct pane {
+    struct tree derived; /* zeroed if the layout is of the scene's own tree */
+    struct layout layout;
+    struct coloring coloring;
+    bool shows_callers;
+};
+
+/* A frame or, as a band, that frame with all its lighter siblings. */
+struct place {
+    uint32_t pane;
+    uint32_t frame;
+    bool is_band;
+};
+
+/* Empty when zeroed. It lasts as long as the program. */
+struct scene {
+    struct view view;
+    struct tree profile;
+    struct tree unhidden;
+    const struct tree *tree; /* one of those two */
+    weight_t whole[2];       /* for each enum column */
+
+    struct pane panes[2];
+    uint32_t pane_count;   /* 2 with a focus: its callees, then its callers */
+    weight_t least;        /* see transform_reverse_heavy(); 0 if no frame is left out */
+    bool needs_all_frames; /* to write them to a file */
+    struct place zoom;
+    struct place selected;
+
+    bool *matches; /* for each name; NULL with no search, or a bad one */
+    struct ranking_row matched;
+    struct buffer search_error;
+    ranking rows; /* empty unless the table is shown */
+    size_t selected_row;
+};
+
+/*
+ * Derives all again after a change of the view, and takes over `profile` unless that is NULL. The
+ * zoom and the selection stay on their stacks.
+ */
+void scene_rebuild(struct scene *scene, const struct tree *profile);
+
+/* Rebuilds a reversed graph if the zoom needs frames that it was built without. */
+void scene_refine(struct scene *scene);
+
+/* Enough after a change of the search or the table. */
+void scene_filter(struct scene *scene);
+
+const struct placed_frame *scene_frame(const struct scene *scene, struct place place);
+struct str scene_name(const struct scene *scene, struct place place);
+
+/* The index after the last frame that lies in or under the place. */
+uint32_t scene_end(const struct scene *scene, struct place place);
+
+/* Its weights as a function's, with BEFORE and AFTER in their columns whichever gives the widths.
+ */
+struct ranking_row scene_weigh(const struct scene *scene, struct place place);
+
+typedef ARRAY(uint32_t) frame_indexes;
+
+/* The outermost matching frames in or under the place. Caller deinits. */
+frame_indexes scene_find_matches(const struct scene *scene, struct place place);
+
+static inline enum column scene_side(const struct scene *scene)
+{
+    return scene->view.shows_before ? COLUMN_BEFORE : COLUMN_SELF;
+}
