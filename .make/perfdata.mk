@@ -1,4 +1,4 @@
-# collapse-perfdata and collapse-live are built where their libraries are installed, unless PERFDATA=no.
+# collapse-perfdata and collapse-live are built where their libraries are, unless PERFDATA=no.
 
 PERFDATA_HEADERS := elfutils/libdw.h gelf.h zstd.h lzma.h collapse/native/symbols/libiberty.h
 PERFDATA_LIBRARIES := -ldw -lelf -lzstd -liberty -llzma -ldl $(if $(STATIC),-lbz2 -lz)
@@ -8,7 +8,7 @@ PERFDATA_SKIPPED := as PERFDATA=no asks
 else
 PERFDATA_FOUND := $(shell $(CC) $(CPPFLAGS) -E $(PERFDATA_HEADERS:%=-include %) -x c /dev/null \
     >/dev/null 2>&1 && echo yes)
-PERFDATA_SKIPPED := $(if $(PERFDATA_FOUND),,since not all of its libraries are installed)
+PERFDATA_SKIPPED := $(if $(PERFDATA_FOUND),,since not all of their libraries are installed)
 endif
 
 ifeq ($(PERFDATA_SKIPPED),)
@@ -21,12 +21,12 @@ PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
 SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/records/%,$(SOURCES))
 SOURCES := $(filter-out collapse/perf/live/%,$(SOURCES))
 SOURCES += collapse/perf/file/signature.c collapse/perf/file/settings.c collapse/perf/live/settings.c
-SKIPPED_TESTS += tests/cli/live% %/collapse-live.bats
+SKIPPED_TESTS += tests/cli/collapse-live%
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 
 .PHONY: perfdata-note
 all: perfdata-note
 perfdata-note:
-	@echo 'Skipped collapse-perfdata, $(PERFDATA_SKIPPED). It needs libelf-dev, libdw-dev,'
-	@echo 'libzstd-dev, liblzma-dev and libiberty-dev; docs/installing.md names those of Fedora.'
+	@echo 'Skipped collapse-perfdata and collapse-live, $(PERFDATA_SKIPPED). They need'
+	@echo 'libelf-dev, libdw-dev, libzstd-dev, liblzma-dev and libiberty-dev; docs/installing.md names those of Fedora.'
 endif

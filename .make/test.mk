@@ -9,7 +9,7 @@ JOBS := $(shell nproc 2>/dev/null || echo 1)
 IN_PARALLEL := -j$(JOBS) --output-sync=target
 
 # These record with perf, or take every program through large inputs.
-SLOW_CLI := faults modules perf-to-svg perfdata-% recipes threads variants waiting%
+SLOW_CLI := collapse-live% faults modules perf-to-svg perfdata-% recipes threads variants waiting%
 
 tests_among = $(filter-out $(SKIPPED_TESTS),$(wildcard $(1)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(call tests_among,tests/unit/$(UNIT)_test.c))
@@ -44,7 +44,7 @@ FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard te
 
 .PHONY: test test-quick test-extended test-programs count-test count-test-quick count-test-extended
 .PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
-.PHONY: fuzz bench bench-perfdata bench-waiting bench-scale bench-viewer always
+.PHONY: fuzz bench bench-perfdata bench-live bench-waiting bench-scale bench-viewer always
 .PHONY: bench-terminal
 
 test: ## run the unit, command-line and browser tests
@@ -132,6 +132,10 @@ bench: $(AFTER_SETUP) ## time the programs on INPUTS=folder, or on input that it
 bench-perfdata: $(AFTER_SETUP) ## time the way from perf.data to the SVG, on recordings that it makes
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/perfdata.sh $(BUILD)/recordings
+
+bench-live: $(AFTER_SETUP) ## measure what collapse-live costs a busy program, beside perf and samply
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/live.sh
 
 bench-waiting: $(AFTER_SETUP) ## measure what recording waits costs, and folding them
 	@$(MAKE) all

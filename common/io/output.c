@@ -236,6 +236,22 @@ void output_open(struct output *output, const char *path)
     output->must_be_gzip = kind == binary_gzip_kind;
 }
 
+/* The targets need not exist, but the temporary files do: is the one beside the other's target? */
+bool output_has_same_target(const struct output *a, const struct output *b)
+{
+    if (!a->replacement || !b->replacement)
+        return false;
+    struct str target = buffer_str(&b->replacement->target);
+    struct str name = str_basename(target);
+    struct buffer path = {0};
+    buffer_add(&path, str_head(target, target.len - name.len));
+    buffer_add(&path, str_basename(buffer_str(&a->replacement->temporary)));
+    bool is_same = str_equal(name, str_basename(buffer_str(&a->replacement->target))) &&
+                   access(buffer_cstr(&path), F_OK) == 0;
+    buffer_deinit(&path);
+    return is_same;
+}
+
 bool write_all(int fd, struct str bytes)
 {
     while (bytes.len) {

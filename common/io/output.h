@@ -38,6 +38,9 @@ void output_open(struct output *output, const char *path);
 /* Opens the output for a new recording, which may replace an older one. */
 void output_open_recording(struct output *output, const char *path);
 
+/* Whether both will replace or create one file, by whatever paths. */
+bool output_has_same_target(const struct output *a, const struct output *b);
+
 /* Writes out the text if enough has gathered. */
 void output_drain(struct output *output);
 

@@ -28,6 +28,7 @@ flags_of() {
     for program in "$BIN"/*; do
         case ${program##*/} in
         collapse-perfdata) shares=(collapse-perf.md) ;;
+        collapse-live) shares=(collapse-perf.md collapse-perfdata.md) ;;
         perf-to-svg) shares=(flamegraph.md collapse-perf.md collapse-perfdata.md) ;;
         *) shares=() ;;
         esac

@@ -22,9 +22,3 @@ void event_list_deinit(event_list *events);
 
 /* perf_event_open(): a descriptor, or -1 with errno set. A `tid` of 0 is ours, and -1 is all. */
 int event_open(const struct perf_event_attr *attributes, pid_t tid, int cpu);
-
-/* Whether it is sampled each time that it happens, and so may come in floods. */
-static inline bool event_counts_every_hit(const struct perf_event_attr *attributes)
-{
-    return !attributes->freq && attributes->sample_period == 1;
-}

@@ -90,7 +90,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Any word of COMMAND may be what it runs, as in `python3 app.py`. */
-static void protect_files(char **words, const struct command_line *line, const char *keep)
+static void protect_files(char **words, const char *keep)
 {
     struct stat kept = {0};
     struct stat file;
@@ -103,9 +103,6 @@ static void protect_files(char **words, const struct command_line *line, const c
         if (is_same_file(&file, &kept))
             fail(STATUS_MISUSE, "%s is an input, and --keep would replace it", keep);
     }
-    bool is_output = line->output && stat(line->output, &file) == 0 && is_same_file(&file, &kept);
-    if (keep && line->output && (is_output || strcmp(keep, line->output) == 0))
-        fail(STATUS_MISUSE, "%s would be both the recording and the stacks; name two files", keep);
 }
 
 /* What COMMAND prints must not land among the stacks. */
@@ -188,6 +185,9 @@ static int run(const struct live_settings *settings, const struct command_line *
     collapse_init_sink(&sink, line);
     sink.tree.units.is_stated = true;
     recording_init(&recording, settings, &sink);
+    if (output_has_same_target(&output, &recording.keep.output))
+        fail(STATUS_MISUSE, "%s would be both the recording and the stacks; name two files",
+             settings->keep);
 
     struct command command = {0};
     runtimes_prepare(&recording.runtimes, words);
@@ -223,7 +223,7 @@ int main(int argc, char **argv)
     live_settings_check(&settings);
     sample_settings_complete(&settings.fold.sample);
     symbol_search_prepare(&settings.fold.search);
-    protect_files(words, &line, settings.keep);
+    protect_files(words, settings.keep);
     targets_check(&settings);
 
     int status = run(&settings, &line, words);

@@ -22,6 +22,7 @@
 #define FLOOD_RING_SIZE (32 * MIB)
 #define MAX_ALL_RINGS (64 * MIB)
 #define MIN_RING_SIZE (1 * MIB)
+#define MIN_SAMPLES_PER_RING 32
 
 /* The kernel shortens a copy that does not fit into a record. */
 #define MAX_COPY_SIZE (64 * KIB - 8)
@@ -83,14 +84,16 @@ static size_t clamp(size_t value, size_t least, size_t most)
 
 /*
  * Each sample takes the whole size of the copy in the ring, however short the stack. A ring should
- * last for an eighth of a second, or for thousands of hits. A small one gives up some of that,
- * since a cut stack is a certain loss and an overflow only a possible one.
+ * last for an eighth of a second, or for 2,048 hits. A small one gives up some of that, since a cut
+ * stack is a certain loss and an overflow only a possible one. That is least so for the hits that
+ * -e asks for, which may come a microsecond apart.
  */
-static uint32_t choose_copy_size(const struct perf_event_attr *event, size_t ring_size)
+static uint32_t choose_copy_size(const struct perf_event_attr *event, bool is_of_waits,
+                                 size_t ring_size)
 {
-    bool is_flood = !event->freq;
-    size_t ample = ring_size / (is_flood ? 2048 : event->sample_freq / 8 + 1);
-    size_t least = clamp(ring_size / (is_flood ? 256 : 32), 1 * KIB, (is_flood ? 4 : 32) * KIB);
+    size_t ample = ring_size / (event->freq ? event->sample_freq / 8 + 1 : 2048);
+    size_t needed = event->freq ? 32 * KIB : is_of_waits ? 8 * KIB : 2 * KIB;
+    size_t least = clamp(ring_size / MIN_SAMPLES_PER_RING, 1 * KIB, needed);
     return (uint32_t)clamp(ample, least, MAX_COPY_SIZE) / 8 * 8;
 }
 
@@ -107,7 +110,8 @@ static void open_rings(struct perf_sampler *sampler)
     array_for_each(event, &sampler->events) {
         struct perf_event_attr *attributes = &event->attributes;
         if (attributes->sample_type & PERF_SAMPLE_STACK_USER)
-            attributes->sample_stack_user = given ? given : choose_copy_size(attributes, size);
+            attributes->sample_stack_user =
+                given ? given : choose_copy_size(attributes, event != sampler->events.items, size);
         if (attributes->sample_stack_user >= size)
             fail(STATUS_MISUSE,
                  "a buffer of %zu KiB holds no sample; raise --mmap-pages and "

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collapse/perf/live/events.h"
@@ -12,6 +13,7 @@
 /* The rings are emptied this often, and also whenever an eighth of one has filled. */
 #define TICK_MS 10
 #define WAKEUPS_PER_RING 8
+#define SLICE_NS 300000
 
 /* Past either limit the rings are left to overflow, and the kernel counts what is lost. */
 #define MAX_BATCHES 2048
@@ -180,12 +182,30 @@ static size_t size_of(const struct batch *batch)
     return batch->arena.used + batch->records.capacity * sizeof *batch->records.items;
 }
 
+/* From Linux 6.12, a thread that asks for short time slices gets a busy CPU sooner, and no more. */
+static void ask_for_short_slices(void)
+{
+    struct { /* sched_setattr(2), which glibc declares only from 2.41 */
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
+        attributes.runtime = SLICE_NS;
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+    }
+}
+
 static enum queue_fill fill_batch(void *context, void *slot)
 {
     struct rings *rings = context;
     struct batch *batch = slot;
     if (rings->has_ended)
         return QUEUE_ENDED;
+    if (!rings->previous_end)
+        ask_for_short_slices();
     while (rings->backlog > MAX_BACKLOG)
         poll(NULL, 0, 1);
     if (!rings->is_ending)
