@@ -71,7 +71,7 @@ is_gone() {
 SMALL=--call-graph=dwarf,512
 
 @test "a command's CPU time is on its own stacks, with no perf and no frame pointers" {
-    PATH=$BIN run --separate-stderr -0 collapse-live -o folded -- "$CROWD" burn 300
+    PATH=$BIN collapse-live -o folded -- "$CROWD" burn 300
     assert_equal "$(head -n3 folded)" "# flamefold unit=ns period=1003009
 # flamefold program=crowd
 # flamefold event=cpu-clock"

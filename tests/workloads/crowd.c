@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #define MAX_THREADS 4000
+#define WARM_UP_MS 250
 
 static pthread_t threads[MAX_THREADS];
 static pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
@@ -68,8 +69,12 @@ static double seconds(clockid_t clock)
 
 static void step(void)
 {
-    for (volatile int i = 0; i < 100000; i++)
-        continue;
+    static volatile unsigned long seed = 1;
+    register unsigned long value = seed;
+    for (register int i = 0; i < 100000; i++)
+        value = value * value + 1;
+    if (value == 3) /* which is no square plus one */
+        abort();
 }
 
 static void burn(long milliseconds)
@@ -85,18 +90,21 @@ static void *take_steps(void *unused)
     return unused;
 }
 
+/* A recorder reads its symbols during the warm-up. */
 static void time_steps(long count)
 {
+    burn(WARM_UP_MS);
     clockid_t parent;
     clock_getcpuclockid(getppid(), &parent);
     double start = seconds(CLOCK_MONOTONIC);
+    double own_start = seconds(CLOCK_PROCESS_CPUTIME_ID);
     double parent_start = seconds(parent);
     for (long i = 0; i < count; i++)
         pthread_create(&threads[i], NULL, take_steps, NULL);
     for (long i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
-    printf("%f %f %f\n", seconds(CLOCK_MONOTONIC) - start, seconds(CLOCK_PROCESS_CPUTIME_ID),
-           seconds(parent) - parent_start);
+    printf("%f %f %f\n", seconds(CLOCK_MONOTONIC) - start,
+           seconds(CLOCK_PROCESS_CPUTIME_ID) - own_start, seconds(parent) - parent_start);
 }
 
 static void announce(void)
