@@ -23,7 +23,7 @@ labels=() recorders=() finishers=()
 # COMMAND records what follows it into the file "out", and FINISHER then draws that.
 recorder() {
     rm -f out
-    $2 true >/dev/null 2>&1 || return 0
+    $2 true >/dev/null 2>&1 || { echo "Left out, since it does not record here: $1" && return; }
     labels+=("$1") recorders+=("$2") finishers+=("$3")
 }
 
@@ -64,6 +64,7 @@ for ((run = 0; run < RUNS; run++)); do
     done
 done
 
+echo
 echo "| Recorder | One busy thread slows by | Its own CPU time for each busy thread" \
     "| Lost with $CORES cores busy | Seconds from the end of a 50 ms command to the graph |"
 echo '| --- | --- | --- | --- | --- |'

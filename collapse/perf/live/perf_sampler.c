@@ -388,7 +388,7 @@ static void note_gaps(const struct perf_sampler *sampler)
     notes_count(&sink->notes, &throttled, sampler->throttles, sink->at);
     notes_count(&sink->notes, &forbidden, sampler->forbidden_threads, sink->at);
     if (sampler->throttles)
-        facts_add(missing, STR("throttled ticks"), sampler->throttles);
+        facts_add(missing, STR("throttled periods"), sampler->throttles);
     if (sampler->forbidden_threads)
         facts_add(missing, STR("forbidden threads"), sampler->forbidden_threads);
 }

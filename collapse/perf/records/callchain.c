@@ -98,6 +98,18 @@ static void count_callers(struct callchain *chain, const struct chain_part *part
     chain->counts.without_callers += !caller || caller->module->kind == MODULE_MEMORY;
 }
 
+/* A kept chain has return addresses, as perf expects. Gives it the form in which it was unwound. */
+static void restore_unwound(struct callchain *chain, struct chain_part *part)
+{
+    buffer_set(&chain->addresses, str_head(part->addresses, WORD_SIZE));
+    for (size_t i = 1; i < word_count(part->addresses); i++) {
+        uint64_t call = word_at(part->addresses, i) - 1;
+        buffer_add(&chain->addresses, KEY_OF(call));
+        chain->counts.stuck += call == UNKNOWN_CALLERS;
+    }
+    *part = (struct chain_part){buffer_str(&chain->addresses), part->maps, .is_unwound = true};
+}
+
 static bool ends_in(const struct callchain *chain, const struct maps *process)
 {
     return chain->parts.count && array_last(&chain->parts).maps == process;
@@ -108,6 +120,10 @@ static void mend_recorded(struct callchain *chain, const struct sample_record *s
                           const struct perf_event_attr *event)
 {
     struct chain_part *part = &array_last(&chain->parts);
+    if (event_has_unwound_chains(event)) {
+        restore_unwound(chain, part);
+        return;
+    }
     if (event_has_call_branches(event)) {
         replace_by_calls(chain, part, sample->calls);
         return;

@@ -109,7 +109,8 @@ bool record_decode(const struct metadata *metadata, const struct raw_record *raw
 /* Whether the user chains were unwound as they were recorded: `collapse-live --keep`. */
 static inline bool event_has_unwound_chains(const struct perf_event_attr *event)
 {
-    return event->sample_stack_user && !(event->sample_type & PERF_SAMPLE_STACK_USER);
+    return event->sample_stack_user && !event->sample_regs_user &&
+           !(event->sample_type & PERF_SAMPLE_STACK_USER);
 }
 
 /* Whether the CPU's branch records hold its user call stacks: `--call-graph lbr`. */
