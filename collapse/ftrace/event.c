@@ -55,12 +55,23 @@ name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number
     return sink_name(sink, buffer_str(&sink->frame_text));
 }
 
-stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, name_list *path)
+stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, struct grafts *grafts)
 {
     if (callers == EMPTY_STACK)
         return stack;
-    sink_stack_names(sink, stack, path);
-    array_for_each(name, path)
-        callers = sink_push(sink, callers, *name);
-    return callers;
+    array_extend(&grafts->latest, (size_t)stack + 1);
+    struct graft *graft = &grafts->latest.items[stack];
+    if (graft->callers != callers) {
+        *graft = (struct graft){callers, callers};
+        sink_stack_names(sink, stack, &grafts->path);
+        array_for_each(name, &grafts->path)
+            graft->result = sink_push(sink, graft->result, *name);
+    }
+    return graft->result;
+}
+
+void grafts_deinit(struct grafts *grafts)
+{
+    array_deinit(&grafts->latest);
+    array_deinit(&grafts->path);
 }

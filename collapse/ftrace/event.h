@@ -180,5 +180,17 @@ name_id trace_name_task(struct sink *sink, struct trace_task task, bool no_pid);
 /* A frame such as "order 3" or "CPU#1". */
 name_id trace_name_number(struct sink *sink, const char *prefix, uint64_t number);
 
-/* Pushes the frames of `stack` onto `callers`. `path` is scratch space. */
-stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, name_list *path);
+struct graft {
+    stack_id callers;
+    stack_id result;
+};
+
+/* A stack mostly goes onto the same callers as last time. Empty when zeroed. */
+struct grafts {
+    ARRAY(struct graft) latest; /* by stack */
+    name_list path;
+};
+
+/* Pushes the frames of `stack` onto `callers`. */
+stack_id trace_graft(struct sink *sink, stack_id callers, stack_id stack, struct grafts *grafts);
+void grafts_deinit(struct grafts *grafts);

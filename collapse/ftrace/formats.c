@@ -88,5 +88,5 @@ const struct format funcgraph_format = {
     .binary = &trace_dat_signature,
     .read = read_dat_for_calls,
     .finish = text_reader_finish,
-    .destroy = text_reader_destroy,
+    .destroy = call_reader_destroy,
 };

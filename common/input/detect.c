@@ -6,7 +6,7 @@
 
 #define FIRST_LINES 2000
 
-/* If this many first lines are all of the expected kind, no more are tested. */
+/* If this many first lines are plainly of the expected kind, no more are tested. */
 #define CONVINCING_LINES 20
 
 /* Of a longer line only the two ends are tested, which bounds the backtracking. */
@@ -238,13 +238,13 @@ static void count_line(struct vote *vote, struct str line)
     row.candidate->looks += !is_comment || row.rank <= CLUE_LAYOUT;
 }
 
-/* Folded text has no proofs. */
-static bool all_are_as_expected(const struct vote *vote, size_t lines)
+/* Headings and lines with only the layout stand among the proofs. Folded text has no proofs. */
+static bool are_as_expected(const struct vote *vote, size_t lines)
 {
     array_for_each(candidate, &vote->candidates) {
         bool is_folded = candidate->signature == &folded_signature;
         if (candidate->signature == vote->expected)
-            return (is_folded ? candidate->looks : candidate->proofs) >= lines;
+            return (is_folded ? candidate->looks : 2 * candidate->proofs) >= lines;
     }
     return false;
 }
@@ -262,7 +262,7 @@ static void count_lines(struct vote *vote, struct str start, size_t max_lines)
         count += str_first(line) != '#'; /* `perf script --header -I` has thousands */
         if (line.len)
             count_line(vote, line);
-        if (count == CONVINCING_LINES && all_are_as_expected(vote, count))
+        if (count == CONVINCING_LINES && are_as_expected(vote, count))
             break;
     }
     buffer_deinit(&clean);

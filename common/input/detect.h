@@ -19,7 +19,7 @@ bool detect_magic(struct source *source, const struct signature *kind);
 
 /*
  * Judges by the first lines, and takes nothing from the source. It stops early if the first
- * lines are all of the `expected` kind, which may be NULL.
+ * lines are plainly of the `expected` kind, which may be NULL.
  */
 struct detection detect_source(struct source *source, const struct signature *expected);
 

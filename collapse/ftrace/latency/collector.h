@@ -45,6 +45,12 @@ struct call_span {
 /* One task's open calls, each followed by its finished callees. */
 typedef ARRAY(struct call_span) span_list;
 
+/* A call as it was last made at some place among a caller's callees. */
+struct callee {
+    name_id function;
+    stack_id path; /* EMPTY_STACK if there has been none */
+};
+
 struct call_collector {
     const struct ftracelat_settings *settings;
     struct sink *sink;
@@ -52,9 +58,10 @@ struct call_collector {
     stack_id unplaced; /* the root of paths whose callers are not known yet; it gets no weight */
     bool has_stats;
     bool has_slowest;
-    bool merges_calls;          /* calls that are held back may be merged by their paths */
-    bool adds_at_once;          /* no option needs more of a call than its self time */
-    ARRAY(uint32_t) open_calls; /* by function, in all tasks; for finding recursion */
+    bool merges_calls;            /* calls that are held back may be merged by their paths */
+    bool adds_at_once;            /* no option needs more of a call than its self time */
+    ARRAY(uint32_t) open_calls;   /* by function, in all tasks; for finding recursion */
+    ARRAY(struct callee) callees; /* two for each path: its first callee, and the call after it */
     name_list path;
 
     struct pattern *interrupts;
@@ -73,6 +80,30 @@ static inline uint32_t *collector_open_calls(struct call_collector *collector, n
 {
     array_extend(&collector->open_calls, (size_t)function + 1);
     return &collector->open_calls.items[function];
+}
+
+static inline size_t first_callee_of(stack_id path)
+{
+    return 2 * (size_t)path;
+}
+
+static inline size_t callee_after(stack_id path)
+{
+    return 2 * (size_t)path + 1;
+}
+
+/*
+ * The path of a call. A function mostly makes the same calls in the same order as last time, which
+ * spares the search. `place` is one of the two above, for `caller` or for a callee of it.
+ */
+static inline stack_id collector_call(struct call_collector *collector, stack_id caller,
+                                      size_t place, name_id function)
+{
+    array_extend(&collector->callees, place + 1);
+    struct callee *callee = &collector->callees.items[place];
+    if (callee->path == EMPTY_STACK || callee->function != function)
+        *callee = (struct callee){function, sink_push(collector->sink, caller, function)};
+    return callee->path;
 }
 
 /* The frames for the file, CPU and task that the flags put under an outermost call. */

@@ -14,7 +14,7 @@ struct sched_queue {
     const struct tracecmd_settings *settings;
     struct sink *sink;
     struct waiting *waiting;
-    name_list path;
+    struct grafts grafts;
     queued_id added;
     queued_id delivered;
     struct queued_event items[QUEUE_LENGTH];
@@ -40,7 +40,7 @@ struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
 void sched_queue_destroy(struct sched_queue *queue)
 {
     waiting_destroy(queue->waiting);
-    array_deinit(&queue->path);
+    grafts_deinit(&queue->grafts);
     free(queue);
 }
 
@@ -115,7 +115,7 @@ void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id sta
     if (id <= queue->delivered)
         return;
     struct queued_event *queued = &queue->items[id % QUEUE_LENGTH];
-    queued->event.stack = trace_graft(queue->sink, queued->event.task.root, stack, &queue->path);
+    queued->event.stack = trace_graft(queue->sink, queued->event.task.root, stack, &queue->grafts);
     queued->awaits_stack = false;
     deliver_complete(queue);
 }

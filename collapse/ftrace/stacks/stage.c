@@ -46,7 +46,7 @@ struct stack_stage {
     ARRAY(struct pending_hits) rings;
     struct sched_queue *queue; /* NULL without --off-cpu */
     struct event_pairs *pairs; /* NULL without --latency */
-    name_list path;
+    struct grafts grafts;
 
     name_id page_alloc;
     name_id filter; /* the event or function that --event-filter names, or NO_NAME */
@@ -146,7 +146,7 @@ static const struct note_kind *read_tracepoint(struct stack_stage *stage,
 static stack_id join_stacks(struct stack_stage *stage, const struct tracepoint_hit *hit)
 {
     return trace_graft(stage->base.sink, hit->stacks[USER_STACK], hit->stacks[KERNEL_STACK],
-                       &stage->path);
+                       &stage->grafts);
 }
 
 /* The hit's stack between the frames that the flags add. `leaf` may be NO_NAME. */
@@ -158,7 +158,7 @@ static stack_id whole_stack(struct stack_stage *stage, const struct tracepoint_h
     if (tracecmd_names_tasks(stage->settings))
         root = sink_push(sink, root, trace_name_task(sink, hit->task, stage->settings->no_pid));
 
-    stack_id stack = trace_graft(sink, root, join_stacks(stage, hit), &stage->path);
+    stack_id stack = trace_graft(sink, root, join_stacks(stage, hit), &stage->grafts);
     if (stack == root) {
         trace_note(sink, &no_frames, hit->line);
         stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
@@ -381,7 +381,7 @@ static void destroy(struct trace_stage *base)
 {
     struct stack_stage *stage = (struct stack_stage *)base;
     array_deinit(&stage->rings);
-    array_deinit(&stage->path);
+    grafts_deinit(&stage->grafts);
     if (stage->queue)
         sched_queue_destroy(stage->queue);
     if (stage->pairs)

@@ -11,7 +11,9 @@
 struct call_reader {
     struct text_reader text;
     struct trace_event event; /* of the current line */
-    bool is_kernel_layout;    /* the last event had graph columns, and no prefix */
+    name_id last_function;
+    name_list successors;  /* for each function, the one that was named after it last time */
+    bool is_kernel_layout; /* the last event had graph columns, and no prefix */
     bool has_durations;
     uint64_t untimed_line; /* the first leaf or exit of this trace that has no duration, or 0 */
 };
@@ -32,13 +34,31 @@ void *call_reader_create(struct trace_stage *stage)
     return text_reader_create(stage, sizeof(struct call_reader));
 }
 
+/* Functions mostly follow each other as they did last time, which spares the search for a name. */
+static name_id name_function(struct call_reader *reader, struct str function)
+{
+    struct sink *sink = reader->text.sink;
+    array_extend(&reader->successors, (size_t)reader->last_function + 1);
+    name_id *next = &reader->successors.items[reader->last_function];
+    if (!str_equal(sink_text(sink, *next), function))
+        *next = sink_name(sink, function);
+    return reader->last_function = *next;
+}
+
+void call_reader_destroy(void *state)
+{
+    struct call_reader *reader = state;
+    array_deinit(&reader->successors);
+    text_reader_destroy(reader);
+}
+
 static void push_call(struct call_reader *reader, enum trace_event_kind kind, struct str function,
                       size_t depth, uint64_t ns)
 {
     if (ns == UINT64_MAX)
         sink_fail(reader->text.sink, STATUS_FAILED,
                   "the duration overflows the limit of 2^64 - 1 ns");
-    name_id name = function.len ? sink_name(reader->text.sink, function) : NO_NAME;
+    name_id name = function.len ? name_function(reader, function) : NO_NAME;
     reader->has_durations |= kind != TRACE_ENTRY;
     reader->event.kind = kind;
     reader->event.call = (struct trace_call){name, (uint32_t)depth, ns};

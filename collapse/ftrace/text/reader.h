@@ -28,6 +28,7 @@ enum text_role {
 void *call_reader_create(struct trace_stage *stage);
 void call_reader_line(void *state, struct str line);
 void call_reader_end_of_file(void *state);
+void call_reader_destroy(void *state);
 
 void *stack_reader_create(struct trace_stage *stage);
 void stack_reader_line(void *state, struct str line);

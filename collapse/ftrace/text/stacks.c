@@ -213,6 +213,8 @@ static struct sched_change read_sched_change(struct stack_reader *reader,
 
 static name_id name_event(struct stack_reader *reader, const struct printed_event *printed)
 {
+    if (printed->name.len && !printed->family.len)
+        return sink_name(reader->text.sink, printed->name);
     buffer_set(&reader->name, printed->family);
     buffer_add(&reader->name, printed->name.len ? printed->name : STR("[unknown event]"));
     return sink_name(reader->text.sink, buffer_str(&reader->name));
