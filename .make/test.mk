@@ -46,6 +46,7 @@ FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard te
 .PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
 .PHONY: fuzz bench bench-perfdata bench-live bench-waiting bench-scale bench-viewer always
 .PHONY: bench-terminal
+.PHONY: bench-tracedat
 
 test: ## run the unit, command-line and browser tests
 test-quick: ## run the unit tests, and the short command-line tests
@@ -140,6 +141,10 @@ bench-live: $(AFTER_SETUP) ## measure what collapse-live costs a busy program, b
 bench-waiting: $(AFTER_SETUP) ## measure what recording waits costs, and folding them
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/waiting.sh $(INPUTS)
+
+bench-tracedat: $(AFTER_SETUP) ## time folding INPUTS=trace.dat, against trace-cmd report
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/tracedat.sh $(INPUTS)
 
 bench-scale: $(AFTER_SETUP) ## measure time and memory at one size and at ten times it
 	@$(MAKE) all

@@ -18,6 +18,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .waiting = {.off_cpu = str_contains(text, STR("sched_switch")),
                     .wakers = fuzz_flag(text, 0)},
     };
+    if (str_contains(text, STR("contention_")) || str_contains(text, STR("block_rq_")) ||
+        (str_contains(text, STR("sys_")) && fuzz_flag(text, 12) && fuzz_flag(text, 13)))
+        settings = (struct tracecmd_settings){.latency = true, .user_stack = settings.user_stack};
     fuzz_format(&ftrace_format, &settings, text);
     return 0;
 }

@@ -173,14 +173,13 @@ static bool enter_section(struct dat_layout *layout, uint64_t offset, enum optio
 }
 
 /* Takes the option that describes an instance of version 7. */
-static void take_buffer(struct dat_layout *layout, enum dat_compression compression)
+static void take_buffer(struct dat_layout *layout)
 {
     uint64_t section = dat_take_number(layout, 8);
     uint64_t rest = tell(layout);
-    bool is_compressed = enter_section(layout, section, OPTION_BUFFER);
+    struct dat_extent extent = {.is_compressed = enter_section(layout, section, OPTION_BUFFER)};
     dat_seek(layout, rest);
 
-    struct dat_extent extent = {.compression = is_compressed ? compression : DAT_PLAIN};
     extent.instance = names_intern(&layout->texts, take_text(layout, MAX_TEXT));
     extent.counts_ns = counts_ns(take_text(layout, MAX_TEXT));
     extent.page_size = dat_take_number(layout, 4);
@@ -190,23 +189,15 @@ static void take_buffer(struct dat_layout *layout, enum dat_compression compress
     }
 }
 
-static enum dat_compression take_compression(struct dat_layout *layout)
-{
-    struct str name = take_text(layout, MAX_TEXT);
-    take_text(layout, MAX_TEXT); /* its version */
-    if (str_equal(name, STR("zstd")))
-        return DAT_ZSTD;
-    if (str_equal(name, STR("zlib")))
-        return DAT_ZLIB;
-    if (!str_equal(name, STR("none")) && !layout->is_damaged)
-        layout->refusal = "this trace.dat has an unknown compression; try trace-cmd report";
-    return DAT_PLAIN;
-}
-
 /* The options lie in a chain of sections. The last option of each points to the next. */
 static void read_version_7(struct dat_layout *layout)
 {
-    enum dat_compression compression = take_compression(layout);
+    struct str compression = take_text(layout, MAX_TEXT);
+    take_text(layout, MAX_TEXT); /* its version */
+    if (!layout->is_damaged && !str_equal(compression, STR("zstd")) &&
+        !str_equal(compression, STR("none")))
+        layout->refusal = "this trace.dat is not compressed with zstd; unpack it with "
+                          "trace-cmd convert --compression none";
     bool has_buffer = false;
     enter_section(layout, dat_take_number(layout, 8), OPTION_DONE);
     while (!layout->is_damaged) {
@@ -224,7 +215,7 @@ static void read_version_7(struct dat_layout *layout)
         }
         has_buffer |= id == OPTION_BUFFER;
         if (id == OPTION_BUFFER)
-            take_buffer(layout, compression);
+            take_buffer(layout);
         else if (id == OPTION_BUFFER_TEXT)
             layout->refusal = LATENCY_REFUSAL;
         take_time_option(layout, id, size);

@@ -12,12 +12,6 @@
 /* The limit for a page, and for a chunk of compressed pages. */
 #define MAX_CHUNK_SIZE ((size_t)64 << 20)
 
-enum dat_compression {
-    DAT_PLAIN,
-    DAT_ZSTD,
-    DAT_ZLIB,
-};
-
 /* The pages of one CPU in one instance. */
 struct dat_extent {
     name_id instance; /* among the layout's texts; the top buffer's is empty */
@@ -25,8 +19,8 @@ struct dat_extent {
     uint64_t offset;
     uint64_t size;
     uint64_t page_size;
-    enum dat_compression compression;
-    bool counts_ns; /* or else ticks of no known length */
+    bool is_compressed; /* with zstd, in chunks */
+    bool counts_ns;     /* or else ticks of no known length */
 };
 
 struct dat_layout {

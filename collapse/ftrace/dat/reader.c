@@ -12,6 +12,8 @@
 #define STREAM_BUFFER_SIZE 65536
 #define PIPE_SIZE (1 << 20)
 
+#define DAMAGE "this trace.dat is cut or damaged; "
+
 /* A name that the decoder has sent. It becomes a name or a stack in the sink when first used. */
 struct sent_name {
     struct str text;
@@ -207,10 +209,17 @@ struct dat_census dat_read(struct trace_stage *stage, struct source *source, uin
     if (end == MESSAGE_REFUSED)
         source_report(source, SOURCE_REFUSED, "%s", array_last(&reader.names).text.data);
     else if (end == MESSAGE_DAMAGED)
-        source_report(source, SOURCE_DAMAGED, "this trace.dat is cut or damaged; %s",
+        source_report(source, SOURCE_DAMAGED, DAMAGE "%s",
                       reader.census.all ? "the events that could be read are folded"
                                         : "no event can be read");
     stage->take(stage, &(struct trace_event){TRACE_END, .ends_file = true});
+
+    /* The damage may be why the stage has missed what it needs, so that is the failure to tell. */
+    struct failure *failure = &stage->sink->failure;
+    if (end == MESSAGE_DAMAGED && failure->status) {
+        failure->status = STATUS_FAILED;
+        buffer_set(&failure->text, STR(DAMAGE "too little of it can be read"));
+    }
 
     kill(child, SIGKILL); /* the limit or a failure may have left it at work */
     fclose(reader.in);

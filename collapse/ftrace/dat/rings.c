@@ -1,7 +1,6 @@
 #include "collapse/ftrace/dat/rings.h"
 
 #include <kbuffer.h>
-#include <zlib.h>
 #include <zstd.h>
 
 /* How much of an uncompressed ring is read at once, unless a page is larger. */
@@ -23,17 +22,6 @@ static bool take_bytes(struct dat_layout *layout, struct buffer *into, size_t si
     return into->len == size;
 }
 
-static bool unpack(struct dat_rings *rings, struct dat_ring *ring, size_t size)
-{
-    struct str packed = buffer_str(&rings->packed);
-    char *pages = buffer_reserve(&ring->chunk, size);
-    if (ring->extent->compression == DAT_ZSTD)
-        return ZSTD_decompressDCtx(rings->zstd, pages, size, packed.data, packed.len) == size;
-    uLongf unpacked = size;
-    return uncompress((Bytef *)pages, &unpacked, (const Bytef *)packed.data, packed.len) == Z_OK &&
-           unpacked == size;
-}
-
 /* These two return false if the ring's further chunks cannot be found. */
 static bool load_compressed(struct dat_rings *rings, struct dat_ring *ring)
 {
@@ -43,7 +31,8 @@ static bool load_compressed(struct dat_rings *rings, struct dat_ring *ring)
         !take_bytes(rings->layout, &rings->packed, packed_size))
         return false;
     ring->left--;
-    if (unpack(rings, ring, size))
+    char *pages = buffer_reserve(&ring->chunk, size);
+    if (ZSTD_decompressDCtx(rings->zstd, pages, size, rings->packed.data, packed_size) == size)
         ring->chunk.len = size;
     else
         note_damage(rings, ring);
@@ -63,8 +52,7 @@ static void load_chunk(struct dat_rings *rings, struct dat_ring *ring)
 {
     ring->chunk.len = ring->page_end = 0;
     dat_seek(rings->layout, ring->offset);
-    bool is_plain = ring->extent->compression == DAT_PLAIN;
-    if (is_plain ? !load_plain(rings, ring) : !load_compressed(rings, ring)) {
+    if (ring->extent->is_compressed ? !load_compressed(rings, ring) : !load_plain(rings, ring)) {
         rings->layout->is_damaged = true;
         ring->left = 0;
     }
@@ -90,7 +78,7 @@ static bool turn_page(struct dat_rings *rings, struct dat_ring *ring)
 static uint64_t to_time(const struct dat_layout *layout, uint64_t stamp)
 {
     if (layout->tsc_multiplier)
-        stamp = (uint64_t)((weight_t)stamp * layout->tsc_multiplier >> layout->tsc_shift);
+        stamp = (uint64_t)((unsigned __int128)stamp * layout->tsc_multiplier >> layout->tsc_shift);
     return stamp + layout->time_offset;
 }
 
@@ -169,7 +157,7 @@ void dat_rings_init(struct dat_rings *rings, struct dat_layout *layout, struct t
                           layout->is_big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
         if (!ring->page || !rings->zstd)
             out_of_memory();
-        if (extent->compression != DAT_PLAIN) {
+        if (extent->is_compressed) {
             dat_seek(layout, extent->offset);
             ring->left = dat_take_number(layout, 4);
             ring->offset += 4;
