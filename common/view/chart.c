@@ -13,6 +13,10 @@
 
 #define MAX_TRACKS 10000
 
+/* More would make the chart of a whole system too high, so its threads then take turns on tracks.
+ */
+#define MAX_RESERVED_TRACKS 64
+
 /* Instants that lie further apart than a second are events, which are drawn as thin marks. */
 #define MAX_SAMPLING_PERIOD NS_PER_SECOND
 #define EVENTS_ACROSS 500
@@ -24,25 +28,19 @@
 #define MAX_BRIDGED_GAP (NS_PER_SECOND / 20)
 #define BRIDGED_GAPS_ACROSS 10
 
-#define NO_TRACK UINT32_MAX
 #define NO_MOMENT UINT32_MAX
 #define NOT_OPEN UINT32_MAX
 
-/*
- * A chain of moments that do not overlap, by their places among the tree's moments. A thread
- * keeps its tracks to itself from its first moment to its last.
- */
+/* A chain of moments that do not overlap, by their places among the tree's moments. */
 struct track {
     uint32_t first;
     uint32_t last;
-    uint32_t sibling; /* another track of the same thread, or NO_TRACK */
 };
 
 struct tracks {
     const struct tree *tree;
     int64_t period;   /* how long an instant lasts, or 0 if its weight is that length */
     node_id *threads; /* by node: the frame that stands for its thread */
-    uint32_t *owned;  /* by thread: one of its tracks, or NO_TRACK */
     uint32_t *final;  /* by thread: its last moment */
     uint32_t *next;   /* by moment: the one after it on its track, or NO_MOMENT */
     ARRAY(struct track) list;
@@ -118,66 +116,64 @@ static bool can_follow(const struct tracks *tracks, const struct moment *last,
     return gap > (tracks->period || next->is_span ? 0 : length / 2);
 }
 
-/* Of the free tracks that the moment's thread has, the one that ends nearest. NULL for none. */
-static struct track *find_own_track(const struct tracks *tracks, const struct moment *moment)
+/*
+ * Picks a free track: the one of the same thread that ends nearest, or else the lowest. If tracks
+ * are reserved, another thread's is free only once that thread has ended.
+ */
+static struct track *find_track(const struct tracks *tracks, uint32_t index, bool are_reserved)
 {
+    const struct moment *moment = &tracks->tree->moments.items[index];
     struct track *found = NULL;
-    uint64_t least_misfit = UINT64_MAX;
-    uint32_t index = tracks->owned[tracks->threads[moment->node]];
-    for (; index < tracks->list.count; index = tracks->list.items[index].sibling) {
-        const struct moment *last = &tracks->tree->moments.items[tracks->list.items[index].last];
-        uint64_t misfit = (uint64_t)llabs(moment->time - last->time - length_of(tracks, last));
-        if (misfit < least_misfit && can_follow(tracks, last, moment)) {
-            found = &tracks->list.items[index];
+    int64_t least_misfit = INT64_MAX;
+    array_for_each(track, &tracks->list) {
+        const struct moment *last = &tracks->tree->moments.items[track->last];
+        node_id owner = tracks->threads[last->node];
+        bool is_own = owner == tracks->threads[moment->node];
+        bool is_taken = are_reserved && !is_own && tracks->final[owner] > index;
+        if (is_taken || !can_follow(tracks, last, moment))
+            continue;
+        int64_t misfit =
+            is_own ? llabs(moment->time - last->time - length_of(tracks, last)) : INT64_MAX;
+        if (!found || misfit < least_misfit) {
+            found = track;
             least_misfit = misfit;
         }
     }
     return found;
 }
 
-/* Gives the moment's thread the lowest track whose owner has ended, or else a new one. */
-static struct track *claim_track(struct tracks *tracks, uint32_t moment)
+/* Puts each moment on a track. False if that takes too many. */
+static bool fill_tracks(struct tracks *tracks, bool are_reserved)
 {
-    const struct moment *moments = tracks->tree->moments.items;
-    uint32_t index = 0;
-    for (; index < tracks->list.count; index++) {
-        const struct moment *last = &moments[tracks->list.items[index].last];
-        if (tracks->final[tracks->threads[last->node]] < moment &&
-            can_follow(tracks, last, &moments[moment]))
-            break;
+    size_t most = are_reserved ? MAX_RESERVED_TRACKS : MAX_TRACKS;
+    tracks->list.count = 0;
+    for (uint32_t i = 0; i < tracks->tree->moments.count && tracks->list.count <= most; i++) {
+        struct track *track = find_track(tracks, i, are_reserved);
+        tracks->next[i] = NO_MOMENT;
+        if (track) {
+            tracks->next[track->last] = i;
+            track->last = i;
+        } else {
+            array_push(&tracks->list, {i, i});
+        }
     }
-    if (index == tracks->list.count)
-        array_push(&tracks->list, {moment, moment});
-    uint32_t *owned = &tracks->owned[tracks->threads[moments[moment].node]];
-    tracks->list.items[index].sibling = *owned;
-    *owned = index;
-    return &tracks->list.items[index];
+    return tracks->list.count <= most;
 }
 
-/* Puts each moment on a track. False if that takes too many. */
+/* False if too much ran at the same time. */
 static bool tracks_init(struct tracks *tracks, const struct tree *tree)
 {
     *tracks = (struct tracks){
         .tree = tree,
         .threads = find_threads(tree),
-        .owned = memory_new(tree_size(tree), sizeof *tracks->owned),
         .final = memory_new(tree_size(tree), sizeof *tracks->final),
         .next = memory_new(tree->moments.count, sizeof *tracks->next),
     };
-    memset(tracks->owned, 0xff, tree_size(tree) * sizeof *tracks->owned);
     for (uint32_t i = 0; i < tree->moments.count; i++)
         tracks->final[tracks->threads[tree->moments.items[i].node]] = i;
     if (strcmp(tree->units.weight, "ns") != 0)
         tracks->period = estimate_period(tracks);
-
-    for (uint32_t i = 0; i < tree->moments.count && tracks->list.count <= MAX_TRACKS; i++) {
-        struct track *track = find_own_track(tracks, &tree->moments.items[i]);
-        track = track ? track : claim_track(tracks, i);
-        tracks->next[track->last] = i;
-        tracks->next[i] = NO_MOMENT;
-        track->last = i;
-    }
-    return tracks->list.count <= MAX_TRACKS;
+    return fill_tracks(tracks, true) || fill_tracks(tracks, false);
 }
 
 static void tracks_deinit(struct tracks *tracks)
@@ -185,7 +181,6 @@ static void tracks_deinit(struct tracks *tracks)
     array_deinit(&tracks->list);
     free(tracks->next);
     free(tracks->final);
-    free(tracks->owned);
     free(tracks->threads);
 }
 

@@ -416,9 +416,9 @@ t;sync;@4=2000000 2000000\nt;sync;[blocked];@4.002~491000000 491000000\n`;
           .map(({ id }) => id),
       );
       assert.deepEqual(clipped, []);
-      await page.setViewportSize({ width: 800, height: 360 });
+      await page.setViewportSize({ width: 640, height: 360 });
       await viewer.open(TIMED, { query: "?table=self" });
-      assert.ok((await boxOf(page, "graph")).height >= 180);
+      assert.ok((await boxOf(page, "graph")).height >= 170);
       assert.ok(await viewer.isInSight("functions"));
     },
   );

@@ -245,6 +245,17 @@ describe("a flame chart with a clock", () => {
     assert.deepEqual(drawn(folded), ["all 0 1000", "t 0 1000", "a 0 100", "[blocked] 100 900"]);
   });
 
+  it("lets threads take turns on a track only if they are many", () => {
+    const tracks = (threads) => {
+      const lines = Array.from(
+        { length: threads },
+        (_, n) => `t${n};@${n}~1000000000,+100 2000000000\n`,
+      );
+      return new Set(loadTimed(NS + lines.join(""), "--flamechart").profile.tree.clocked.lift).size;
+    };
+    assert.deepEqual([tracks(64), tracks(65)], [64, 1]);
+  });
+
   it("has none where some weight has no time", () => {
     assert.deepEqual(drawn("a;@0=1,+9 2\nb 2\n"), ["all 0 1000", "a 0 500", "b 500 500"]);
   });
