@@ -131,7 +131,7 @@ SMALL=--call-graph=dwarf,512
     run -1 collapse-live -o missing/folded -- touch ran
     run -1 collapse-live -o folded -p 2147483647 -- touch ran
     assert_contains "$output" "no process has the pid"
-    for flags in "-e cpu/event=60/" "-e cycles,faults" "-F 9 -c 9" "-a -p 1" "-p 1,x" "--wall -e faults" \
+    for flags in "-e cpu/event=60/" "-e cycles,faults" "-F 9 -c 9" -c9 "-a -p 1" "-p 1,x" "--wall -e faults" \
         --call-graph=lbr --interval=0 --keep=script --keep=./folded "-o new --keep=./new" "-o script"; do
         # shellcheck disable=SC2086 # several words
         run -2 collapse-live -o folded $flags -- sh script
@@ -200,6 +200,15 @@ SMALL=--call-graph=dwarf,512
     (($(weight_of ';main;burn[; ]') > $(weight_of .) / 2))
     run -1 "${user[@]}" "$OPEN/collapse-live" -p 1 -- true
     assert_contains "$output" "root"
+}
+
+@test "a program that gains rights is counted as missing" {
+    ((EUID == 0)) || skip "only root can give a program away"
+    install -o 65534 -m 4755 "$(type -P id)" id
+    [ "$(./id -u)" = 65534 ] || skip "setuid has no effect here"
+    run -0 collapse-live -o folded -- sh -c './id; id'
+    assert_contains "$output" "1 program left out for gaining rights"
+    grep -q 'missing=setuid programs (1)' folded
 }
 
 @test "--interval writes while COMMAND runs, and the parts add up" {

@@ -158,7 +158,7 @@ static void add_sampled_event(event_list *events, const struct perf_event_attr *
                               struct recording *recording, struct tracing_data *formats)
 {
     const struct live_settings *settings = recording->settings;
-    const char *text = settings->event ? settings->event : "cpu-clock";
+    const char *text = settings->event ? settings->event : DEFAULT_EVENT;
     struct live_event named;
     live_event_parse(text, &named);
     if (model->exclude_kernel && needs_kernel(&named))

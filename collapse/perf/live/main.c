@@ -206,8 +206,7 @@ static int run(const struct live_settings *settings, const struct command_line *
     output_close(&output);
     if (!has_stacks)
         notes_remark(&sink.notes, "no samples were taken%s",
-                     settings->event ? ""
-                                     : ", since little or nothing ran; --wall shows waits too");
+                     settings->event || recording.stage.waiting ? "" : "; --wall also shows waits");
     notes_print(&sink.notes, line->verbosity);
     recording_deinit(&recording);
     sink_deinit(&sink);

@@ -33,7 +33,7 @@
 /* A process may start threads without end, but by this pass they inherit their counters. */
 #define MAX_ATTACH_PASSES 4
 
-#define MAX_OWNER_BYTES (4 * MIB)
+#define MAX_MEMO_BYTES (4 * MIB)
 
 struct counter {
     int fd;
@@ -61,6 +61,8 @@ struct perf_sampler {
     bool may_count_twice;
     MEMO(struct owner) owners; /* by tid and CPU */
     struct names processes;    /* under --no-children, the pids that are recorded */
+    MEMO(bool) in_exec;        /* by tid */
+    uint64_t setuid_programs;
     uint64_t throttles;
 };
 
@@ -265,13 +267,14 @@ static void *start(struct recording *recording, struct command *command, struct 
         return NULL;
     struct perf_sampler *sampler = memory_new(1, sizeof *sampler);
     *sampler = (struct perf_sampler){recording, events, .max_counters = raise_descriptor_limit(),
-                                     .owners.keys.max_bytes = MAX_OWNER_BYTES};
+                                     .owners.keys.max_bytes = MAX_MEMO_BYTES,
+                                     .in_exec.keys.max_bytes = MAX_MEMO_BYTES};
     open_rings(sampler);
     attach_to_targets(sampler, command);
     add_events(sampler);
     rings_start(&sampler->rings, &recording->metadata);
 
-    if (!events.items[0].attributes.exclude_kernel)
+    if (!array_last(&events).attributes.exclude_kernel)
         targets_describe_kernel(recording);
     uint32_t command_pid = (uint32_t)command->pid;
     if (live_records_command(recording->settings))
@@ -310,7 +313,7 @@ static bool is_of_unwanted_child(const struct perf_sampler *sampler, const struc
            names_find(&sampler->processes, KEY_OF(record->pid)) == NO_NAME;
 }
 
-/* A waker need not be a target, and a target's fork may be among the records that were lost. */
+/* A thread's fork may have been lost, and some kernels also report wakers that are no targets. */
 static void describe_stranger(struct recording *recording, const struct record *sample)
 {
     struct machine *machine = &recording->resolver.machine;
@@ -320,6 +323,22 @@ static void describe_stranger(struct recording *recording, const struct record *
     if (!machine_find_thread(machine, sample->pid))
         targets_describe_maps(recording, thread);
     targets_describe_thread(recording, thread, sample->time);
+}
+
+/*
+ * When a program gains rights, as sudo does, the kernel takes our counters off it. That looks like
+ * an exec and then an exit, with nothing mapped in between.
+ */
+static void watch_for_setuid(struct perf_sampler *sampler, const struct record *record)
+{
+    bool is_exec = record->kind == COMM_RECORD && record->comm.is_exec;
+    if (!is_exec && record->kind != MAPPING_RECORD && record->kind != EXIT_RECORD)
+        return;
+    bool is_new;
+    bool *is_in_exec = memo_get(&sampler->in_exec, KEY_OF(record->tid), &is_new);
+    if (*is_in_exec && record->kind == EXIT_RECORD && !sampler->recording->settings->all_cpus)
+        sampler->setuid_programs++;
+    *is_in_exec = is_exec;
 }
 
 /* False after the last batch. */
@@ -334,6 +353,7 @@ static bool push_batch(struct perf_sampler *sampler)
             continue;
         if (record->kind == SAMPLE_RECORD)
             describe_stranger(sampler->recording, record);
+        watch_for_setuid(sampler, record);
         recording_push(sampler->recording, record);
     }
     if (sampler->recording->settings->interval && !sampler->rings.is_ending)
@@ -377,20 +397,25 @@ static uint64_t close_counters(struct perf_sampler *sampler)
     return lost;
 }
 
+static void note_gap(struct recording *recording, const struct note_kind *kind, const char *fact,
+                     uint64_t count)
+{
+    notes_count(&recording->sink->notes, kind, count, recording->sink->at);
+    if (count)
+        facts_add(&recording->stage.account.given.missing, str_from(fact), count);
+}
+
 static void note_gaps(const struct perf_sampler *sampler)
 {
     static const struct note_kind throttled = {"pause", "in sampling, which the kernel throttled",
                                                "lower -F, or raise -c"};
     static const struct note_kind forbidden = {
         "thread", "of descendants left out for having more rights than you", "run as root"};
-    struct sink *sink = sampler->recording->sink;
-    struct facts *missing = &sampler->recording->stage.account.given.missing;
-    notes_count(&sink->notes, &throttled, sampler->throttles, sink->at);
-    notes_count(&sink->notes, &forbidden, sampler->forbidden_threads, sink->at);
-    if (sampler->throttles)
-        facts_add(missing, STR("throttled periods"), sampler->throttles);
-    if (sampler->forbidden_threads)
-        facts_add(missing, STR("forbidden threads"), sampler->forbidden_threads);
+    static const struct note_kind setuid = {"program", "left out for gaining rights, as sudo does",
+                                            "run collapse-live itself with those rights"};
+    note_gap(sampler->recording, &throttled, "throttled periods", sampler->throttles);
+    note_gap(sampler->recording, &forbidden, "forbidden threads", sampler->forbidden_threads);
+    note_gap(sampler->recording, &setuid, "setuid programs", sampler->setuid_programs);
 }
 
 static void stop(void *state)
@@ -410,6 +435,7 @@ static void stop(void *state)
     names_deinit(&sampler->attached);
     names_deinit(&sampler->processes);
     memo_deinit(&sampler->owners);
+    memo_deinit(&sampler->in_exec);
     free(sampler);
 }
 

@@ -7,6 +7,9 @@
 #define MAX_COPY_SIZE 65528
 #define PERF_COPY_SIZE 8192
 
+/* The kernel samples no faster, and would still give each sample the period that was asked for. */
+#define MIN_CLOCK_PERIOD 10000
+
 #define MAX_RING_SIZE (UINT64_C(1) << 30)
 
 static const struct generic_event {
@@ -206,8 +209,11 @@ void live_settings_check(const struct live_settings *settings)
         fail(STATUS_MISUSE, "--keep wants a file, not standard output");
 
     struct live_event event;
-    if (waiting_is_wanted(&settings->fold.sample.waiting) && settings->event &&
-        live_event_parse(settings->event, &event) && !live_event_measures_time(&event))
+    live_event_parse(settings->event ? settings->event : DEFAULT_EVENT, &event);
+    if (str_ends_with(event.name, STR("-clock")) && settings->period &&
+        settings->period < MIN_CLOCK_PERIOD)
+        fail(STATUS_MISUSE, "with a clock, -c is in ns, and at least %d", MIN_CLOCK_PERIOD);
+    if (waiting_is_wanted(&settings->fold.sample.waiting) && !live_event_measures_time(&event))
         fail(STATUS_MISUSE, "--off-cpu and --wall weigh time, so -e wants a clock or cycles");
 }
 

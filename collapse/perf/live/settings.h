@@ -31,6 +31,7 @@ struct live_settings {
     uint64_t max_size; /* in bytes */
 };
 
+#define DEFAULT_EVENT "cpu-clock"
 #define DEFAULT_FREQUENCY 997
 
 extern const struct option live_options[];
