@@ -1,5 +1,6 @@
 #include "collapse/ftrace/dat/decoder.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <sys/time.h>
@@ -12,7 +13,7 @@
 #include "common/base/memo.h"
 
 /* The process ends if the descriptions, or a batch of records, take this much CPU time. */
-#define PATIENCE_SECONDS 3
+#define PATIENCE_SECONDS 5
 #define BATCH_SIZE 4096
 
 #define MAX_MEMO_BYTES ((size_t)8 << 20)
@@ -127,10 +128,25 @@ static void describe(struct decoder *decoder, struct tep_event *event, struct ev
     }
 }
 
-/* Valid until the next call. */
-static const struct event_type *find_type(struct decoder *decoder, struct tep_record *record)
+/* A number of 1 to 8 bytes. tep_read_number() and its kin would take a quarter of the time. */
+static inline uint64_t load(const struct decoder *decoder, const char *bytes, size_t size)
 {
-    uint16_t id = (uint16_t)tep_data_type(decoder->tep, record);
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    size_t spare = 64 - 8 * size;
+    return decoder->layout.is_big_endian ? be64toh(word) >> spare : le64toh(word) << spare >> spare;
+}
+
+/* Every record starts with its type and some flags, and then has the pid. */
+static uint32_t read_pid(const struct decoder *decoder, const struct tep_record *record)
+{
+    return (uint32_t)load(decoder, (const char *)record->data + 4, 4);
+}
+
+/* Valid until the next call. */
+static inline const struct event_type *find_type(struct decoder *decoder, struct tep_record *record)
+{
+    uint16_t id = (uint16_t)load(decoder, record->data, 2);
     array_extend(&decoder->types, (size_t)id + 1);
     struct event_type *type = &decoder->types.items[id];
     if (!type->is_known)
@@ -145,13 +161,18 @@ static struct str bytes_from(const struct tep_record *record, field_ref field)
     return str_skip(bytes, field ? (size_t)field->offset : bytes.len);
 }
 
+static bool is_number(field_ref field)
+{
+    return field && field->size >= 1 && field->size <= 8;
+}
+
 /* A field that the event must have. If it lacks it, the file is damaged. */
-static uint64_t read_field(struct decoder *decoder, const struct tep_record *record,
-                           field_ref field)
+static inline uint64_t read_field(struct decoder *decoder, const struct tep_record *record,
+                                  field_ref field)
 {
     struct str bytes = bytes_from(record, field);
-    if (field && (size_t)field->size <= bytes.len)
-        return tep_read_number(decoder->tep, bytes.data, field->size);
+    if (is_number(field) && (size_t)field->size <= bytes.len)
+        return load(decoder, bytes.data, (size_t)field->size);
     decoder->layout.is_damaged = true;
     return 0;
 }
@@ -224,7 +245,7 @@ static name_id name_stack(struct decoder *decoder, struct str addresses, size_t 
         return *name;
     buffer_set(&decoder->text, STR(""));
     for (size_t i = addresses.len / width; i-- > 0;) {
-        uint64_t address = tep_read_number(decoder->tep, addresses.data + i * width, (int)width);
+        uint64_t address = load(decoder, addresses.data + i * width, width);
         if (address && address != UINT64_MAX >> (64 - 8 * width))
             print_frame(decoder, address);
     }
@@ -286,7 +307,7 @@ static struct sched_change read_sched_change(struct decoder *decoder, struct tep
 static bool read_number(struct decoder *decoder, const struct tep_record *record, field_ref field,
                         uint64_t *number)
 {
-    if (field->flags & TEP_FIELD_IS_ARRAY || field->size < 1 || field->size > 8)
+    if (field->flags & TEP_FIELD_IS_ARRAY || !is_number(field))
         return false;
     *number = read_field(decoder, record, field);
     return !(field->flags & TEP_FIELD_IS_SIGNED && *number >> (8 * field->size - 1));
@@ -338,7 +359,7 @@ static void take_call(struct decoder *decoder, struct dat_ring *ring, const stru
 
     const struct event_type *next = find_type(decoder, record);
     if (next->kind == TRACE_EXIT && read_field(decoder, record, next->function) == address &&
-        (uint32_t)tep_data_pid(decoder->tep, record) == event->origin.task.pid) {
+        read_pid(decoder, record) == event->origin.task.pid) {
         event->kind = TRACE_LEAF;
         event->call.ns = read_duration(decoder, record, next);
         dat_rings_advance(&decoder->rings, ring);
@@ -348,7 +369,7 @@ static void take_call(struct decoder *decoder, struct dat_ring *ring, const stru
 /* An event with the origin and the stamp of the ring's record. */
 static struct trace_event start_event(struct decoder *decoder, struct dat_ring *ring)
 {
-    uint32_t pid = (uint32_t)tep_data_pid(decoder->tep, &ring->record);
+    uint32_t pid = read_pid(decoder, &ring->record);
     if (pid != decoder->latest.pid)
         decoder->latest = (struct trace_task){pid, *find_comm(decoder, pid)};
     name_id instance = decoder->instances.items[ring->id - 1];

@@ -31,8 +31,9 @@ static bool load_compressed(struct dat_rings *rings, struct dat_ring *ring)
         !take_bytes(rings->layout, &rings->packed, packed_size))
         return false;
     ring->left--;
+    struct str packed = buffer_str(&rings->packed);
     char *pages = buffer_reserve(&ring->chunk, size);
-    if (ZSTD_decompressDCtx(rings->zstd, pages, size, rings->packed.data, packed_size) == size)
+    if (ZSTD_decompressDCtx(rings->zstd, pages, size, packed.data, packed.len) == size)
         ring->chunk.len = size;
     else
         note_damage(rings, ring);
@@ -56,6 +57,7 @@ static void load_chunk(struct dat_rings *rings, struct dat_ring *ring)
         rings->layout->is_damaged = true;
         ring->left = 0;
     }
+    memset(buffer_reserve(&ring->chunk, sizeof(uint64_t)), 0, sizeof(uint64_t));
     ring->offset = (uint64_t)ftello(rings->layout->file);
 }
 

@@ -11,7 +11,10 @@ struct dat_ring {
     ring_id id;
     const struct dat_extent *extent;
 
-    /* Its next record, whose `data` is NULL at the end. `missed_events` is -1 if not known. */
+    /*
+     * Its next record, whose `data` is NULL at the end. A whole word may be loaded from any byte of
+     * that. `missed_events` is -1 for an unknown number.
+     */
     struct tep_record record;
     bool follows_damage;
 
