@@ -40,6 +40,7 @@ ARCHIVE := $(BUILD)/libflamefold.a
 
 # What has needs of its own adjusts PROGRAMS and SOURCES here.
 -include .make/perfdata.mk .make/pprof.mk .make/terminal.mk .make/tracedat.mk .make/viewer.mk
+-include .make/heap.mk .make/json.mk .make/svg.mk
 
 name_of = $(word 1,$(subst :, ,$(1)))
 folder_of = $(word 2,$(subst :, ,$(1)))

@@ -44,7 +44,8 @@ install-compat: install ## install, and add the names of the Perl scripts
 	done
 
 uninstall: ## remove what install and install-compat put there
-	@for name in $(sort $(NAMES) collapse-perfdata collapse-live collapse-pprof folded-pprof folded-view); do \
+	@for name in $(sort $(NAMES) collapse-perfdata collapse-live collapse-heap \
+	    collapse-json collapse-svg collapse-pprof folded-pprof folded-view); do \
 	    rm -f '$(DESTDIR)$(BINDIR)'/$$name '$(DESTDIR)$(MANDIR)'/$$name.1 \
 	        '$(DESTDIR)$(BASHDIR)'/$$name '$(DESTDIR)$(ZSHDIR)'/_$$name || exit 1; \
 	done

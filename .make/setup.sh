@@ -6,11 +6,12 @@ set -eu
 build='gcc libc6-dev pkg-config libpcre2-dev zlib1g-dev'
 perfdata='libelf-dev libdw-dev libzstd-dev libiberty-dev liblzma-dev'
 tracedat='libtracecmd-dev libtraceevent-dev libtracefs-dev libzstd-dev'
+documents='libyajl-dev libexpat1-dev'
 pprof='libprotobuf-c-dev protobuf-c-compiler'
 terminal='libncurses-dev'
 tests='libcmocka-dev libexpat1-dev bats binutils lld mold g++ git libxml2-utils xz-utils zstd parallel valgrind
     groff-base zsh locales dpkg-dev liblzma-dev libbz2-dev fonts-dejavu-core musl-tools dwz debuginfod
-    redis-server postgresql iproute2 procps tmux trace-cmd'
+    redis-server postgresql iproute2 procps tmux trace-cmd libjemalloc-dev libgoogle-perftools4'
 linters='clang clang-format clang-tidy shellcheck libcmocka-dev libexpat1-dev'
 benchmarks='hyperfine time trace-cmd zstd g++'
 fuzzers='clang libclang-rt-dev libexpat1-dev'
@@ -60,7 +61,7 @@ if ! command -v apt-get >/dev/null; then
     exit 0
 fi
 
-wanted="$build $perfdata $tracedat $pprof $terminal"
+wanted="$build $perfdata $tracedat $documents $pprof $terminal"
 for goal in "$@"; do
     wanted="$wanted $(packages_for "$goal")"
 done

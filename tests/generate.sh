@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: generate.sh FORMAT SHAPE COUNT
 # Prints made-up input that is large in one way, for the tests and benchmarks of scale.
-#   FORMAT  perf, ftrace, funcgraph, kernel, crash, bpftrace, threads or folded
+#   FORMAT  perf, ftrace, funcgraph, kernel, crash, bpftrace, threads, heap, json, svg or folded
 #   SHAPE   stacks    COUNT distinct stacks, of a few names
 #           siblings  COUNT functions under one caller
 #           tasks     COUNT tasks (in a kernel log, each on its own host) with one stack
@@ -82,6 +82,29 @@ function threads(pid,    i) {
     print ""
 }
 
+function heap(pid,    i) {
+    printf "==%d== 1 bytes in 1 blocks are definitely lost in loss record 1 of 1\n", pid
+    for (i = depth; i; i--)
+        printf "==%d==    by 0x401000: %s (job.c:1)\n", pid, frame[i]
+}
+
+# A trace may lack its closing bracket.
+function json(pid, n,    i) {
+    for (i = 1; i <= depth; i++)
+        printf "%s{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%d,\"dur\":1}\n",
+            n == 1 && i == 1 ? "[" : ",", frame[i], pid, pid, n
+}
+
+function svg(n, last,    i, rectangle) {
+    rectangle = "<g><title>%s (%d samples, %s%%)</title><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"15\"/></g>\n"
+    if (n == 1)
+        printf "<svg version=\"1.1\">\n" rectangle, "all", last, "100", 1, 0, last
+    for (i = 1; i <= depth; i++)
+        printf rectangle, frame[i], 1, "0.01", n, 16 * i, 1
+    if (n == last)
+        print "</svg>"
+}
+
 function folded(pid,    i) {
     printf "job%d", pid
     for (i = 1; i <= depth; i++)
@@ -100,6 +123,9 @@ BEGIN {
         else if (format == "crash") crash(pid, n)
         else if (format == "bpftrace") bpftrace(pid)
         else if (format == "threads") threads(pid)
+        else if (format == "heap") heap(pid)
+        else if (format == "json") json(pid, n)
+        else if (format == "svg") svg(n, shape == "depth" ? 1 : count)
         else folded(pid)
     }
 }'

@@ -75,7 +75,7 @@ static bool names_own_option(struct str advice)
 {
     struct str before = str_head(advice, str_find(advice, STR(" --")));
     return before.len < advice.len && !str_contains(before, STR("trace-cmd record")) &&
-           !str_contains(before, STR("perf record"));
+           !str_contains(before, STR("perf record")) && !str_contains(before, STR("valgrind"));
 }
 
 /* A collapser's advice is for its own command line, which collapse-guess does not accept. */

@@ -1,5 +1,7 @@
 #include "collapse/threads/dump.h"
 
+#include <inttypes.h>
+
 #include "common/input/signature.h"
 #include "common/profile/symbol.h"
 
@@ -14,6 +16,7 @@ static const struct note_kind not_running = {"thread", "left out for not running
 static const struct note_kind partial = {"stack", "with frames that the dump leaves out"};
 static const struct note_kind shown_again = {"backtrace",
                                              "left out, since its thread is shown again"};
+static const struct note_kind no_id = {"thread", "left out for having no id to follow it by"};
 static const struct note_kind stray = {"frame", "left out for belonging to no thread"};
 static const struct note_kind out_of_order = {"frame",
                                               "left out for a number that is out of order"};
@@ -39,6 +42,7 @@ void dump_deinit(struct dump *dump)
     buffer_deinit(&dump->task);
     frame_list_deinit(&dump->open.stack);
     frame_list_deinit(&dump->held.stack);
+    memo_deinit(&dump->seen);
 }
 
 static size_t depth_of(const struct dumped_thread *thread)
@@ -61,6 +65,45 @@ static bool is_idle_for_jstack(struct dump *dump, const struct dumped_thread *th
     return thread->is_jvm_own || (!depth_of(thread) && !has_roots);
 }
 
+static void add_sighting(struct dump *dump, const struct dumped_thread *thread, stack_id stack)
+{
+    if (thread->key == NO_NAME) {
+        if (depth_of(thread) && stack != EMPTY_STACK)
+            notes_count(&dump->sink->notes, &no_id, 1, thread->at);
+        return;
+    }
+    bool is_new;
+    struct sightings *seen = memo_get(&dump->seen, KEY_OF(thread->key), &is_new);
+    seen->stack = is_new || seen->stack == stack ? stack : EMPTY_STACK;
+    seen->count++;
+}
+
+/* Few tools mark where a dump begins. There are as many as sightings of the most lasting thread. */
+void dump_finish(struct dump *dump)
+{
+    struct sink *sink = dump->sink;
+    if (!dump->settings->only_stuck || !sink->records)
+        return;
+    uint64_t dumps = 0;
+    array_for_each(seen, &dump->seen.values)
+        dumps = seen->count > dumps ? seen->count : dumps;
+    if (dumps < 2) {
+        sink_fail(
+            sink, STATUS_MISUSE,
+            "--stuck: no thread's id appears twice; give several dumps of one process, with ids");
+        return;
+    }
+    size_t stuck = 0;
+    array_for_each(seen, &dump->seen.values) {
+        if (seen->count < dumps || seen->stack == EMPTY_STACK)
+            continue;
+        sink_add_sample(sink, &(struct sample){.stack = seen->stack, .weight = WEIGHT_ONE});
+        stuck++;
+    }
+    notes_remark(&sink->notes, "%zu of %zu threads had one stack in all %" PRIu64 " dumps", stuck,
+                 dump->seen.values.count, dumps);
+}
+
 /* Adds the thread to the sink, or counts it as left out. */
 static void fold(struct dump *dump, struct dumped_thread *thread)
 {
@@ -70,6 +113,7 @@ static void fold(struct dump *dump, struct dumped_thread *thread)
     if (!thread->is_in_state || (is_as_jstack(dump) && is_idle_for_jstack(dump, thread))) {
         notes_count(&sink->notes, dump->state && !thread->is_in_state ? &other_state : &not_running,
                     (uint64_t)(thread->weight / WEIGHT_ONE), thread->at);
+        add_sighting(dump, thread, EMPTY_STACK);
         return;
     }
     if (thread->is_partial)
@@ -82,7 +126,10 @@ static void fold(struct dump *dump, struct dumped_thread *thread)
         stack = sink_push_frames(sink, stack, &thread->stack);
     else if (!is_as_jstack(dump))
         stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
-    sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
+    if (dump->settings->only_stuck)
+        add_sighting(dump, thread, stack);
+    else
+        sink_add_sample(sink, &(struct sample){.stack = stack, .weight = thread->weight});
 }
 
 /* False for a heading that starts no stack, and for the one frame that is shown at a stop. */
@@ -182,7 +229,13 @@ static struct dumped_thread *begin_thread(struct dump *dump, enum dialect dialec
     struct sink *sink = dump->sink;
     struct dumped_thread *thread = &dump->open;
     frame_list_clear(&thread->stack);
-    *thread = (struct dumped_thread){dialect, sink->at, WEIGHT_ONE, .stack = thread->stack};
+    *thread = (struct dumped_thread){dialect, sink->at, WEIGHT_ONE, .key = NO_NAME,
+                                     .stack = thread->stack};
+    if (dump->settings->only_stuck && id.len) {
+        dump->text.len = 0;
+        buffer_printf(&dump->text, "%.*s/%.*s", STR_ARG(buffer_str(&dump->pid)), STR_ARG(id));
+        thread->key = sink_name(sink, buffer_str(&dump->text));
+    }
     if (dump->settings->pid)
         thread->ids = sink_push(sink, thread->ids, label(dump, "PID=", buffer_str(&dump->pid)));
     if (dump->settings->tid)
@@ -274,8 +327,7 @@ bool dump_add_frame(struct dump *dump, struct dump_frame frame)
 void dump_rename_last_frame(struct dump *dump, name_id name)
 {
     struct frame_list *stack = &dump->open.stack;
-    stack->bytes -= sink_text(dump->sink, array_last(&stack->frames)).len + 1;
-    stack->frames.count--;
+    frame_list_pop(stack, dump->sink);
     frame_list_push(stack, dump->sink, name);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collapse/threads/shapes.h"
+#include "common/base/memo.h"
 
 struct dumped_thread {
     enum dialect dialect; /* NO_DIALECT where no thread is open */
@@ -12,6 +13,7 @@ struct dumped_thread {
     weight_t weight;
     stack_id ids; /* the frames of --pid and --tid */
     name_id name; /* the frame of --process_name */
+    name_id key;  /* under --stuck, what tells it from other threads, or NO_NAME */
     struct frame_list stack;
     bool has_heading;
     bool is_gdb;
@@ -30,6 +32,12 @@ struct dumped_thread {
     bool wants_source;
 };
 
+/* One thread over all dumps, for --stuck. */
+struct sightings {
+    uint64_t count;
+    stack_id stack; /* EMPTY_STACK once it has changed, or was left out */
+};
+
 struct dump {
     const struct threads_settings *settings;
     struct sink *sink;
@@ -43,6 +51,7 @@ struct dump {
     enum dump_role preface; /* DUMP_SELECTION, DUMP_REPEAT or DUMP_CREATOR, while that holds */
     struct dumped_thread open;
     struct dumped_thread held; /* of gdb's plain "bt", which "thread apply all bt" may show again */
+    MEMO(struct sightings) seen; /* by a thread's key */
 };
 
 void dump_init(struct dump *dump, const struct threads_settings *settings, struct sink *sink);
@@ -62,3 +71,6 @@ void dump_add_blank(struct dump *dump);
 /* Does nothing where no thread is open. */
 void dump_end_thread(struct dump *dump);
 void dump_end_file(struct dump *dump);
+
+/* After the last file: adds the threads that --stuck has held back. */
+void dump_finish(struct dump *dump);

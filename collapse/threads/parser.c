@@ -84,11 +84,22 @@ static void read_match(struct parser *parser, const struct dump_match *match, st
     }
 }
 
-/* py-spy's "Arguments:" and "n: 3". A line with escapes may hold a whole dump instead. */
-static bool is_local(struct str text)
+/*
+ * The commonest lines that say nothing, which are told without a pattern: gdb's locals ("n = 3"),
+ * py-spy's ("Arguments:", "n: 3") and those of jstack -l. A line with escapes may hold a whole
+ * dump.
+ */
+static bool is_filler(struct str text, enum dialect within)
 {
-    return str_take_while(&text, is_word).len && str_eat_prefix(&text, STR(":")) &&
-           (!text.len || text.data[0] == ' ') && str_find_byte(text, '\\') == STR_NOWHERE;
+    if (str_equal(text, STR("No locals.")) || str_equal(text, STR("- None")) ||
+        str_equal(text, STR("Locked ownable synchronizers:")))
+        return true;
+    if ((within != NUMBERED && within != PY_SPY) || !str_take_while(&text, is_word).len)
+        return false;
+    bool is_local = within == NUMBERED
+                        ? str_starts_with(text, STR(" = "))
+                        : str_starts_with(text, STR(": ")) || str_equal(text, STR(":"));
+    return is_local && str_find_byte(text, '\\') == STR_NOWHERE;
 }
 
 /* "main.(*T).f(0xc0000a4000)" becomes "main.(*T).f(", so that all calls of f are cached as one. */
@@ -107,15 +118,11 @@ static struct dump_match read_text(struct parser *parser, struct str text)
         dump_add_blank(&parser->dump);
         return match;
     }
-    if (within == PY_SPY && is_local(text)) {
-        dump_add_line(&parser->dump, &match);
-        return match;
-    }
 
     struct str key = within == GO ? without_go_arguments(text) : text;
     const struct dump_frame *known = line_cache_find(&parser->frames, key);
     bool fits = known && (known->dialect == within || known->dialect == NUMBERED);
-    if (!fits)
+    if (!fits && !is_filler(text, within))
         match = dump_shapes_match(&parser->shapes, text, within);
     if (fits || (known && match.role == DUMP_FRAME))
         add_frame(parser, *known, key);
@@ -205,8 +212,10 @@ static void parse_line(void *state, struct str line)
         text = without_path(parser, text);
 
     struct dump_match match = read_message(parser, text);
-    if (match.role == DUMP_JOINED)
-        read_joined_lines(parser, dump_group(&match, "rest"), dump_group(&match, "separator"));
+    if (match.role == DUMP_JOINED) {
+        struct str rest = dump_group(&match, "rest");
+        read_joined_lines(parser, rest.len ? rest : text, dump_group(&match, "separator"));
+    }
 }
 
 static void end_of_file(void *state)
@@ -214,6 +223,12 @@ static void end_of_file(void *state)
     struct parser *parser = state;
     end_gdb_frame(parser);
     dump_end_file(&parser->dump);
+}
+
+static void finish(void *state)
+{
+    struct parser *parser = state;
+    dump_finish(&parser->dump);
 }
 
 const struct format threads_format = {
@@ -226,5 +241,6 @@ const struct format threads_format = {
     .create = create,
     .line = parse_line,
     .end_of_file = end_of_file,
+    .finish = finish,
     .destroy = destroy,
 };

@@ -12,6 +12,7 @@ enum threads_style {
 
 struct threads_settings {
     const char *state; /* a pattern */
+    bool only_stuck;
     bool process_name;
     bool pid;
     bool tid;

@@ -33,9 +33,12 @@ static const struct {
     char needs_byte; /* one of NEEDED_BYTES, for a pattern that any first byte may start */
 } rows[] = {
     /* rsyslog writes a message of many lines as one. */
-    {DUMP_JOINED, NO_DIALECT, NULL, "^(?<rest>(?:[^#]++|#(?!012))*+(?<separator>#012).*)",
-     .needs_byte = '#'},
+    {DUMP_JOINED, NO_DIALECT, NULL, "(?<separator>#012)", .needs_byte = '#'},
     {DUMP_ENCODED, NO_DIALECT, "#\"", "=3D(?:(?<=\\w=3D)0x|(?<=\\bprio=3D)\\d)"},
+
+    /* Java's locks come early for being frequent. Markdown may have made a list of them. */
+    {DUMP_DETAIL, JAVA, "-*", "^[-*] ++(?:locked|parking|waiting|blocked|eliminated) ",
+     NEEDS_THREAD},
 
     /* jcmd Thread.dump_to_file: #1 "main" */
     {DUMP_THREAD, JAVA, "#", "^#(?<id>\\d+) \"(?<name>.*)\"(?: virtual)?(?: (?<state>[A-Z_]+))?"},
@@ -118,9 +121,6 @@ static const struct {
     /* jstack -F and jhsdb: "- java.lang.Object.wait(long) @bci=0, line=502" */
     {DUMP_THREAD, JAVA, "T", "^Thread (?<id>\\d++): \\(state = (?<state>\\w++)"},
     {DUMP_FRAME, JAVA, "-", "^- (?<function>[^\\s(]++)\\([^)]*+\\) @bci=", NEEDS_THREAD},
-    /* Markdown may have made a list of these, with a blank line before it. */
-    {DUMP_DETAIL, JAVA, "-*", "^[-*] ++(?:locked|parking|waiting|blocked|eliminated) ",
-     NEEDS_THREAD},
     /* The report of a deadlock shows a thread again, under "worker-1": */
     {DUMP_REPEAT, JAVA, "\"", "^\".*\":$"},
 

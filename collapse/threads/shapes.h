@@ -23,7 +23,7 @@ enum dialect {
 enum dump_role {
     DUMP_OTHER,
     DUMP_PREFIXED,    /* rest: the line behind a log's prefix */
-    DUMP_JOINED,      /* rest: several lines, with `separator` for each line feed */
+    DUMP_JOINED,      /* separator: stands for each line feed, in rest or else the whole line */
     DUMP_QUOTED,      /* rest: a frame as a JSON string */
     DUMP_ENCODED,     /* a line of quoted-printable mail */
     DUMP_PROCESS,     /* id */

@@ -143,7 +143,8 @@ static int match(struct pattern *pattern, uint32_t options)
 
 bool pattern_match(struct pattern *pattern, struct str subject)
 {
-    prepare_for_use(pattern);
+    if (!pattern->is_unchecked)
+        prepare_for_use(pattern);
     pattern->subject = subject;
     if (has_given_up(pattern))
         return false;

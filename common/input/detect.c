@@ -86,6 +86,12 @@ static const struct signature *const other_signatures[] = {
     STARTING("this is jcmd's JSON on one line; use jq . FILE | collapse-threads",
              "^\\{ ?\"threadDump\": ?\\{ ?\""),
     &trace_dat_signature,
+    STARTING("this is a heap snapshot of V8, which has objects and no stacks; record with "
+             "node --heap-prof",
+             "^\\{\"snapshot\":\\{\"meta\":"),
+    STARTING("this is a profile of Firefox or samply; open it with speedscope, export it, and use "
+             "collapse-json",
+             "^\\{\"meta\":\\{.*\"(?:stackwalk|preprocessedProfileVersion)\":"),
     BINARY("this is xz data; pipe it through xz -dc", "\3757zXZ"),
     BINARY("this is zstd data; pipe it through zstd -dc", ZSTD_MAGIC),
     BINARY("this is bzip2 data; pipe it through bzip2 -dc", "BZh91AY"),
@@ -96,7 +102,7 @@ static const struct signature *const other_signatures[] = {
     BINARY("this is a crash dump; open it with crash, and save `foreach bt`", "KDUMP   "),
     BINARY("this is an ELF file; if it is a vmcore, open it with crash and save `foreach bt`",
            "\177ELF"),
-    BINARY("this is XML or SVG; give the stacks that it was made from", "<?xml "),
+    BINARY("this is XML, and no flame graph; give the tool's plain text", "<?xml "),
     NULL,
 };
 
@@ -169,18 +175,46 @@ static bool starts_with_folded_line(struct str start)
     return !line.len;
 }
 
+/* A copy with no colour escapes or stray NULs. The caller frees it. */
+static struct buffer scrubbed(struct str start)
+{
+    struct buffer clean = {0};
+    buffer_add(&clean, start);
+    if (clean.data && lines_survey(start).needs_scrub)
+        clean.len = lines_scrub(clean.data, clean.len);
+    return clean;
+}
+
+static bool matches_once(const char *source, struct str text)
+{
+    struct pattern *pattern = pattern_builtin(source);
+    bool matches = pattern_match(pattern, text);
+    pattern_destroy(pattern);
+    return matches;
+}
+
+static bool is_document(const char *source, struct str start)
+{
+    str_eat_prefix(&start, STR(BYTE_ORDER_MARK));
+    if (!strchr("{[< \t\r\n\033", str_first(start)))
+        return false;
+    struct buffer clean = scrubbed(str_head(start, READER_BLOCK_SIZE));
+    bool matches = matches_once(source, buffer_str(&clean));
+    buffer_deinit(&clean);
+    return matches;
+}
+
 static bool starts_like(const struct signature *signature, struct str start)
 {
     for (const char *const *magic = signature->magics; magic && *magic; magic++) {
         if (str_starts_with(start, str_from(*magic)) && !starts_with_folded_line(start))
             return true;
     }
-    if (!signature->start)
-        return signature->is_start && signature->is_start(start);
-    struct pattern *pattern = pattern_builtin(signature->start);
-    bool matches = pattern_match(pattern, str_head(start, MAX_START));
-    pattern_destroy(pattern);
-    return matches;
+    if (signature->document)
+        return is_document(signature->document, start);
+    if (signature->start)
+        return matches_once(signature->start, str_head(start, MAX_START));
+    return signature->is_start && signature->is_start(start);
 }
 
 /* With no byte order mark, UTF-16 still shows in that every other byte is NUL. */
@@ -251,11 +285,7 @@ static bool are_as_expected(const struct vote *vote, size_t lines)
 
 static void count_lines(struct vote *vote, struct str start, size_t max_lines)
 {
-    struct buffer clean = {0};
-    buffer_add(&clean, start);
-    if (clean.data && lines_survey(start).needs_scrub)
-        clean.len = lines_scrub(clean.data, clean.len);
-
+    struct buffer clean = scrubbed(start);
     size_t count = 0;
     for (struct str rest = buffer_str(&clean); rest.len && count < max_lines;) {
         struct str line = lines_take(&rest);
@@ -292,7 +322,9 @@ static const struct signature *best_proven(const struct vote *vote, const struct
 {
     struct kind_votes best = {0};
     array_for_each(candidate, &vote->candidates) {
-        if (candidate->signature != except && strength(candidate) > strength(&best))
+        if (except && (candidate->signature == except || candidate->signature == except->resembles))
+            continue;
+        if (strength(candidate) > strength(&best))
             best = *candidate;
     }
     return best.signature;

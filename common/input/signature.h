@@ -22,12 +22,14 @@ struct signature {
     const char *const *magics; /* for binary data, what it may start with; ends with NULL */
     const char *start;         /* or a pattern for its first bytes */
     bool (*is_start)(struct str bytes); /* for binary data that has no magic */
+    const char *document;               /* for JSON or XML: a pattern for the cleaned first block */
     const struct clue *clues;           /* for text; ends with a zeroed one */
 
     bool is_log;        /* any program's messages may stand in it */
     bool is_dense;      /* most of its lines are proofs, so a few in a log prove nothing */
     bool may_be_logged; /* programs print it into logs, where even one proof is real */
     bool has_priority;  /* it quotes other kinds, so one proof of it outweighs all of theirs */
+    const struct signature *resembles; /* a kind whose proofs are ordinary lines of this one */
 };
 
 /* Only a parser can see this, in the middle of a stack. */

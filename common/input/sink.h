@@ -174,6 +174,11 @@ static inline void frame_list_push(struct frame_list *list, struct sink *sink, n
         array_push(&list->frames, name);
 }
 
+static inline void frame_list_pop(struct frame_list *list, const struct sink *sink)
+{
+    list->bytes -= sink_text(sink, list->frames.items[--list->frames.count]).len + 1;
+}
+
 static inline void frame_list_clear(struct frame_list *list)
 {
     list->frames.count = 0;

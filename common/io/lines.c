@@ -146,7 +146,7 @@ static size_t fill(struct reader *reader, struct block *block)
             bytes->len = lines_scrub(bytes->data, bytes->len);
         check_line_length(reader->source, block_text(block));
         reader->has_ended |= source_has_failed(reader->source);
-    } while (!survey.line_feeds && !reader->has_ended && !is_waiting);
+    } while (!survey.line_feeds && !reader->has_ended && !is_waiting && !reader->splits_lines);
     return survey.line_feeds;
 }
 
@@ -155,6 +155,8 @@ static void end_block(struct reader *reader, struct block *block, cut_finder *fi
 {
     struct str text = block_text(block);
     struct str lines = str_head(text, str_find_last_byte(text, '\n') + 1);
+    if (!lines.len && reader->splits_lines)
+        lines = text;
     size_t cut = find_cut ? find_cut(lines) : 0;
     block->is_whole = cut != 0;
     buffer_set(&reader->carry, str_skip(text, cut ? cut : lines.len));

@@ -37,6 +37,7 @@ struct reader {
     struct source *source;
     struct buffer carry; /* text that has been read, and will start the next block */
     bool has_ended;
+    bool splits_lines; /* a long line comes in several blocks, and has no limit: for JSON and XML */
 };
 
 void reader_deinit(struct reader *reader);

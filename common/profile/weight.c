@@ -137,3 +137,13 @@ void weight_print_grouped(struct buffer *out, weight_t weight)
         print_group(out, (unsigned)(whole / group % 1000));
     print_fraction(out, weight - weight_of(whole));
 }
+
+bool weight_parse_grouped(struct str text, weight_t *weight)
+{
+    struct buffer digits = {0};
+    while (text.len)
+        buffer_add(&digits, str_take_until(&text, ','));
+    bool is_number = weight_parse(buffer_str(&digits), weight);
+    buffer_deinit(&digits);
+    return is_number;
+}

@@ -69,6 +69,9 @@ weight_t weight_scale(weight_t weight, weight_t numerator, weight_t denominator)
 /* "12", "0.25", "2.5e+02", rounded to nine decimals. Too large a number is WEIGHT_OVERFLOW. */
 bool weight_parse(struct str text, weight_t *weight);
 
+/* The same for "1,234.5". */
+bool weight_parse_grouped(struct str text, weight_t *weight);
+
 /* Adds "1234.5", or "1,234.5". */
 void weight_print(struct buffer *out, weight_t weight);
 void weight_print_grouped(struct buffer *out, weight_t weight);

@@ -102,7 +102,7 @@ END
 
 @test "each kind is found behind text that gives no clue" {
     check() {
-        [[ $program == collapse-* && $format != perf ]] || return 0
+        [[ $program == collapse-* && $format != @(perf|json|svg) ]] || return 0
         { chatter 10000 "" && cat "$sample"; } >late
         assert_as_by "$program" late
     }

@@ -159,3 +159,28 @@ _bootstrap;_bootstrap_inner;run;restock 1"
     run -2 collapse-threads <<<'#0  0x00007f20aa08e9fc in wait (lock=3D0x1) at a.c:3'
     assert_contains "$output" "decode it with python3 -m quopri -d"
 }
+
+@test "--stuck keeps the threads that have one stack in every dump" {
+    # usage: dump ID:FUNCTION...
+    dump() {
+        for thread; do
+            printf 'Thread 1 (LWP %s "job"):\n#0  0x0000000000401000 in %s () at a.c:1\n' "${thread%:*}" "${thread#*:}"
+        done
+    }
+    dump 1:lock 2:read 3:poll 4:lock 6:read >first
+    { dump 1:lock 2:write 3:poll 4:lock 5:late 6:write && dump 1:lock 2:read 4:lock 5:late 6:write; } >rest
+    run -0 --separate-stderr collapse-threads --stuck first rest
+    assert_equal "$output" "lock 2"
+    assert_contains "$stderr" "2 of 6 threads had one stack in all 3 dumps"
+    run -2 collapse-threads --stuck first
+    assert_contains "$output" "give several dumps"
+}
+
+@test "--stuck follows the threads of each tool that gives ids" {
+    for tool in eu-stack faulthandler gdb-full go-panic jcmd-json lldb proc-grep py-spy; do
+        dump=$CASES/threads/real/$tool.txt
+        collapse-threads -q --stuck "$dump" "$dump" | diff <(collapse-threads -q "$dump") -
+    done
+    dump=$CASES/threads/real/jstack.txt
+    collapse-threads -q --stuck --state=BLOCKED "$dump" "$dump" | diff <(collapse-threads -q --state=BLOCKED "$dump") -
+}

@@ -94,7 +94,7 @@ assert_fails() {
         tr '\n' '\r' <"$sample" >in.txt
         assert_fails 2 in.txt "the lines end in CR alone; convert them with tr"
     }
-    for_each_text_program check
+    for_each_program check "perfdata pprof json svg" # To JSON and XML, a CR is white space.
 }
 
 @test "cut gzip: what zlib gave still goes to standard output" {
@@ -125,7 +125,7 @@ assert_fails() {
         assert_fails 1 "$BATS_FILE_TMPDIR/long-line" "long-line:1: " "limit of 16 MiB" "remove it"
         assert_fails 1 "$BATS_FILE_TMPDIR/long-line.gz" "long-line.gz:1: " "limit of 16 MiB"
     }
-    for_each_text_program check
+    for_each_program check "perfdata pprof json svg" # JSON and XML may be all on one line.
     [ ! -e "$BIN/collapse-perfdata" ] || program=collapse-perfdata \
         assert_fails 2 "$BATS_FILE_TMPDIR/long-line.gz" "this is not perf.data"
 }
@@ -169,6 +169,9 @@ assert_fails() {
         threads) printf '%s @ 0x10\n#\t0x10\tf+0x1\tf.go:1\n' "$most" "$most" >in.txt ;;
         folded) printf 'job;f %s\n' "$most" "$most" >in.txt ;;
         funcgraph) printf 'job-1 [001] 1.5: funcgraph_entry: %s us |  f();\n' "${most%???}" "${most%???}" >in.txt ;;
+        heap) printf 'Direct leak of %s byte(s) in 1 object(s) allocated from:\n' "$most" "$most" >in.txt ;;
+        json) printf '{"nodes":[{"callFrame":{},"selfSize":%s},{"selfSize":1}]}' "$most" >in.txt ;;
+        svg) printf '<svg id="a"><title>all (%s0 ns, 100%%)</title><rect/></svg>' "$most" >in.txt ;;
         *) return 0 ;; # Each stack weighs 1.
         esac
         assert_fails 1 in.txt "overflows the limit of 2^64 - 1"

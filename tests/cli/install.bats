@@ -92,7 +92,7 @@ assert_draws() {
 @test "the source archive builds with PCRE2 and zlib alone, and says what it skipped" {
     unset MAKEFLAGS MAKELEVEL BUILD
     tar -xzf "$OUT"/flamefold-*[0-9].[0-9].tar.gz --strip-components=1
-    run -0 make -j"$(nproc)" CFLAGS=-O0 PERFDATA=no PPROF=no NCURSES=no
+    run -0 make -j"$(nproc)" CFLAGS=-O0 PERFDATA=no PPROF=no NCURSES=no JSON=no SVG=no
     assert_contains "$output" collapse-perfdata
     [ ! -e build/bin/collapse-perfdata ]
     assert_contains "$output" collapse-pprof

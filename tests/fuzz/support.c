@@ -35,7 +35,7 @@ static bool is_indented(struct str stack)
 
 static void check_lines(const struct tree *tree, struct str text, size_t lines)
 {
-    if (str_starts_with(text, STR("# flamefold ")))
+    while (str_starts_with(text, STR("# flamefold ")))
         str_take_until(&text, '\n');
     bool is_sorted = !tree->keeps_order && !tree->moments.count;
     for (struct str previous = {0}; text.len; lines--) {
@@ -80,5 +80,18 @@ void fuzz_format(const struct format *format, const void *settings, struct str t
     format_parse_text(format, settings, &sink, text);
     if (!sink.failure.status)
         fuzz_check_tree(&sink.tree);
+    sink_deinit(&sink);
+}
+
+void fuzz_bytes(const struct format *format, const void *settings, struct str bytes)
+{
+    struct sink sink;
+    sink_init(&sink);
+    sink.tree.keeps_times = fuzz_flag(bytes, 63);
+    struct buffer damage = {0};
+    format_parse_bytes(format, settings, &sink, bytes, &damage);
+    if (!sink.failure.status)
+        fuzz_check_tree(&sink.tree);
+    buffer_deinit(&damage);
     sink_deinit(&sink);
 }

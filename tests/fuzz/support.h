@@ -17,3 +17,5 @@ void fuzz_check_tree(const struct tree *tree);
 
 /* Parses the text, with times or without, and checks the tree. */
 void fuzz_format(const struct format *format, const void *settings, struct str text);
+/* The same for a format that reads its source itself. */
+void fuzz_bytes(const struct format *format, const void *settings, struct str bytes);

@@ -12,8 +12,8 @@ mkdir -p "$musl/include"
 ln -sf /usr/include/{pcre2.h,zlib.h,zconf.h,linux,asm-generic} \
     "/usr/include/$(gcc -print-multiarch)/asm" "$musl/include"
 musl-gcc -c -o "$musl/fortify.o" tests/musl/fortify.c
-make BUILD="$musl" CC=musl-gcc PERFDATA=no PPROF=no NCURSES=no TRACEDAT=no CFLAGS='-O1 -Werror' \
-    CPPFLAGS="-isystem $musl/include" \
+make BUILD="$musl" CC=musl-gcc PERFDATA=no PPROF=no NCURSES=no TRACEDAT=no JSON=no SVG=no \
+    CFLAGS='-O1 -Werror' CPPFLAGS="-isystem $musl/include" \
     LDFLAGS=-static LIBRARIES="$libraries/libpcre2-8.a $libraries/libz.a $musl/fortify.o" all
 
 draw() {

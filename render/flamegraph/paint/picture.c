@@ -29,7 +29,8 @@ static void add_pixels(struct buffer *out, struct str name, double pixels)
     buffer_add_byte(out, '"');
 }
 
-static void add_rectangle(struct buffer *out, struct box box, color_t color)
+/* The caption hides a name's mark, so the rectangle keeps it for collapse-svg. */
+static void add_rectangle(struct buffer *out, struct box box, color_t color, char mark)
 {
     buffer_add(out, STR("<rect"));
     add_pixels(out, STR("x"), box.x);
@@ -38,6 +39,10 @@ static void add_rectangle(struct buffer *out, struct box box, color_t color)
     add_pixels(out, STR("height"), box.height);
     buffer_add(out, STR(" fill=\""));
     color_print(out, color);
+    if (mark) {
+        buffer_add(out, STR("\" data-mark=\""));
+        buffer_add_byte(out, mark);
+    }
     /* Most frames are hairlines, whose corners nobody sees. */
     buffer_add(out, box.width < 1 ? STR("\"/>\n") : STR("\" rx=\"2\"/>\n"));
 }
@@ -115,7 +120,8 @@ static void add_frame(struct buffer *out, struct graph *graph, struct visible_fr
     buffer_add(out, STR("</title>"));
 
     struct box box = graph_box(graph, visible);
-    add_rectangle(out, box, coloring_of_frame(&graph->coloring, visible.index));
+    add_rectangle(out, box, coloring_of_frame(&graph->coloring, visible.index),
+                  frame_last_mark(name));
     add_label(out, graph->settings, box, label);
     buffer_add(out, custom->has_link ? STR("</g>\n</a>\n") : STR("</g>\n"));
 }
@@ -160,7 +166,7 @@ static void add_module_legend(struct buffer *out, const struct graph *graph)
         double width = 3 * em + (double)entry->meaning.len * em * settings->font_width;
         if (!entry->is_module || x + width > graph->width)
             break;
-        add_rectangle(out, (struct box){x, graph->height - 1.85 * em, em, em}, entry->color);
+        add_rectangle(out, (struct box){x, graph->height - 1.85 * em, em, em}, entry->color, '\0');
         add_label(out, settings, (struct box){x + em, graph->height - 1.75 * em, width, em},
                   entry->meaning);
         x += width;
@@ -215,6 +221,8 @@ void picture_write(struct graph *graph, struct output *output)
         add_narrow_roots(out, graph);
     }
     add_module_legend(out, graph);
+    buffer_printf(out, "<metadata data-undrawn=\"%zu\"/>\n",
+                  graph->layout.frames.count - graph->visible.count);
     buffer_add(out, STR("<g id=\"frames\">\n"));
     array_for_each(frame, &graph->visible) {
         add_frame(out, graph, *frame);

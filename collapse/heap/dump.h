@@ -1,0 +1,46 @@
+/*
+ * The .heap files of jemalloc and gperftools. Their stacks are addresses, and the process's maps
+ * come last, so the stacks are held until the dump ends.
+ *
+ *     heap_v2/524288                        heap profile: 100: 8000 [100: 8000] @ heapprofile
+ *     @ 0x7fea38e22045 0x55766b9a6167       100: 8000 [100: 8000] @ 0x55c44dbd7167 0x55c44dbd71e2
+ *       t*: 19: 2165613 [0: 0]
+ *     MAPPED_LIBRARIES:
+ *     55766b9a6000-55766b9a7000 r-xp 00001000 fe:00 10963024 /srv/app
+ */
+#pragma once
+
+#include "collapse/heap/stacks.h"
+#include "collapse/native/machine.h"
+
+struct dumped_stack {
+    size_t depth;
+    weight_t weight;
+};
+
+struct heap_dump {
+    struct heap_stacks *stacks;
+    double period;    /* the mean number of bytes between samples; 0 if every block is recorded */
+    bool lacks_count; /* the last stack's counts are still to come */
+    bool has_maps;
+    ARRAY(struct dumped_stack) dumped;
+    ARRAY(uint64_t) addresses; /* of all stacks, end to end */
+    struct recorded_system system;
+    struct machine machine;
+    struct names unnamed; /* the mapped files that are missing, or may be others */
+};
+
+/* `written_at` is the file's date, after which its binaries must not have changed. */
+struct heap_dump *heap_dump_create(struct heap_stacks *stacks, double period, int64_t written_at);
+
+/* Folds the dump, and frees it. Does nothing for NULL. */
+void heap_dump_finish(struct heap_dump *dump);
+
+/* "0x7fea38e22045 0x55766b9a6167", innermost first. */
+void heap_dump_add_stack(struct heap_dump *dump, struct str addresses);
+
+/* Weighs the last stack, unless that is done. */
+void heap_dump_add_counts(struct heap_dump *dump, weight_t blocks, weight_t bytes);
+
+/* Takes the groups start, end, offset, major, minor, inode and path. */
+void heap_dump_add_mapping(struct heap_dump *dump, const struct pattern *match);

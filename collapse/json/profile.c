@@ -1,0 +1,68 @@
+#include "collapse/json/profile.h"
+
+stack_id track_root(struct profile *profile, const struct track *track)
+{
+    if (!profile->shows_threads)
+        return EMPTY_STACK;
+    if (track->thread.len)
+        track = memo_find(&profile->tracks, track->thread);
+    struct buffer label = {0};
+    if (track->name.len)
+        buffer_add(&label, track->name);
+    else
+        frame_print_label(&label, "thread ", str_basename(memo_key(&profile->tracks, track)));
+    name_id name = sink_name(profile->sink, buffer_str(&label));
+    buffer_deinit(&label);
+    return sink_push(profile->sink, EMPTY_STACK, name);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct event *a = left;
+    const struct event *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct event *a = left;
+    const struct event *b = right;
+    if (a->time == b->time && a->end != b->end)
+        return a->end > b->end ? -1 : 1;
+    return compare_times(a, b);
+}
+
+void events_sort(event_list *events, bool nests)
+{
+    int (*compare)(const void *, const void *) = nests ? compare_spans : compare_times;
+    for (size_t i = 1; i < events->count; i++) {
+        if (compare(&events->items[i - 1], &events->items[i]) > 0) {
+            array_sort(events, compare);
+            return;
+        }
+    }
+}
+
+void profile_add_time(struct profile *profile, stack_id stack, int64_t start, int64_t length,
+                      enum timing timing)
+{
+    if (length <= 0)
+        return;
+    sink_set_clock(profile->sink, time_is_date(start) ? CALENDAR_CLOCK : UPTIME_CLOCK);
+    sink_add_sample(profile->sink,
+                    &(struct sample){stack, weight_of((uint64_t)length), timing, start});
+}
+
+void profile_free_parts(struct profile *profile)
+{
+    names_deinit(&profile->ids);
+    array_deinit(&profile->nodes);
+    array_deinit(&profile->links);
+    array_for_each(track, &profile->tracks.values) {
+        array_deinit(&track->samples);
+        array_deinit(&track->events);
+    }
+    memo_deinit(&profile->tracks);
+}

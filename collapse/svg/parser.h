@@ -1,0 +1,5 @@
+#pragma once
+
+#include "common/input/format.h"
+
+extern const struct format svg_format;
