@@ -17,6 +17,7 @@ PROGRAMS += folded-diff:collapse/diff
 PROGRAMS += flamegraph:render/flamegraph
 PROGRAMS += folded-top:render/top
 PROGRAMS += folded-view:render/terminal
+PROGRAMS += folded-compare:render/compare
 PROGRAMS += folded-callgrind:render/callgrind
 PROGRAMS += folded-pprof:render/pprof
 PROGRAMS += perf-to-svg:render/perf_to_svg

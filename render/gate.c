@@ -15,20 +15,37 @@ void gate_require_differential(const struct tree *tree, struct notes *notes, con
         refuse(notes, flag, " needs a differential; make one with folded-diff BEFORE AFTER");
 }
 
+bool gate_set_percent(void *field, const char *value, struct buffer *error)
+{
+    struct str number = str_from(value);
+    str_eat_suffix(&number, STR("%"));
+    if (weight_parse(number, field) && !weight_overflowed(*(weight_t *)field))
+        return true;
+    buffer_add(error, STR("wants a percentage, as in 5% or 0.5%"));
+    return false;
+}
+
+void gate_report(struct str subject, const weight_t *weights, const char *reason,
+                 const struct table_style *style)
+{
+    struct buffer text = {0};
+    table_add_weights(&text, weights, style);
+    message("over the limit: %.*s went %s%s", STR_ARG(subject), buffer_cstr(&text), reason);
+    buffer_deinit(&text);
+    output_set_closed_pipe_status(STATUS_OVER_LIMIT);
+}
+
 static bool check_growth(struct str subject, const weight_t *weights, weight_t most_growth,
                          weight_t whole_before, const struct table_style *style)
 {
     if (weights[COLUMN_SELF] <= weights[COLUMN_BEFORE] + most_growth)
         return true;
-    struct buffer text = {0};
-    buffer_printf(&text, "over the limit: %.*s went ", STR_ARG(subject));
-    table_add_weights(&text, weights, style);
+    struct buffer reason = {0};
     if (whole_before)
-        buffer_printf(&text, ", up by %.2f%% of BEFORE's total",
+        buffer_printf(&reason, ", up by %.2f%% of BEFORE's total",
                       weight_percent(weights[COLUMN_SELF] - weights[COLUMN_BEFORE], whole_before));
-    message("%s", buffer_cstr(&text));
-    buffer_deinit(&text);
-    output_set_closed_pipe_status(STATUS_OVER_LIMIT);
+    gate_report(subject, weights, buffer_cstr(&reason), style);
+    buffer_deinit(&reason);
     return false;
 }
 

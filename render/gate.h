@@ -6,6 +6,16 @@
 
 #define STATUS_OVER_LIMIT 3
 
+/* Where --fail-above was not given. */
+#define GATE_NO_LIMIT WEIGHT_OVERFLOW
+
+/* An option's setter for "5%", in a weight_t. */
+bool gate_set_percent(void *field, const char *value, struct buffer *error);
+
+/* Prints "over the limit: SUBJECT went 1,000 -> 1,200 (+200)", and then `reason`. */
+void gate_report(struct str subject, const weight_t *weights, const char *reason,
+                 const struct table_style *style);
+
 /* Exits unless the input was a differential. `flag` is the option that needs one. */
 void gate_require_differential(const struct tree *tree, struct notes *notes, const char *flag);
 

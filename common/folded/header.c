@@ -76,8 +76,7 @@ struct folded_header folded_header_parse(struct str comment)
 {
     struct folded_header header = {0};
     if (folded_header_parse_fact(comment, &(struct account){0}) ||
-        str_starts_with(comment, STR(CHANGED)) ||
-        !str_eat_prefix(&comment, STR(HEADER " ")))
+        str_starts_with(comment, STR(CHANGED)) || !str_eat_prefix(&comment, STR(HEADER " ")))
         return header;
     struct units *units = &header.units;
     while (comment.len) {

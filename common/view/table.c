@@ -1,5 +1,6 @@
 #include "common/view/table.h"
 
+#include "common/view/caption.h"
 #include "common/view/number.h"
 #include "common/view/utf8.h"
 
@@ -13,12 +14,14 @@ enum figure {
     FIGURE_CHANGE,
     FIGURE_CHANGE_SHARE,
     FIGURE_RELATIVE,
+    FIGURE_OWN,
 };
 
 struct table_column {
     const char *heading;
     enum measure measure;
     enum figure figure;
+    size_t own_index;
     size_t width;
 };
 
@@ -44,6 +47,7 @@ static const struct table_column differential_columns[] = {
 
 struct table {
     const struct table_style *style;
+    const ranking *rows;
     ARRAY(struct table_column) columns;
     struct buffer cell;
 };
@@ -51,6 +55,13 @@ struct table {
 static void choose_columns(struct table *table)
 {
     const struct table_style *style = table->style;
+    if (style->own_headings) {
+        array_push(&table->columns, {"before", MEASURE_SELF, FIGURE_BEFORE});
+        array_push(&table->columns, {"after", MEASURE_SELF, FIGURE_WEIGHT});
+        for (size_t i = 0; style->own_headings[i]; i++)
+            array_push(&table->columns, {style->own_headings[i], MEASURE_SELF, FIGURE_OWN, i});
+        return;
+    }
     if (!style->is_differential) {
         for (size_t i = 0; i < COUNT_OF(plain_columns); i++)
             array_push(&table->columns, plain_columns[i]);
@@ -73,6 +84,11 @@ static struct str format_cell(struct table *table, const struct table_column *co
     const weight_t *weights = row->weights[column->measure];
     enum figure figure = column->figure;
     cell->len = 0;
+    if (figure == FIGURE_OWN) {
+        table->style->print_own_cell(cell, table->style, (size_t)(row - table->rows->items),
+                                     column->own_index);
+        return buffer_str(cell);
+    }
     if (!ranking_row_has_weight(row))
         return STR("");
     if (figure == FIGURE_RELATIVE && !weights[COLUMN_BEFORE] && weights[COLUMN_SELF])
@@ -135,10 +151,12 @@ static void make_room_for_names(struct table *table)
 
 static void add_cell(struct buffer *out, const struct table *table, size_t width, struct str cell)
 {
+    if (table->style->is_markdown)
+        buffer_add(out, STR("| "));
     for (size_t filled = cell.len; filled < width; filled++)
         buffer_add_byte(out, ' ');
     buffer_add(out, cell);
-    buffer_add(out, table->style->is_tsv ? STR("\t") : STR("  "));
+    buffer_add(out, str_from(table->style->is_tsv ? "\t" : table->style->is_markdown ? " " : "  "));
 }
 
 /* Ends the line that began at `start`, and cuts it to the width. */
@@ -152,15 +170,61 @@ static void end_line(struct buffer *out, size_t start, const struct table_style 
     buffer_add_byte(out, '\n');
 }
 
+/* Only in a code span can text not be taken for a link, a tag or a mention. */
+static void add_code_span(struct buffer *out, struct str text)
+{
+    struct buffer fence = {0};
+    struct buffer code = {0};
+    buffer_add_byte(&fence, '`');
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.data[i] == '`')
+            buffer_add_byte(&fence, '`');
+        if (text.data[i] == '|')
+            buffer_add_byte(&code, '\\');
+        buffer_add_byte(&code, text.data[i]);
+    }
+    const char *blank = fence.len > 1 ? " " : "";
+    buffer_printf(out, "%s%s", buffer_cstr(&fence), blank);
+    buffer_add_cell(out, buffer_str(&code));
+    buffer_printf(out, "%s%s", blank, buffer_cstr(&fence));
+    buffer_deinit(&fence);
+    buffer_deinit(&code);
+}
+
+void table_add_name(struct buffer *out, struct str name, const struct table_style *style)
+{
+    if (style->is_markdown)
+        add_code_span(out, name);
+    else if (style->is_tsv)
+        buffer_add_tsv_cell(out, name);
+    else
+        buffer_add_cell(out, name);
+}
+
+static void add_headings(struct buffer *out, const struct table *table, const char *subject)
+{
+    size_t start = out->len;
+    array_for_each(column, &table->columns)
+        add_cell(out, table, column->width, str_from(column->heading));
+    buffer_printf(out, table->style->is_markdown ? "| %s |\n" : "%s", subject);
+    if (table->style->is_markdown) {
+        array_for_each(column, &table->columns)
+            add_cell(out, table, column->width, STR("---:"));
+        buffer_add(out, STR("| --- |"));
+    }
+    end_line(out, start, table->style);
+}
+
 static void add_row(struct buffer *out, struct table *table, const struct ranking_row *row)
 {
     size_t start = out->len;
     array_for_each(column, &table->columns)
         add_cell(out, table, column->width, format_cell(table, column, row));
-    if (table->style->is_tsv)
-        buffer_add_tsv_cell(out, row->name);
-    else
-        buffer_add_cell(out, row->name);
+    if (table->style->is_markdown)
+        buffer_add(out, STR("| "));
+    table_add_name(out, row->name, table->style);
+    if (table->style->is_markdown)
+        buffer_add(out, STR(" |"));
     end_line(out, start, table->style);
 }
 
@@ -171,7 +235,7 @@ void table_write(struct output *output, const ranking *rows, const char *subject
     if (style->most_rows && style->most_rows < shown.count)
         shown.count = style->most_rows;
 
-    struct table table = {.style = style};
+    struct table table = {style, rows};
     choose_columns(&table);
     if (!style->is_tsv) {
         fit_columns(&table, &shown);
@@ -179,11 +243,7 @@ void table_write(struct output *output, const ranking *rows, const char *subject
     }
 
     struct buffer *out = &output->text;
-    size_t start = out->len;
-    array_for_each(column, &table.columns)
-        add_cell(out, &table, column->width, str_from(column->heading));
-    buffer_add(out, str_from(subject));
-    end_line(out, start, style);
+    add_headings(out, &table, subject);
     array_for_each(row, &shown) {
         add_row(out, &table, row);
         output_drain(output);
@@ -208,4 +268,18 @@ void table_add_weights(struct buffer *out, const weight_t *weights, const struct
                           style->unit);
         buffer_add_byte(out, ')');
     }
+}
+
+void table_add_caption(struct buffer *out, const struct tree *tree, const struct table_style *style)
+{
+    struct caption caption;
+    caption_init(&caption, tree);
+    const struct buffer *parts[] = {&caption.title, &caption.subtitle, &caption.warning};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i]->len) {
+            buffer_add(out, STR(" | "));
+            table_add_name(out, buffer_str(parts[i]), style);
+        }
+    }
+    caption_deinit(&caption);
 }

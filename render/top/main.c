@@ -2,7 +2,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/view/caption.h"
 #include "common/view/layout.h"
 #include "common/view/number.h"
 #include "common/view/search.h"
@@ -11,9 +10,8 @@
 #include "render/gate.h"
 #include "render/top/listing.h"
 
-/* Where an option was not given. */
+/* Where --group was not given. */
 #define NO_PART (-1)
-#define NO_LIMIT WEIGHT_OVERFLOW
 
 /* The columns of --tree. */
 #define BAR_CELLS 10
@@ -33,16 +31,6 @@ struct settings {
     weight_t growth_limit;
 };
 
-static bool set_percent(void *field, const char *value, struct buffer *error)
-{
-    struct str number = str_from(value);
-    str_eat_suffix(&number, STR("%"));
-    if (weight_parse(number, field) && !weight_overflowed(*(weight_t *)field))
-        return true;
-    buffer_add(error, STR("wants a percentage, as in 5% or 0.5%"));
-    return false;
-}
-
 #define FIELD(member) .offset = offsetof(struct settings, member)
 
 static const struct option options[] = {
@@ -58,7 +46,7 @@ static const struct option options[] = {
      .help = "print a header and tab-separated rows, and no totals"},
     {"tree", .set = option_flag, FIELD(shows_tree),
      .help = "print the call tree, with shares and bars"},
-    {"min-share", .value = "N%", .set = set_percent, FIELD(least_share),
+    {"min-share", .value = "N%", .set = gate_set_percent, FIELD(least_share),
      .help = "with --tree, leave out the frames under this share (1%)"},
     {"width", .value = "N", .set = option_positive, FIELD(style.width),
      .help = "cut lines at N columns (with --tree, the terminal's)"},
@@ -72,7 +60,7 @@ static const struct option options[] = {
      .help = "what the weights count; units of time and size are scaled"},
     {"relative", .set = option_flag, FIELD(style.shows_relative),
      .help = "on a differential, add each change over the function's own BEFORE"},
-    {"fail-above", .value = "N%", .set = set_percent, FIELD(growth_limit),
+    {"fail-above", .value = "N%", .set = gate_set_percent, FIELD(growth_limit),
      .help = "exit 3 if the total or a self weight grew by over N% of BEFORE's total"},
     {0},
 };
@@ -97,8 +85,6 @@ static const struct program program = {
             {"Read the call tree in a terminal", "folded-top --tree cpu.folded"},
             {"See which library costs the most",
              "collapse-perfdata --module | folded-top --group=module"},
-            {"Fail a CI job on a regression",
-             "folded-diff old.folded new.folded | folded-top -n 10 --fail-above=5%"},
             {0},
         },
 };
@@ -113,21 +99,6 @@ struct report {
     struct output *output;
     struct notes *notes;
 };
-
-/* It goes on the line of the totals, so that every table begins on the same line. */
-static void add_account(struct buffer *out, const struct tree *tree)
-{
-    struct caption caption;
-    caption_init(&caption, tree);
-    const struct buffer *parts[] = {&caption.title, &caption.subtitle, &caption.warning};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i]->len) {
-            buffer_add(out, STR(" | "));
-            buffer_add_cell(out, buffer_str(parts[i]));
-        }
-    }
-    caption_deinit(&caption);
-}
 
 static void write_totals(struct report *report)
 {
@@ -147,7 +118,7 @@ static void write_totals(struct report *report)
         buffer_add_cell(out, str_from(style->unit));
     }
     buffer_printf(out, " in %zu stack%s", stacks, plural(stacks));
-    add_account(out, tree);
+    table_add_caption(out, tree, style);
     buffer_add_byte(out, '\n');
 }
 
@@ -295,7 +266,7 @@ static void write_report(struct tree *tree, const void *context, struct output *
         gate_require_differential(tree, notes, "--relative");
     if (settings->group != NO_PART)
         transform_group(tree, tree, (enum frame_part)settings->group, notes);
-    if (settings->growth_limit != NO_LIMIT)
+    if (settings->growth_limit != GATE_NO_LIMIT)
         report->is_over_limit = !gate_passes(tree, settings->growth_limit, style, notes);
     if (!style->is_tsv)
         write_totals(report);
@@ -316,7 +287,7 @@ static uint64_t terminal_width(void)
 int main(int argc, char **argv)
 {
     struct report report = {
-        .settings = {.group = NO_PART, .least_share = WEIGHT_ONE, .growth_limit = NO_LIMIT}};
+        .settings = {.group = NO_PART, .least_share = WEIGHT_ONE, .growth_limit = GATE_NO_LIMIT}};
     struct settings *settings = &report.settings;
     struct command_line line;
     options_parse(&program, argc, argv, settings, &line);
@@ -326,7 +297,7 @@ int main(int argc, char **argv)
     if (settings->source.pattern && settings->group != NO_PART)
         fail(STATUS_MISUSE, "--source needs the functions and lines that --group would merge");
     if (settings->reading.no_diff &&
-        (settings->style.shows_relative || settings->growth_limit != NO_LIMIT))
+        (settings->style.shows_relative || settings->growth_limit != GATE_NO_LIMIT))
         fail(STATUS_MISUSE, "--relative and --fail-above need a differential; leave out --no-diff");
     if (settings->shows_tree && !settings->style.width && !line.output)
         settings->style.width = terminal_width();

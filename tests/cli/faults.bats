@@ -33,7 +33,7 @@ assert_fails() {
 }
 
 @test "a directory" {
-    check() { assert_fails 1 . "Is a directory" "name the files in it"; }
+    check() { [ "$program" = folded-compare ] || assert_fails 1 . "Is a directory" "name the files in it"; }
     for_each_program check
 }
 
@@ -48,6 +48,8 @@ assert_fails() {
             echo precious >result
             run -2 launch /dev/null -o result
             assert_equal "$(ls -A) $(cat result)" "result precious"
+        elif [ "$program" = folded-compare ]; then # A broken job must not pass.
+            assert_equal "$status" 2
         else
             assert_equal "$status" 0
             assert_contains "$stderr" "$program: "
@@ -103,7 +105,7 @@ assert_fails() {
         assert_fails 1 in.gz "in.gz: the gzip data is cut short" "again"
         [ "$program" != perf-to-svg ] || return 0 # It draws only what is whole.
         run --separate-stderr -1 launch - <in.gz
-        if [ "$program" = folded-diff ]; then # Half a profile would pass for a speed-up.
+        if [[ $program =~ ^folded-(diff|compare)$ ]]; then # Half a profile would pass for a speed-up.
             assert_equal "$output" ""
             return
         fi
@@ -141,6 +143,7 @@ assert_fails() {
         collapse-* | folded-filter | folded-diff)
             assert_equal "$(grep -o again result | wc -l)" $((depth - 1))
             ;;
+        folded-compare) grep -q "\[total\]" result ;;
         folded-pprof) zgrep -q again result ;;
         *) grep -q again result ;;
         esac

@@ -7,6 +7,7 @@ PROGRAMS=(
     "folded-filter      folded     after.folded"
     "folded-diff        folded     after.folded      SAMPLES/before.folded"
     "folded-top         folded     after.folded"
+    "folded-compare     folded     after.folded      SAMPLES/before.folded"
     "folded-callgrind   folded     after.folded"
 )
 [ ! -e "$BIN/collapse-perfdata" ] || PROGRAMS+=("perf-to-svg perfdata perf.data --output=-")

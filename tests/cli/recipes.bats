@@ -77,12 +77,14 @@ teardown() {
 @test "Fail a build on a regression" {
     require_perf
     build_app
-    mkdir old new
-    printf '#!/bin/sh\n./app 100000\n' >old/app
-    printf '#!/bin/sh\n./app 1500000\n' >new/app
-    chmod +x old/app new/app
+    mkdir main branch
+    printf '#!/bin/sh\nexec ./app 200000 4096\n' >main/app
+    printf '#!/bin/sh\nexec ./app 200000 16\n' >branch/app
+    chmod +x main/app branch/app
     run -3 run_block 1
     assert_contains "$output" "over the limit: the total went"
+    grep -E '\| +grew \| `\[total\]` \|$' changes.md
+    grep -q '<title>count_word ' changes.svg
 }
 
 @test "Instructions against cycles" {
