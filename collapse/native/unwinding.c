@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 
 #include "collapse/native/machine.h"
+#include "collapse/native/unwind/prologue.h"
 #include "common/base/cursor.h"
 
 /* A copied stack holds no more frames than this, so a longer chain is a loop. */
@@ -18,6 +19,9 @@
 
 /* A program's first function makes its call within this many bytes of the entry point. */
 #define MAX_ENTRY_SIZE 64
+
+/* A call may have so many bytes of arguments on the stack, below the locals of its frame. */
+#define MAX_PUSHED_ARGUMENTS 64
 
 #define X86_PUSH_BP 0x55
 
@@ -218,6 +222,7 @@ struct stack_walk {
     struct module *module;
     uint64_t place;
 
+    bool lacks_frame_pointer; /* it was not recorded, and no frame has restored it yet */
     struct rule guess;
     uint64_t frame_pointer; /* of the last frame, or 0 if its function keeps none */
 };
@@ -352,6 +357,61 @@ static const struct rule *guess_rule(struct stack_walk *walk)
     return &walk->guess;
 }
 
+/* The bytes that a function has pushed after it set its frame pointer. */
+static uint64_t saved_size(const struct rule *rule)
+{
+    int32_t lowest = -2 * (int32_t)WORD_SIZE;
+    for (uint32_t i = 0; rule && i < rule->count; i++) {
+        if (rule->assignments[i].base == CFA && rule->assignments[i].offset < lowest)
+            lowest = rule->assignments[i].offset;
+    }
+    return (uint64_t)-lowest - 2 * WORD_SIZE;
+}
+
+/*
+ * Works the frame pointer out from the size of the frame, or gives 0. alloca() makes a frame
+ * larger, and old return addresses may lie in it, so there only a call of this very function is
+ * believed.
+ */
+static uint64_t find_frame_pointer(struct stack_walk *walk, const struct rule *rule)
+{
+    const struct architecture *architecture = walk->registers->architecture;
+    uint64_t sp = walk->registers->values[architecture->sp];
+    if (rule && rule->is_go)
+        return sp + (uint64_t)rule->cfa.offset - 2 * WORD_SIZE;
+
+    struct str file = {0};
+    file.data = elf_rawfile(walk->module->binary.image, &file.len);
+    struct prologue prologue;
+    if (architecture->has_link_register || !prologue_find(file, walk->place, &prologue))
+        return 0;
+    struct stack_copy stack = walk->stack;
+    uint64_t least = sp + saved_size(rule) + prologue.locals;
+    for (uint64_t fp = least; fp < stack.start + stack.bytes.len; fp += WORD_SIZE) {
+        uint64_t caller = stack_copy_read(&stack, fp + WORD_SIZE);
+        const struct mapping *mapping = maps_find(walk->maps, caller);
+        if (fp - least <= MAX_PUSHED_ARGUMENTS
+                ? is_code(mapping)
+                : mapping == walk->mapping &&
+                      prologue_is_called_at(&prologue, file,
+                                            caller - mapping->start + mapping->place))
+            return fp;
+    }
+    return 0;
+}
+
+static void restore_frame_pointer(struct stack_walk *walk, const struct rule *rule)
+{
+    const struct architecture *architecture = walk->registers->architecture;
+    uint64_t *values = walk->registers->values;
+    bool is_needed = rule && !rule->is_go   ? rule->cfa.base == architecture->fp
+                     : walk->is_interrupted ? !rule && !is_frameless(walk, values[architecture->sp])
+                                            : true;
+    if (is_needed && !values[architecture->fp])
+        values[architecture->fp] = find_frame_pointer(walk, rule);
+    walk->lacks_frame_pointer = !values[architecture->fp];
+}
+
 /* Whether the last frame is the first function of a program. Not every libc gives that a table. */
 static bool is_at_entry_point(const struct stack_walk *walk)
 {
@@ -375,6 +435,8 @@ static bool walk_copy(struct stack_walk *walk)
         const struct rule *rule = find_rule(walk);
         if (rule && rule->is_outermost)
             return rule != &no_caller;
+        if (walk->lacks_frame_pointer)
+            restore_frame_pointer(walk, rule);
 
         /* Go changes stacks where no table says so, and only its frame pointers lead across. */
         if (!rule || (rule->is_go && !walk->is_interrupted))
@@ -467,6 +529,7 @@ bool machine_unwind(struct machine *machine, const struct maps *maps, const stru
     const struct architecture *architecture = registers.architecture;
     uint64_t first_fp = registers.values[architecture->fp];
     struct stack_walk walk = {machine, maps, &registers, .is_interrupted = true};
+    walk.lacks_frame_pointer = __builtin_popcountll(user->register_mask) == 2; /* sp and pc */
     walk.stack = (struct stack_copy){
         str_head(user->stack, user->stack.len - 1), /* perf skips the last word */
         registers.values[architecture->sp], architecture->word_size};

@@ -20,9 +20,10 @@ enum __attribute__((packed)) task_event_kind {
     TASK_LEAVING,    /* `stack` is the one with which it is about to leave the CPU */
     TASK_SWITCH_OUT, /* perf's switch records; with `state` */
     TASK_SWITCH_IN,
-    TASK_SWITCH, /* sched_switch: it leaves with `stack` and `state`, and `other` comes in */
-    TASK_WAKING, /* it wakes `other`, from `stack` */
-    TASK_WAITED, /* perf record --off-cpu: it was blocked on `stack` for `length` */
+    TASK_SWITCH,        /* sched_switch: it leaves with `stack` and `state`, and `other` comes in */
+    TASK_WAKING,        /* it wakes `other`, from `stack` */
+    TASK_WAITED,        /* perf record --off-cpu: it was blocked on `stack` for `length` */
+    TASK_FOUND_WAITING, /* on `stack`, by a look that comes every `period` ns */
 
     TASK_EXISTS, /* it was there when the recording began, and waited on `stack` at `time` if any */
     TASK_FORK,   /* it creates `other` */
@@ -46,8 +47,9 @@ struct task_ref {
 struct task_event {
     enum task_event_kind kind;
     enum task_state state;
-    bool is_user_only : 1; /* of a sample: its event does not sample the kernel */
-    bool is_late : 1;      /* events that happened after it have been taken already */
+    bool is_user_only : 1;     /* of a sample: its event does not sample the kernel */
+    bool is_where_sampled : 1; /* of a TASK_SWITCH_OUT: its last sample stands for its stack */
+    bool is_late : 1;          /* events that happened after it have been taken already */
 
     /* For the stage's own use, where it takes a TASK_SWITCH apart. */
     bool knows_state : 1;       /* of a TASK_LEAVING */

@@ -43,7 +43,7 @@ static void pass_on(struct reorder *reorder, size_t count, struct waiting *waiti
 void reorder_take(struct reorder *reorder, const struct task_event *event, struct waiting *waiting)
 {
     bool is_delayed = event->time && event->time < reorder->extent.end;
-    reorder->has_disorder |= is_delayed;
+    reorder->has_disorder |= is_delayed && !reorder->trusts_order;
     if (event->time > reorder->extent.end)
         reorder->extent.end = event->time;
     if (!reorder->extent.start)

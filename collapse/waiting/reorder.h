@@ -27,6 +27,9 @@ struct reorder {
 
     /* While this is set, events that come in order are passed on at once. */
     bool is_bypassed;
+
+    /* While this is set too, so are all others: the source keeps each thread's events in order. */
+    bool trusts_order;
 };
 
 void reorder_deinit(struct reorder *reorder);

@@ -3,6 +3,9 @@
 /* A switch takes time, so a sample this close to one may stand on either side of its record. */
 #define SWITCH_SLACK_NS 1000000
 
+/* Looks that are further apart tell nothing of the waits between them. */
+#define MAX_LOOK_PERIOD (NS_PER_SECOND / 10)
+
 void threads_init(struct threads *threads, struct sink *sink, bool counts_running)
 {
     *threads = (struct threads){.shares.sink = sink, .counts_running = counts_running};
@@ -127,8 +130,11 @@ static void end_wait(struct threads *threads, struct followed_thread *thread, in
         add_run(threads, thread, start, thread->last_seen);
     } else if (thread->place == THREAD_WAITING) {
         threads->paired_count++;
-        waits_add(&threads->waits, thread->root, &thread->wait,
-                  length_between(thread->since, time));
+        struct wait *wait = &thread->wait;
+        uint64_t length = length_between(thread->since, time);
+        if ((wait->found_every || thread->shorts.period) && wait->state == TASK_BLOCKED)
+            wait->stack = short_waits_take(&thread->shorts, wait, length);
+        waits_add(&threads->waits, thread->root, wait, length);
     } else if (thread->place == THREAD_UNSEEN) {
         end_first_wait(threads, thread, time);
     }
@@ -154,6 +160,7 @@ static void take_sample(struct threads *threads, struct followed_thread *thread,
                        length_between(thread->since, event->time) < SWITCH_SLACK_NS;
     if (thread->place != THREAD_RUNNING && !is_just_out && !thread->stray_sample && !event->is_late)
         thread->stray_sample = event->time;
+    thread->sampled = event->stack;
     if (threads->counts_running && event->stack != EMPTY_STACK &&
         time_list_has(&threads->waits.times, event->time))
         shares_add_sample(&threads->shares, number_of(threads, thread), event,
@@ -180,8 +187,20 @@ static void take_switch_out(struct threads *threads, struct followed_thread *thr
         thread->wait = (struct wait){0};
     if (!thread->knows_state)
         thread->wait.state = event->state;
+    if (event->is_where_sampled && thread->wait.stack == EMPTY_STACK)
+        thread->wait.stack = thread->sampled;
     thread->wait.start = event->time;
     move(thread, thread->wait.state == TASK_DEAD ? THREAD_GONE : THREAD_WAITING, event->time);
+}
+
+static void take_found_wait(struct followed_thread *thread, const struct task_event *event)
+{
+    if (thread->place == THREAD_UNSEEN) {
+        thread->first_wait.stack = event->stack;
+    } else if (thread->place == THREAD_WAITING && !thread->wait.found_every) {
+        thread->wait.stack = event->stack;
+        thread->wait.found_every = (uint32_t)(event->period < MAX_LOOK_PERIOD ? event->period : 1);
+    }
 }
 
 /* Another CPU can wake a thread that is still on its way out. */
@@ -241,6 +260,9 @@ static void take_event_of_live(struct threads *threads, struct followed_thread *
         end_wait(threads, thread, event->time);
         move(thread, THREAD_RUNNING, event->time);
         break;
+    case TASK_FOUND_WAITING:
+        take_found_wait(thread, event);
+        return;
     case TASK_EXISTS:
         thread->is_listed = true;
         if (event->pid)

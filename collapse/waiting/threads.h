@@ -31,6 +31,8 @@ struct followed_thread {
     int64_t stray_sample;
 
     struct wait wait; /* the one that is open or, while it runs, what is known of the next */
+    struct short_waits shorts;
+    stack_id sampled; /* its last sample's */
     bool knows_state; /* sched_switch has told why it is leaving */
 
     /* The wait before its first switch. It is added last, under the name that the thread ends with.

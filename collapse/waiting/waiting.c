@@ -163,8 +163,9 @@ void waiting_take(struct waiting *waiting, const struct task_event *event)
     struct recording_state *file = &waiting->file;
     enum task_event_kind kind = event->kind;
     file->has_events = true;
-    file->has_wait_stacks |= (kind == TASK_LEAVING || kind == TASK_SWITCH) &&
-                             event->stack != EMPTY_STACK && event->stack != event->task.root;
+    file->has_wait_stacks |=
+        (kind == TASK_LEAVING || kind == TASK_SWITCH || kind == TASK_FOUND_WAITING) &&
+        event->stack != EMPTY_STACK && event->stack != event->task.root;
     file->has_wakings |= kind == TASK_WAKING;
     file->has_samples_of_no_length |= kind == TASK_SAMPLED && !event->length;
     file->threads.knows_lifetimes |= kind == TASK_FORK || kind == TASK_EXIT;

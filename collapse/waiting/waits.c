@@ -1,5 +1,7 @@
 #include "collapse/waiting/waits.h"
 
+#define MAX_CREDIT (NS_PER_SECOND / 20)
+
 void waits_init(struct waits *waits, struct sink *sink)
 {
     *waits = (struct waits){
@@ -24,6 +26,41 @@ bool waits_stack_has(struct waits *waits, stack_id stack, struct str function)
             return true;
     }
     return false;
+}
+
+static void earn(struct short_waits *shorts, stack_id stack, int32_t length)
+{
+    struct wait_credit *chosen = shorts->credits;
+    for (size_t i = 1; i < COUNT_OF(shorts->credits) && chosen->stack != stack; i++) {
+        struct wait_credit *credit = &shorts->credits[i];
+        if (credit->stack == stack || !credit->stack ||
+            (chosen->stack && credit->length < chosen->length))
+            chosen = credit;
+    }
+    if (chosen->stack != stack)
+        *chosen = (struct wait_credit){stack};
+    if (chosen->length < MAX_CREDIT)
+        chosen->length += length;
+}
+
+stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, uint64_t length)
+{
+    if (wait->found_every > length) {
+        shorts->period = wait->found_every;
+        earn(shorts, wait->stack, (int32_t)(wait->found_every - length));
+    }
+    if (wait->stack != EMPTY_STACK || length >= 2 * (uint64_t)shorts->period)
+        return wait->stack;
+
+    /* Looks come by chance, so a stack may be one period in debt. */
+    struct wait_credit none = {EMPTY_STACK, -(int32_t)shorts->period};
+    struct wait_credit *richest = &none;
+    for (size_t i = 0; i < COUNT_OF(shorts->credits); i++) {
+        if (shorts->credits[i].stack && shorts->credits[i].length > richest->length)
+            richest = &shorts->credits[i];
+    }
+    richest->length -= (int32_t)length;
+    return richest->stack;
 }
 
 static stack_id push_waker(struct waits *waits, stack_id stack, stack_id waker)

@@ -14,9 +14,25 @@
 struct wait {
     int64_t start; /* 0 where it is not known */
     enum task_state state;
-    stack_id stack; /* EMPTY_STACK where it is not known */
-    stack_id waker; /* likewise */
+    stack_id stack;       /* EMPTY_STACK where it is not known */
+    stack_id waker;       /* likewise */
+    uint32_t found_every; /* if a periodic look has found its stack, that period in ns */
 };
+
+/*
+ * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found
+ * stands for a whole period, and earns its stack the rest from among the waits that were missed.
+ */
+struct short_waits {
+    struct wait_credit {
+        stack_id stack;
+        int32_t length;
+    } credits[4];
+    uint32_t period;
+};
+
+/* Takes each of a thread's blocked waits as it ends, and returns the stack on which it counts. */
+stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, uint64_t length);
 
 struct waits {
     struct sink *sink;

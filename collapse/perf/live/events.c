@@ -39,6 +39,12 @@ static int try_event(const struct perf_event_attr *attributes)
     return 0;
 }
 
+bool may_sample_kernel(void)
+{
+    return !try_event(&(struct perf_event_attr){PERF_TYPE_SOFTWARE, PERF_ATTR_SIZE_VER0,
+                                                PERF_COUNT_SW_DUMMY, .disabled = true});
+}
+
 static bool is_forbidden(int error)
 {
     return error == EACCES || error == EPERM || error == ENOSYS;
@@ -180,6 +186,10 @@ static void add_sampled_event(event_list *events, const struct perf_event_attr *
     attributes->mmap = attributes->mmap2 = attributes->task = true;
     attributes->comm = attributes->comm_exec = true;
     attributes->context_switch = waiting_is_wanted(&settings->fold.sample.waiting);
+    if (attributes->exclude_kernel && live_wants_cpu_time(settings)) { /* see supplement.h */
+        attributes->context_switch = true;
+        buffer_set(&event->name, named.name);
+    }
 
     int error = try_event(attributes);
     if (error && named.type == PERF_TYPE_HARDWARE)
@@ -214,7 +224,8 @@ static void add_scheduler_events(event_list *events, struct perf_event_attr mode
         recording->stage.advice.waiting.wakings =
             tracefs_problem() ? tracefs_problem() : "tracing the scheduler needs root";
     }
-    add_event(events, &model, "context-switches", formats);
+    if (!model.exclude_kernel)
+        add_event(events, &model, "context-switches", formats);
 }
 
 bool event_list_choose(event_list *events, struct recording *recording, struct buffer *refusal)

@@ -20,5 +20,8 @@ typedef ARRAY(struct kernel_event) event_list;
 bool event_list_choose(event_list *events, struct recording *recording, struct buffer *refusal);
 void event_list_deinit(event_list *events);
 
+/* Whether this user may, as root and at perf_event_paranoid 1. */
+bool may_sample_kernel(void);
+
 /* perf_event_open(): a descriptor, or -1 with errno set. A `tid` of 0 is ours, and -1 is all. */
 int event_open(const struct perf_event_attr *attributes, pid_t tid, int cpu);

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "collapse/driver.h"
+#include "collapse/perf/live/events.h"
+#include "collapse/perf/live/polling/guard.h"
 #include "collapse/perf/live/sampler.h"
 #include "collapse/perf/live/targets.h"
 #include "common/folded/folded.h"
@@ -45,7 +47,7 @@ static const struct program program = {
         },
 };
 
-static const struct sampler *const samplers[] = {&perf_sampler};
+static const struct sampler *const samplers[] = {&perf_sampler, &ptrace_sampler};
 
 static volatile sig_atomic_t is_interrupted;
 
@@ -224,6 +226,8 @@ int main(int argc, char **argv)
     symbol_search_prepare(&settings.fold.search);
     protect_files(words, settings.keep);
     targets_check(&settings);
+    if (live_may_stop(&settings) && live_wants_cpu_time(&settings) && !may_sample_kernel())
+        guard_start();
 
     int status = run(&settings, &line, words);
     command_line_deinit(&line);

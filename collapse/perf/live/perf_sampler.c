@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collapse/perf/live/events.h"
+#include "collapse/perf/live/polling/supplement.h"
 #include "collapse/perf/live/rings.h"
 #include "collapse/perf/live/sampler.h"
 #include "collapse/perf/live/targets.h"
@@ -51,6 +52,7 @@ struct perf_sampler {
     struct recording *recording;
     event_list events;
     struct rings rings;
+    struct supplement supplement;
 
     ARRAY(struct counter) counters;
     size_t ended_counters; /* the threads of so many, and all their offspring, have exited */
@@ -257,6 +259,7 @@ static void begin_on_running_targets(struct perf_sampler *sampler)
     targets_list(sampler->recording->settings, &threads);
     targets_describe(sampler->recording, &threads);
     recording_mark_time(sampler->recording, start);
+    supplement_begin(&sampler->supplement, &threads, start);
     array_deinit(&threads);
 }
 
@@ -272,6 +275,7 @@ static void *start(struct recording *recording, struct command *command, struct 
     open_rings(sampler);
     attach_to_targets(sampler, command);
     add_events(sampler);
+    supplement_init(&sampler->supplement, recording, command);
     rings_start(&sampler->rings, &recording->metadata);
 
     if (!array_last(&events).attributes.exclude_kernel)
@@ -354,8 +358,10 @@ static bool push_batch(struct perf_sampler *sampler)
         if (record->kind == SAMPLE_RECORD)
             describe_stranger(sampler->recording, record);
         watch_for_setuid(sampler, record);
-        recording_push(sampler->recording, record);
+        supplement_push(&sampler->supplement, record);
     }
+    if (!sampler->rings.is_ending)
+        supplement_catch_up(&sampler->supplement, batch->end);
     if (sampler->recording->settings->interval && !sampler->rings.is_ending)
         recording_mark_time(sampler->recording, batch->end);
     sampler->throttles += batch->throttles;
@@ -426,6 +432,7 @@ static void stop(void *state)
     rings_end(&sampler->rings);
     while (push_batch(sampler))
         continue;
+    supplement_finish(&sampler->supplement, (int64_t)end);
     recording_push(sampler->recording, &(struct record){LOSS_RECORD, end, NO_TID, NO_TID,
                                                         .loss = {close_counters(sampler)}});
     note_gaps(sampler);

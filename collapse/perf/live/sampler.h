@@ -33,3 +33,6 @@ struct sampler {
 
 /* Through perf_event_open(). */
 extern const struct sampler perf_sampler;
+
+/* Through ptrace() and /proc. */
+extern const struct sampler ptrace_sampler;

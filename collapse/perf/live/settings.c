@@ -77,6 +77,12 @@ bool live_event_measures_time(const struct live_event *event)
            (str_ends_with(event->name, STR("-clock")) || str_ends_with(event->name, STR("cycles")));
 }
 
+bool live_wants_cpu_time(const struct live_settings *settings)
+{
+    return !settings->event || strcmp(settings->event, "cpu-clock") == 0 ||
+           strcmp(settings->event, "task-clock") == 0;
+}
+
 static bool set_event(void *field, const char *value, struct buffer *error)
 {
     if (*(const char **)field)
@@ -184,6 +190,8 @@ const struct option live_options[] = {
     {"no-children", .set = option_flag, FIELD(no_children), .help = "leave descendants out"},
     {"no-runtime", .set = option_flag, FIELD(no_runtime),
      .help = "do not have node, java or Python name their generated code"},
+    {"ptrace", .set = option_flag, FIELD(ptrace),
+     .help = "let -p stop threads for their stacks, where you may not sample the kernel"},
     {"call-graph", .value = "MODE", .set = set_call_graph, FIELD(call_graph),
      .help = "fp follows frame pointers alone; dwarf,SIZE copies so many bytes of each stack"},
     {"mmap-pages", .value = "N", .set = set_ring_size, FIELD(ring_size),

@@ -24,6 +24,7 @@ struct live_settings {
     bool all_cpus;
     pid_list pids;
     bool no_children;
+    bool ptrace;
     bool no_runtime;
 
     int64_t interval; /* in ns */
@@ -49,6 +50,22 @@ static inline bool live_records_command(const struct live_settings *settings)
 {
     return !settings->all_cpus && !settings->pids.count;
 }
+
+/* arm64 overwrites a call's first argument with its result, so a call cannot be made again. */
+#ifdef __x86_64__
+#define STOPS_ARE_HARMLESS true
+#else
+#define STOPS_ARE_HARMLESS false
+#endif
+
+/* Whether running threads may be stopped for their stacks, where nothing else gives those. */
+static inline bool live_may_stop(const struct live_settings *settings)
+{
+    return settings->ptrace || (STOPS_ARE_HARMLESS && live_records_command(settings));
+}
+
+/* Whether the event is a clock, in user code and in the kernel alike. */
+bool live_wants_cpu_time(const struct live_settings *settings);
 
 /* The value of -e, taken apart: "page-faults:u", "sched:sched_switch". */
 struct live_event {

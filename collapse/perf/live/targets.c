@@ -26,6 +26,11 @@ static void list_ids(const char *path, pid_list *ids)
     closedir(folder);
 }
 
+void targets_list_threads(uint32_t pid, pid_list *tids)
+{
+    list_ids(procfs_path(pid, "task").text, tids);
+}
+
 void targets_check(const struct live_settings *settings)
 {
     array_for_each(pid, &settings->pids) {
@@ -84,7 +89,7 @@ void targets_list(const struct live_settings *settings, target_list *threads)
     threads->count = 0;
     pid_list tids = {0};
     array_for_each(pid, &pids) {
-        list_ids(procfs_path(*pid, "task").text, &tids);
+        targets_list_threads(*pid, &tids);
         array_for_each(tid, &tids)
             array_push(threads, {*pid, *tid});
     }
@@ -121,7 +126,7 @@ static uint64_t take_hex(struct str *text, char separator)
 
 /* "7f3a1c226000-7f3a1c37b000 r-xp 00026000 fe:01 1835 /usr/lib/libc.so.6". False if it is no code.
  */
-static bool parse_mapping(struct str line, struct recorded_mapping *mapping)
+bool targets_parse_mapping(struct str line, struct recorded_mapping *mapping)
 {
     mapping->start = take_hex(&line, '-');
     mapping->size = take_hex(&line, ' ') - mapping->start;
@@ -141,7 +146,7 @@ bool targets_describe_maps(struct recording *recording, struct target_thread thr
     procfs_append(procfs_path(thread.tid, "maps").text, &text);
     for (struct str rest = buffer_str(&text); rest.len;) {
         struct recorded_mapping mapping = {MAPPING_USER, thread.pid, thread.tid};
-        if (parse_mapping(str_take_until(&rest, '\n'), &mapping))
+        if (targets_parse_mapping(str_take_until(&rest, '\n'), &mapping))
             push_mapping(recording, mapping);
     }
     bool has_maps = text.len;

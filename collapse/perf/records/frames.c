@@ -226,6 +226,17 @@ static struct frame_span name_site(struct frames *frames, const struct site *sit
     return *span;
 }
 
+static struct frame_span name_unsampled(struct frames *frames, size_t which)
+{
+    struct frame_span *span = &frames->unsampled[which];
+    if (!span->count) {
+        *span = (struct frame_span){(uint32_t)frames->named.count, 1};
+        struct str name = which ? STR(UNKNOWN_FRAME) : STR(KERNEL_FRAME);
+        array_push(&frames->named, {sink_name(frames->naming->sink, name)});
+    }
+    return *span;
+}
+
 static void push_address(struct frames *frames, const struct chain_part *part, size_t index,
                          struct growing_stack *stack)
 {
@@ -236,7 +247,9 @@ static void push_address(struct frames *frames, const struct chain_part *part, s
         stack->in_java,
         .shows_inlined = !settings->no_inline && (part->is_unwound || settings->inlines),
     };
-    struct frame_span span = name_site(frames, &site);
+    uint64_t which = word_at(part->addresses, index) - UNSAMPLED_KERNEL;
+    struct frame_span span = which < COUNT_OF(frames->unsampled) ? name_unsampled(frames, which)
+                                                                 : name_site(frames, &site);
     for (uint32_t i = 0; i < span.count; i++) {
         const struct named_frame *frame = &frames->named.items[span.first + i];
         stack->leaf = frame->traits;

@@ -44,6 +44,7 @@ void metadata_name_event(struct metadata *metadata, uint32_t event, struct str n
     struct recorded_event *named = &metadata->events.items[event];
     named->name = arena_copy(&metadata->arena, name);
     named->is_off_cpu_time = event_is_off_cpu_time(name);
+    metadata->samples_waits |= str_equal(name, STR(WAIT_STACKS_EVENT));
 
     /* perf writes the sums of the waits last, after all exits. */
     metadata->system.has_late_samples |= named->is_off_cpu_time;

@@ -22,6 +22,7 @@ struct metadata {
     MEMO(uint32_t) counters; /* the event of each id. A counter is an event on one CPU or task */
     struct names targets;    /* the ids of the threads that were named; -1 stands for all */
     struct str tracing_data; /* has the format of each tracepoint */
+    bool samples_waits;      /* it has WAIT_STACKS_EVENT */
     struct recorded_system system;
     struct arena arena; /* for the texts above */
 };

@@ -51,6 +51,23 @@ struct sample_record {
     struct user_state user;
 };
 
+/* No code lies at these addresses. They stand for frames that could not be sampled. */
+#define UNSAMPLED_KERNEL UINT64_C(0xffffffffffff0000)
+#define UNSAMPLED_STACK (UNSAMPLED_KERNEL + 1)
+
+static inline struct sample_record sample_without_stack(uint64_t period)
+{
+    return (struct sample_record){
+        .cpu = UINT32_MAX, PERF_RECORD_MISC_USER, .address = UNSAMPLED_STACK, period};
+}
+
+static inline void sample_mark_in_kernel(struct sample_record *sample)
+{
+    sample->mode = PERF_RECORD_MISC_KERNEL;
+    sample->address = UNSAMPLED_KERNEL;
+    sample->has_chain = false;
+}
+
 struct chain_record {
     uint64_t cookie;
     struct str addresses; /* words, innermost first */

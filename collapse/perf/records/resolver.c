@@ -335,12 +335,14 @@ static void add_task_event(struct resolver *resolver, const struct record *recor
         event.task = refer_to(resolver, thread_of(resolver, record));
     if (kind == TASK_SWITCH_OUT && record->change.is_preempted)
         event.state = TASK_PREEMPTED;
+    event.is_where_sampled = event.state == TASK_PREEMPTED && resolver->metadata->samples_waits;
     perf_stage_add_task_event(resolver->stage, &event);
 }
 
 bool resolver_push(struct resolver *resolver, const struct record *record)
 {
     machine_set_time(&resolver->machine, record->time);
+    resolver->stage->reorder.trusts_order = resolver->metadata->samples_waits;
     if (record->kind == SAMPLE_RECORD) {
         take_sample(resolver, record);
     } else if (record->kind == CHAIN_RECORD) {

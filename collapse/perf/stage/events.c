@@ -127,6 +127,8 @@ static enum task_event_kind find_role(struct perf_events *events, const struct p
     struct str counter = event->name.counter;
     if (str_equal(counter, STR("context-switches")) || str_equal(counter, STR("cs")))
         return TASK_LEAVING;
+    if (str_equal(counter, STR(WAIT_STACKS_EVENT)))
+        return TASK_FOUND_WAITING;
     if (event_is_off_cpu_time(counter))
         return TASK_WAITED;
     if (has_filter(events))

@@ -35,6 +35,9 @@ static inline bool event_is_off_cpu_time(struct str name)
     return str_starts_with(name, STR("offcpu-time"));
 }
 
+/* collapse-live's own event: a thread is found waiting, by a look that comes every `period` ns. */
+#define WAIT_STACKS_EVENT "wait-stacks"
+
 typedef uint32_t event_id;
 
 struct perf_event {

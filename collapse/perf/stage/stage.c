@@ -106,7 +106,7 @@ static void add_to_waiting(struct perf_stage *stage, const struct perf_sample *s
         .stack = sample->stack,
         .at = sample->at,
     };
-    if (role == TASK_SAMPLED || role == TASK_WAITED) {
+    if (role == TASK_SAMPLED || role == TASK_WAITED || role == TASK_FOUND_WAITING) {
         event.period = sample->period;
         event.length = sampled->is_clock || role == TASK_WAITED ? sample->period : sample->length;
     } else if (sampled->is_left_out) {

@@ -1,0 +1,329 @@
+#include "collapse/perf/live/polling/look.h"
+
+#include <errno.h>
+
+#include "collapse/perf/live/polling/denial.h"
+#include "collapse/perf/live/targets.h"
+#include "common/base/hash.h"
+#include "common/io/source.h"
+
+/* A sample makes up for this part of the difference between a thread's time and its samples. */
+#define CATCH_UP_PARTS 8
+
+/* Chance leaves a thread without samples for a few ticks. A longer time is put under [unknown]. */
+#define MAX_OWED_TICKS 12
+#define MAX_OWED_TICKS_AT_END 4
+
+/* Beside the kernel's events, a thread is stopped only so long after it used time in the kernel. */
+#define KERNEL_MEMORY (NS_PER_SECOND / 4)
+
+/* A child this young is about to exec, and under a tracer a setuid program gets no privileges. */
+#define MAX_RUN_BEFORE_EXEC 1000000
+
+/* Our own stop puts a thread into the queue for less than this. */
+#define MIN_PREEMPTION 100000
+
+static int64_t clamp(int64_t value, int64_t least, int64_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
+
+/* Counters go back where a thread that calls exec takes another's id. */
+static int64_t growth(uint64_t before, uint64_t after)
+{
+    return after > before ? (int64_t)(after - before) : 0;
+}
+
+static struct record *add_record(struct looker *looker, const struct polled_thread *thread,
+                                 enum record_kind kind, int64_t time)
+{
+    array_push(&looker->batch->records, {kind, (uint64_t)time, thread->process->pid, thread->tid});
+    return &array_last(&looker->batch->records);
+}
+
+static void add_name(struct looker *looker, const struct polled_thread *thread, int64_t time)
+{
+    struct str name = arena_copy(&looker->batch->arena, str_from(thread->stat.name));
+    add_record(looker, thread, COMM_RECORD, time)->comm.name = name;
+}
+
+static void add_switch(struct looker *looker, struct polled_thread *thread, int64_t time,
+                       struct switch_record change)
+{
+    if (!looker->plan.is_alone || looker->plan.wait_event == NO_EVENT ||
+        thread->is_out == change.is_out)
+        return;
+    add_record(looker, thread, SWITCH_RECORD, time)->change = change;
+    thread->is_out = change.is_out;
+    thread->switched_at = time;
+}
+
+/* With no snapshot, the sample's stack is unknown. */
+static struct sample_record *add_sample(struct looker *looker, const struct polled_thread *thread,
+                                        int64_t time, const struct snapshot *snapshot)
+{
+    struct sample_record *sample = &add_record(looker, thread, SAMPLE_RECORD, time)->sample;
+    *sample = sample_without_stack(0);
+    if (snapshot) {
+        sample->has_chain = true;
+        struct user_state *user = &sample->user;
+        *user = snapshot_user_state(snapshot);
+        user->registers = arena_copy(&looker->batch->arena, user->registers);
+        user->stack = arena_copy(&looker->batch->arena, user->stack);
+    }
+    return sample;
+}
+
+static void add_wait_stack(struct looker *looker, const struct polled_thread *thread, int64_t time,
+                           const struct snapshot *snapshot)
+{
+    struct sample_record *sample = add_sample(looker, thread, time, snapshot);
+    sample->event = looker->plan.wait_event;
+    sample->period = (uint64_t)(time - thread->mark);
+}
+
+static void add_mappings(struct looker *looker, const struct polled_thread *thread, int64_t time)
+{
+    struct polled_process *process = thread->process;
+    size_t first = looker->batch->records.count;
+    uint64_t hash = 0;
+    for (struct str rest = task_read(thread->tid, "maps", &looker->text); rest.len;) {
+        struct str line = str_take_until(&rest, '\n');
+        struct recorded_mapping mapping = {MAPPING_USER, process->pid, thread->tid, (uint64_t)time};
+        if (!(mapping.is_executable = targets_parse_mapping(line, &mapping)))
+            continue;
+        hash = hash_pair(hash, hash_bytes(line));
+        mapping.path = arena_copy(&looker->batch->arena, mapping.path);
+        add_record(looker, thread, MAPPING_RECORD, time)->mapping = mapping;
+    }
+    if (hash == process->code_hash)
+        looker->batch->records.count = first;
+    process->code_hash = hash;
+    process->maps_time = time;
+}
+
+/*
+ * Call it after a snapshot, and before its sample. An exec moves the stack and a library changes
+ * the size of the code, unless it replaces one of its own size. Returns how often the thread has
+ * been preempted since the last call.
+ */
+static int64_t read_status(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    struct buffer *status = &looker->text;
+    task_read(thread->tid, "status", status);
+    uint64_t before = thread->preemptions;
+    thread->preemptions = task_field(status, "nonvoluntary_ctxt_switches", 10);
+
+    struct polled_process *process = thread->process;
+    uint64_t layout = hash_pair(task_field(status, "VmLib", 10), thread->stat.stack_start);
+    if (looker->plan.is_alone &&
+        (layout != process->layout || time > process->maps_time + NS_PER_SECOND))
+        add_mappings(looker, thread, time);
+    process->layout = layout;
+    return growth(before, thread->preemptions);
+}
+
+static void note_denial(struct looker *looker, const struct polled_thread *thread)
+{
+    if (!looker->denial.len)
+        denial_explain(thread->tid, looker->plan.may_stop, &looker->denial);
+}
+
+static void add_unknown_time(struct looker *looker, struct polled_thread *thread, int64_t time,
+                             int64_t allowed_ticks)
+{
+    if (!looker->plan.is_alone || thread->owed <= allowed_ticks * looker->tick)
+        return;
+    add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+    add_sample(looker, thread, time, NULL)->period = (uint64_t)thread->owed;
+    thread->owed = 0;
+    note_denial(looker, thread);
+}
+
+static void take_counters(struct polled_thread *thread, const struct task_counters *counters)
+{
+    thread->owed += growth(thread->counters.ran, counters->ran);
+    thread->counters = *counters;
+}
+
+static void set_mark(struct polled_thread *thread, int64_t time)
+{
+    thread->mark = time;
+    thread->queued_at_mark = thread->counters.queued;
+}
+
+/*
+ * To give a sample all the time since the last one would slight whatever follows a wait. So it
+ * stands for one tick, and the kernel's count corrects the sum only little by little.
+ */
+static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    int64_t queued = growth(thread->queued_at_mark, thread->counters.queued);
+    int64_t least = looker->tick / CATCH_UP_PARTS;
+    int64_t period = clamp(time - thread->mark - queued, least, 3 * looker->tick);
+    if (looker->plan.is_alone)
+        period = clamp(period + (thread->owed - period) / CATCH_UP_PARTS, least, INT64_MAX);
+    thread->owed -= period;
+
+    /* The time in a queue is reported as one wait, between the sample and now. */
+    int64_t left =
+        queued < MIN_PREEMPTION ? time : clamp(time - queued, thread->switched_at + 1, time);
+    struct sample_record *sample =
+        add_sample(looker, thread, looker->plan.is_alone ? left : time, &thread->stop.snapshot);
+    sample->period = (uint64_t)period;
+    if (thread->stop.is_in_call)
+        sample_mark_in_kernel(sample);
+    if (left < time) {
+        add_switch(looker, thread, left,
+                   (struct switch_record){.is_out = true, .is_preempted = true});
+        add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+    }
+}
+
+/* /proc calls a thread running as soon as it is woken. Its stack is then still that of its wait. */
+static void take_stop(struct looker *looker, struct polled_thread *thread)
+{
+    const struct stop *stop = &thread->stop;
+    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
+    bool was_queued = stop->counters.turns != thread->counters.turns;
+    bool was_preempted = read_status(looker, thread, time) > 0;
+    take_counters(thread, &stop->counters);
+
+    if (!stop->is_in_call || !was_queued || was_preempted) {
+        if (looker->plan.is_alone || stop->is_in_call)
+            add_running_sample(looker, thread, time);
+    } else if (looker->plan.is_alone && looker->plan.wait_event != NO_EVENT) {
+        int64_t start = clamp(thread->ran_at, thread->switched_at, time);
+        add_switch(looker, thread, start, (struct switch_record){.is_out = true});
+        add_wait_stack(looker, thread, time, &stop->snapshot);
+    }
+    set_mark(thread, time);
+}
+
+void look_at_stopped(struct looker *looker)
+{
+    thread_list *stopped = &looker->stopped;
+    for (size_t i = stopped->count; i-- > 0;) {
+        struct polled_thread *thread = stopped->items[i];
+        if (stop_advance(&thread->stop, looker->plan.command))
+            take_stop(looker, thread);
+        if (thread->stop.phase == STOP_OVER) {
+            buffer_deinit(&thread->stop.snapshot.stack);
+            stopped->items[i] = stopped->items[--stopped->count];
+        }
+    }
+}
+
+/* A 32-bit program numbers its calls differently, so they could not be repaired. */
+static bool should_stop(const struct looker *looker, const struct polled_thread *thread)
+{
+    bool is_about_to_exec = thread->stat.has_not_execed && thread->tid == thread->process->pid &&
+                            thread->counters.ran < MAX_RUN_BEFORE_EXEC;
+    return looker->plan.may_stop && thread->stat.stack_start > UINT32_MAX && !is_about_to_exec &&
+           (looker->plan.is_alone || thread->ran_at < thread->was_in_kernel + KERNEL_MEMORY);
+}
+
+static void look_at_running(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+    if (thread->stop.phase != STOP_OVER) { /* it is still in the call in which it was stopped */
+        add_running_sample(looker, thread, time);
+    } else if (should_stop(looker, thread) && !stop_request(&thread->stop, thread->process->pid,
+                                                            thread->tid, looker->copy_limit)) {
+        array_push(&looker->stopped, thread);
+    }
+}
+
+static void look_at_waiting(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    thread->is_known_asleep = true;
+    if (looker->plan.wait_event == NO_EVENT)
+        return;
+    if (snapshot_of_waiting(&looker->snapshot, thread->tid, looker->copy_limit)) {
+        time = looker->snapshot.time;
+        if (thread->ran_at) /* so its last wait is over */
+            add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+        add_switch(looker, thread, time, (struct switch_record){.is_out = true});
+        if (looker->plan.is_alone)
+            read_status(looker, thread, time);
+        add_wait_stack(looker, thread, time, &looker->snapshot);
+    } else if (errno == EPERM || errno == EACCES) {
+        add_switch(looker, thread, time, (struct switch_record){.is_out = true});
+        note_denial(looker, thread);
+    } else {
+        thread->is_known_asleep = false;
+    }
+}
+
+static bool read_stat(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    struct task_stat before = thread->stat;
+    if (!task_read_stat(thread->tid, &thread->stat))
+        return false;
+    if (thread->stat.kernel_ticks != before.kernel_ticks)
+        thread->was_in_kernel = time;
+    if (looker->plan.is_alone && strcmp(thread->stat.name, before.name) != 0)
+        add_name(looker, thread, time);
+    return true;
+}
+
+bool look_at(struct looker *looker, struct polled_thread *thread)
+{
+    if (thread->stop.phase == STOP_REQUESTED)
+        return true;
+    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
+    struct task_counters counters;
+    if (!task_read_counters(thread->tid, &counters))
+        return thread->stop.phase != STOP_OVER;
+
+    bool has_run = counters.turns != thread->counters.turns || counters.ran != thread->counters.ran;
+    if (has_run || !thread->is_known_asleep) {
+        if (!read_stat(looker, thread, time))
+            return thread->stop.phase != STOP_OVER;
+        if (has_run || thread->stat.state == 'R')
+            thread->ran_at = time;
+        thread->may_have_forked = true;
+        thread->is_known_asleep = false;
+        take_counters(thread, &counters);
+        add_unknown_time(looker, thread, time, MAX_OWED_TICKS);
+        if (thread->stat.state == 'R')
+            look_at_running(looker, thread, time);
+        else
+            look_at_waiting(looker, thread, time);
+    }
+    if (thread->stop.phase != STOP_REQUESTED)
+        set_mark(thread, time);
+    return true;
+}
+
+bool look_first(struct looker *looker, struct polled_thread *thread, int64_t time)
+{
+    uint32_t pid = thread->process->pid;
+    if (!task_read_stat(thread->tid, &thread->stat) ||
+        (pid == looker->plan.command && thread->tid == pid && thread->stat.has_not_execed))
+        return false;
+    if (!time)
+        task_read_counters(thread->tid, &thread->counters);
+    set_mark(thread, nanoseconds_now(CLOCK_MONOTONIC) - looker->tick);
+    thread->is_out = true;
+    if (!looker->plan.is_alone)
+        return true;
+
+    if (time) {
+        add_record(looker, thread, FORK_RECORD, time)->fork = (struct recorded_fork){
+            pid, thread->tid, thread->tid == pid ? 0 : pid, pid, .is_made_up = thread->tid == pid};
+        add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+    }
+    add_name(looker, thread, time);
+    return true;
+}
+
+void look_last(struct looker *looker, struct polled_thread *thread, bool has_exited)
+{
+    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
+    add_unknown_time(looker, thread, time, MAX_OWED_TICKS_AT_END);
+    if (looker->plan.is_alone && has_exited) {
+        add_switch(looker, thread, time, (struct switch_record){.is_out = false});
+        add_record(looker, thread, EXIT_RECORD, time);
+    }
+}

@@ -1,0 +1,73 @@
+/* One look at one thread, and the records that follow from it. poller.c decides when, and at whom.
+ */
+#pragma once
+
+#include "collapse/perf/live/polling/poller.h"
+#include "collapse/perf/live/polling/stop.h"
+
+typedef ARRAY(struct polled_thread *) thread_list;
+
+struct polled_process {
+    uint32_t pid;
+    thread_list threads;
+
+    /* To tell when its mappings have to be read again, and whether they have changed. */
+    uint64_t layout;
+    uint64_t code_hash;
+    int64_t maps_time;
+};
+
+struct polled_thread {
+    struct polled_process *process;
+    uint32_t tid;
+    struct task_counters counters; /* these two are from the last look */
+    struct task_stat stat;
+    uint64_t preemptions;
+
+    int64_t ran_at;        /* when it was last found to have run */
+    int64_t was_in_kernel; /* when its time in the kernel last grew */
+    bool may_have_forked;
+    bool is_known_asleep; /* until its counters change, there is nothing more to learn */
+    bool is_out;          /* by the last of our switch records */
+    int64_t switched_at;
+
+    /* Its next sample stands for the time since the mark, less what it spent in a queue. */
+    int64_t mark;
+    uint64_t queued_at_mark;
+    int64_t owed; /* its time on the CPU, less the periods of its samples */
+
+    struct stop stop;
+};
+
+/* The records up to `end`, with the bytes to which they point. */
+struct poll_batch {
+    ARRAY(struct record) records;
+    struct arena arena;
+    int64_t end;
+    bool has_targets;
+};
+
+struct looker {
+    struct poll_plan plan;
+    size_t copy_limit;
+    int64_t tick; /* the plan's period, or more if there are too many threads for that */
+    struct poll_batch *batch;
+    thread_list stopped;
+    struct buffer denial; /* why the first thread that we may not see is hidden */
+
+    struct snapshot snapshot;
+    struct buffer text;
+};
+
+/* Introduces a thread. `time` is 0 if it was there at the start. False if it is gone, or not ours.
+ */
+bool look_first(struct looker *looker, struct polled_thread *thread, int64_t time);
+
+/* False once the thread is gone. */
+bool look_at(struct looker *looker, struct polled_thread *thread);
+
+/* Takes the samples of the threads that have stopped by now, and lets those go. */
+void look_at_stopped(struct looker *looker);
+
+/* Reports the time for which the thread has no samples, and its exit if it `has_exited`. */
+void look_last(struct looker *looker, struct polled_thread *thread, bool has_exited);

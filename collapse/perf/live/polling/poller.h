@@ -1,0 +1,44 @@
+/*
+ * Samples by looking at /proc from a thread of its own, which needs no perf_event_open(). At each
+ * tick, a thread that waits gives its stack without being disturbed (task.h), and one that runs is
+ * stopped for it (stop.h). What is found comes out as records, in the order of time:
+ *
+ *     poller = poller_start(&plan);
+ *     while ((record = poller_next(poller, until)))
+ *         ...
+ *     poller_end(poller);
+ *     ...poller_next(poller, INT64_MAX) until it is NULL...
+ *     poller_destroy(poller, sink);
+ *
+ * Alone, it reports all that the kernel's events would: tasks, mappings, samples and switches.
+ * Beside events that are confined to user code, it reports only what those cannot see: the samples
+ * that fall in system calls, and the stacks of waits.
+ */
+#pragma once
+
+#include "collapse/perf/live/recording.h"
+
+/* A stop takes about 50 µs of the thread's time, and much more in some virtual machines. */
+#define POLL_FREQUENCY 299
+
+struct poll_plan {
+    const struct live_settings *settings;
+    uint32_t command; /* our child, or 0 */
+    bool is_alone;
+    bool may_stop;
+    int64_t period;      /* between two ticks, in ns */
+    uint32_t wait_event; /* for the stacks of waits, or NO_EVENT. Samples are of the event 0 */
+};
+
+struct poller *poller_start(const struct poll_plan *plan);
+
+/* Waits until all up to that time is known. The record is valid until the next call. */
+const struct record *poller_next(struct poller *poller, int64_t until);
+
+/* Whether any target still lives, as far as the records have been taken. */
+bool poller_has_targets(const struct poller *poller);
+
+void poller_end(struct poller *poller);
+
+/* Adds the note on threads that we were not allowed to see. */
+void poller_destroy(struct poller *poller, struct sink *sink);

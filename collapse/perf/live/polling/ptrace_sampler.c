@@ -1,0 +1,133 @@
+/* The sampler for where perf_event_open() is forbidden: the poller alone. */
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "collapse/perf/live/polling/denial.h"
+#include "collapse/perf/live/polling/poller.h"
+#include "collapse/perf/live/polling/task.h"
+#include "collapse/perf/live/polling/waits.h"
+#include "collapse/perf/live/sampler.h"
+#include "common/io/source.h"
+
+/* Less unsampled time than this, or than a tenth, may be chance. */
+#define MIN_UNSEEN (NS_PER_SECOND / 20)
+
+#define MIN_PERIOD 100000
+
+struct ptrace_sampler {
+    struct recording *recording;
+    const struct command *command;
+    struct poller *poller;
+    uint64_t sampled; /* ns on the CPU */
+};
+
+static bool explain_refusal(const struct live_settings *settings, const struct command *command,
+                            struct buffer *cause)
+{
+    struct task_counters counters;
+    if (settings->all_cpus || !live_wants_cpu_time(settings))
+        buffer_add(cause, STR("without it, only the time of a COMMAND or of -p can be sampled"));
+    else if (!task_read_counters((uint32_t)getpid(), &counters))
+        buffer_add(cause, STR("sampling through ptrace needs /proc/PID/schedstat"));
+    else if (live_records_command(settings))
+        denial_explain((uint32_t)command->pid, true, cause);
+    array_for_each(pid, &settings->pids) {
+        if (!cause->len)
+            denial_explain(*pid, true, cause);
+    }
+    if (!cause->len && !live_may_stop(settings))
+        buffer_printf(cause, "--ptrace needs no rights, but stops each running thread briefly%s",
+                      STOPS_ARE_HARMLESS ? "" : ", and a call may then fail with EINTR");
+    return cause->len;
+}
+
+static int64_t choose_period(const struct live_settings *settings)
+{
+    uint64_t frequency = settings->frequency ? settings->frequency : POLL_FREQUENCY;
+    uint64_t period = settings->period ? settings->period : NS_PER_SECOND / frequency;
+    return period < MIN_PERIOD ? MIN_PERIOD : period > INT32_MAX ? INT32_MAX : (int64_t)period;
+}
+
+static void *start(struct recording *recording, struct command *command, struct buffer *refusal)
+{
+    const struct live_settings *settings = recording->settings;
+    struct buffer cause = {0};
+    if (explain_refusal(settings, command, &cause)) {
+        buffer_printf(refusal, ". Also, %s", buffer_cstr(&cause));
+        buffer_deinit(&cause);
+        return NULL;
+    }
+
+    struct poll_plan plan = {settings, live_records_command(settings) ? (uint32_t)command->pid : 0,
+                             .is_alone = true, .may_stop = true, choose_period(settings)};
+    struct perf_event_attr clock = polled_event(PERF_COUNT_SW_CPU_CLOCK, (uint64_t)plan.period);
+    clock.context_switch = waiting_is_wanted(&settings->fold.sample.waiting);
+    recording_add_event(recording, &clock, STR("cpu-clock"), STR(""));
+    plan.wait_event = waits_add_event(recording);
+    recording->stage.advice.waiting.wakings = "tracing the scheduler needs root";
+    recording_mark_time(recording, nanoseconds_now(CLOCK_MONOTONIC));
+
+    notes_remark(&recording->sink->notes,
+                 "sampled through ptrace at %" PRId64 " Hz, with no kernel frames, since %s",
+                 NS_PER_SECOND / plan.period, buffer_cstr(refusal));
+    facts_add(&recording->stage.account.given.missing, STR("kernel frames"), 0);
+
+    struct ptrace_sampler *sampler = memory_new(1, sizeof *sampler);
+    *sampler = (struct ptrace_sampler){recording, command, poller_start(&plan)};
+    return sampler;
+}
+
+static void push_until(struct ptrace_sampler *sampler, int64_t until)
+{
+    for (const struct record *record; (record = poller_next(sampler->poller, until));) {
+        if (record->kind == SAMPLE_RECORD && record->sample.event == 0)
+            sampler->sampled += record->sample.period;
+        recording_push(sampler->recording, record);
+    }
+}
+
+static bool poll_tasks(void *state)
+{
+    struct ptrace_sampler *sampler = state;
+    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
+    push_until(sampler, time);
+    recording_mark_time(sampler->recording, time);
+    return live_records_command(sampler->recording->settings) ||
+           poller_has_targets(sampler->poller);
+}
+
+static uint64_t nanoseconds_in(struct timeval time)
+{
+    return (uint64_t)(time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000);
+}
+
+/* Processes can come and go between two surveys. Once they are reaped, their time is known. */
+static void add_unseen_time(const struct ptrace_sampler *sampler)
+{
+    struct recording *recording = sampler->recording;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    uint64_t used = nanoseconds_in(usage.ru_utime) + nanoseconds_in(usage.ru_stime);
+    if (used < sampler->sampled + MIN_UNSEEN || used - sampler->sampled < used / 10)
+        return;
+    uint32_t pid = (uint32_t)sampler->command->pid;
+    struct sample_record sample = sample_without_stack(used - sampler->sampled);
+    recording_push(recording, &(struct record){SAMPLE_RECORD, (uint64_t)recording->latest, pid, pid,
+                                               .sample = sample});
+}
+
+static void stop(void *state)
+{
+    struct ptrace_sampler *sampler = state;
+    const struct live_settings *settings = sampler->recording->settings;
+    recording_mark_time(sampler->recording, nanoseconds_now(CLOCK_MONOTONIC));
+    poller_end(sampler->poller);
+    push_until(sampler, INT64_MAX);
+    if (live_records_command(settings) && !waiting_is_wanted(&settings->fold.sample.waiting))
+        add_unseen_time(sampler);
+    poller_destroy(sampler->poller, sampler->recording->sink);
+    free(sampler);
+}
+
+const struct sampler ptrace_sampler = {start, poll_tasks, stop};

@@ -1,0 +1,178 @@
+#include "collapse/perf/live/polling/supplement.h"
+
+#include "collapse/perf/live/polling/waits.h"
+
+/* So much time in the kernel waits for a stack, since a thread is stopped only once it has some. */
+#define MAX_UNCLAIMED (NS_PER_SECOND / 25)
+
+/* A twentieth of all time in the kernel is worth a note. */
+#define NOTED_PARTS 20
+
+void supplement_init(struct supplement *supplement, struct recording *recording,
+                     const struct command *command)
+{
+    const struct live_settings *settings = recording->settings;
+    struct perf_event_attr clock = recording->metadata.events.items[0].attributes;
+    bool counts_kernel_time = clock.exclude_kernel && live_wants_cpu_time(settings);
+    *supplement = (struct supplement){
+        .recording = recording,
+        .plan = {settings, live_records_command(settings) ? (uint32_t)command->pid : 0,
+                 .may_stop = counts_kernel_time && live_may_stop(settings),
+                 NS_PER_SECOND / POLL_FREQUENCY, waits_add_event(recording)},
+        .counts_kernel_time = counts_kernel_time,
+        .clock_period =
+            (int64_t)(clock.freq ? NS_PER_SECOND / clock.sample_freq : clock.sample_period),
+    };
+    const struct poll_plan *plan = &supplement->plan;
+    supplement->needs_poller = clock.exclude_kernel && !settings->all_cpus &&
+                               (plan->may_stop || plan->wait_event != NO_EVENT);
+    if (supplement->needs_poller && plan->command)
+        supplement->poller = poller_start(plan);
+    if (counts_kernel_time)
+        facts_add(&recording->stage.account.given.missing, STR("kernel frames"), 0);
+}
+
+void supplement_begin(struct supplement *supplement, const target_list *threads, int64_t start)
+{
+    supplement->start = (uint64_t)start;
+    if (supplement->needs_poller)
+        supplement->poller = poller_start(&supplement->plan);
+    else if (supplement->plan.wait_event != NO_EVENT)
+        waits_describe_sleepers(supplement->recording, supplement->plan.wait_event, threads, start);
+}
+
+static void run_until(struct thread_time *thread, uint64_t time)
+{
+    if (thread->is_running && time > thread->last_ran) {
+        thread->unsampled += (int64_t)(time - thread->last_ran);
+        thread->last_ran = time;
+    }
+}
+
+/* A thread whose first record shows it on a CPU has been there since the start. */
+static struct thread_time *find_thread(struct supplement *supplement, const struct record *record)
+{
+    bool is_new;
+    struct thread_time *thread = memo_get(&supplement->threads, KEY_OF(record->tid), &is_new);
+    thread->pid = record->pid;
+    thread->tid = record->tid;
+    if (is_new) {
+        thread->is_running = record->kind != SWITCH_RECORD || record->change.is_out;
+        thread->last_ran = supplement->start ? supplement->start : record->time;
+    }
+    run_until(thread, record->time);
+    return thread;
+}
+
+/* It bears the time at which the thread last ran, or it would seem to interrupt a wait. */
+static void push_kernel_sample(struct supplement *supplement, struct thread_time *thread,
+                               struct sample_record sample)
+{
+    sample_mark_in_kernel(&sample);
+    thread->unsampled -= (int64_t)sample.period;
+    supplement->sampled += sample.period;
+    recording_push(supplement->recording,
+                   &(struct record){SAMPLE_RECORD, thread->last_ran, thread->pid, thread->tid,
+                                    .sample = sample});
+}
+
+/* Less than a period may just be user code that is still to be sampled. */
+static void give_up_on_stack(struct supplement *supplement, struct thread_time *thread,
+                             int64_t kept)
+{
+    int64_t length = thread->unsampled - kept;
+    if (length < supplement->clock_period)
+        return;
+    supplement->stackless += (uint64_t)length;
+    push_kernel_sample(supplement, thread, sample_without_stack((uint64_t)length));
+}
+
+/* A stop that lands in a call may claim a little more than its tick, to make up for chance. */
+static void claim(struct supplement *supplement, const struct record *record)
+{
+    struct thread_time *thread = memo_find(&supplement->threads, KEY_OF(record->tid));
+    if (!thread)
+        return;
+    run_until(thread, record->time);
+    struct sample_record sample = record->sample;
+    sample.period += sample.period / 2;
+    if (thread->unsampled < (int64_t)sample.period)
+        sample.period = (uint64_t)thread->unsampled;
+    if (thread->unsampled > 0)
+        push_kernel_sample(supplement, thread, sample);
+}
+
+void supplement_catch_up(struct supplement *supplement, int64_t time)
+{
+    const struct record *record;
+    while (supplement->poller && (record = poller_next(supplement->poller, time))) {
+        if (record->sample.event == supplement->plan.wait_event)
+            recording_push(supplement->recording, record);
+        else
+            claim(supplement, record);
+    }
+}
+
+static void count_time(struct supplement *supplement, const struct record *record)
+{
+    if (record->kind == LOSS_RECORD) { /* of samples too, perhaps, so nothing is certain */
+        array_for_each(thread, &supplement->threads.values)
+            *thread = (struct thread_time){thread->pid, thread->tid};
+        return;
+    }
+    if (record->kind == FORK_RECORD || (record->kind == COMM_RECORD && !record->comm.is_exec))
+        return; /* these name another thread than the one that runs */
+    struct thread_time *thread = find_thread(supplement, record);
+    bool leaves =
+        record->kind == EXIT_RECORD || (record->kind == SWITCH_RECORD && record->change.is_out);
+    if (record->kind == SAMPLE_RECORD) {
+        thread->unsampled -= (int64_t)record->sample.period;
+        supplement->sampled += record->sample.period;
+    }
+    if (record->kind == EXIT_RECORD) {
+        give_up_on_stack(supplement, thread, 0);
+        thread->unsampled = 0;
+    } else if (thread->is_running) {
+        give_up_on_stack(supplement, thread, supplement->plan.may_stop ? MAX_UNCLAIMED : 0);
+    }
+    thread->is_running = !leaves;
+    thread->last_ran = record->time;
+}
+
+void supplement_push(struct supplement *supplement, const struct record *record)
+{
+    supplement_catch_up(supplement, (int64_t)record->time);
+    if (supplement->counts_kernel_time)
+        count_time(supplement, record);
+    if (record->kind != SWITCH_RECORD || supplement->plan.wait_event != NO_EVENT)
+        recording_push(supplement->recording, record);
+}
+
+static void note_kernel_time(const struct supplement *supplement)
+{
+    if (supplement->stackless <= supplement->sampled / NOTED_PARTS ||
+        supplement->stackless < MAX_UNCLAIMED)
+        return;
+    notes_remark(&supplement->recording->sink->notes,
+                 "%.0f%% of the running time was in the kernel and has no stack, since you may not "
+                 "sample the kernel; %s" PERF_ADVICE_ON_PRIVILEGE,
+                 100.0 * (double)supplement->stackless / (double)supplement->sampled,
+                 supplement->plan.may_stop ? "" : "--ptrace finds the stacks of system calls, or ");
+}
+
+void supplement_finish(struct supplement *supplement, int64_t end)
+{
+    if (supplement->poller) {
+        poller_end(supplement->poller);
+        supplement_catch_up(supplement, end);
+        while (poller_next(supplement->poller, INT64_MAX))
+            continue;
+        poller_destroy(supplement->poller, supplement->recording->sink);
+    }
+    array_for_each(thread, &supplement->threads.values) {
+        run_until(thread, (uint64_t)end);
+        give_up_on_stack(supplement, thread, 0);
+    }
+    note_kernel_time(supplement);
+    memo_deinit(&supplement->threads);
+}
