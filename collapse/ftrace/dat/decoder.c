@@ -67,7 +67,7 @@ struct decoder {
 
 static void send(struct decoder *decoder, enum dat_message kind, const void *body, size_t size)
 {
-    putc_unlocked(kind, decoder->out);
+    putc_unlocked((int)kind, decoder->out);
     fwrite_unlocked(body, 1, size, decoder->out);
 }
 
@@ -459,7 +459,7 @@ void dat_decode(int fd, const struct trace_needs *needs, FILE *out)
     trace_seq_init(&decoder.printed);
     struct buffer path = {0};
     buffer_printf(&path, "/dev/fd/%d", fd);
-    putc(decode(&decoder, buffer_cstr(&path)), out);
+    putc((int)decode(&decoder, buffer_cstr(&path)), out);
     fflush(out);
     _exit(0);
 }
