@@ -193,8 +193,9 @@ SMALL=--call-graph=dwarf,512
 }
 
 @test "an ordinary user with no locked memory gets whole stacks from small buffers" {
-    user=()
-    ((EUID)) || user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    # All recordings of a user share one allowance, so this test has a user of its own.
+    ((EUID == 0)) || skip "only root can become another user"
+    user=(setpriv --reuid=65533 --regid=65533 --clear-groups)
     "${user[@]}" "$OPEN/collapse-live" -e page-faults -- true >/dev/null || skip "users may not record"
     prlimit --memlock=0 "${user[@]}" "$OPEN/collapse-live" -- "$CROWD" burn 200 >folded
     (($(weight_of ';main;burn[; ]') > $(weight_of .) / 2))

@@ -65,7 +65,7 @@ static void add_descendants(pid_list *family)
         array_push(&parents, is_left_out ? 0 : status.parent);
     }
     for (size_t member = 0; member < family->count; member++) {
-        for (size_t i = 0; i < all.count; i++) {
+        for (size_t i = 0; i < parents.count; i++) {
             if (parents.items[i] == family->items[member])
                 array_push(family, all.items[i]);
         }
