@@ -56,7 +56,7 @@ struct perf_sampler {
 
     ARRAY(struct counter) counters;
     size_t ended_counters; /* the threads of so many, and all their offspring, have exited */
-    size_t max_counters;
+    size_t max_descriptors;
     struct names attached; /* tids */
     uint64_t forbidden_threads;
 
@@ -68,13 +68,21 @@ struct perf_sampler {
     uint64_t throttles;
 };
 
+/* The samples that a busy CPU yields in a second. 0 for an event whose hits may come in floods. */
+static uint64_t rate_of(const struct perf_event_attr *event)
+{
+    if (event->freq)
+        return event->sample_freq;
+    bool is_clock = event->type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_TASK_CLOCK;
+    return is_clock ? NS_PER_SECOND / event->sample_period + 1 : 0;
+}
+
 static size_t choose_ring_size(const struct perf_sampler *sampler)
 {
     if (sampler->recording->settings->ring_size)
         return sampler->recording->settings->ring_size;
-    const struct perf_event_attr *last = &array_last(&sampler->events).attributes;
-    size_t size =
-        last->freq && last->sample_freq < 2 * DEFAULT_FREQUENCY ? USUAL_RING_SIZE : FLOOD_RING_SIZE;
+    uint64_t rate = rate_of(&array_last(&sampler->events).attributes);
+    size_t size = rate && rate / 2 < DEFAULT_FREQUENCY ? USUAL_RING_SIZE : FLOOD_RING_SIZE;
     size_t cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
     while (size > MIN_RING_SIZE && size * cpus > MAX_ALL_RINGS)
         size /= 2;
@@ -87,18 +95,24 @@ static size_t clamp(size_t value, size_t least, size_t most)
 }
 
 /*
- * Each sample takes the whole size of the copy in the ring, however short the stack. A ring should
- * last for an eighth of a second, or for 2,048 hits. A small one gives up some of that, since a cut
- * stack is a certain loss and an overflow only a possible one. That is least so for the hits that
- * -e asks for, which may come a microsecond apart.
+ * Each sample takes the whole size of the copy in the ring, however short the stack. So the copy is
+ * as large as lets the ring hold the wanted number of samples. In a small ring it still gets the
+ * size that most stacks need, since a cut stack is a certain loss and an overflow a possible one.
  */
 static uint32_t choose_copy_size(const struct perf_event_attr *event, bool is_of_waits,
                                  size_t ring_size)
 {
-    size_t ample = ring_size / (event->freq ? event->sample_freq / 8 + 1 : 2048);
-    size_t needed = event->freq ? 32 * KIB : is_of_waits ? 8 * KIB : 2 * KIB;
+    size_t samples = rate_of(event) / 8 + 1; /* an eighth of a second */
+    size_t needed = 32 * KIB;
+    if (is_of_waits) {
+        samples = 2048;
+        needed = 8 * KIB;
+    } else if (!rate_of(event)) { /* page faults may come a microsecond apart */
+        samples = 4096;
+        needed = 2 * KIB;
+    }
     size_t least = clamp(ring_size / MIN_SAMPLES_PER_RING, 1 * KIB, needed);
-    return (uint32_t)clamp(ample, least, MAX_COPY_SIZE) / 8 * 8;
+    return (uint32_t)clamp(ring_size / samples, least, MAX_COPY_SIZE) / 8 * 8;
 }
 
 static void open_rings(struct perf_sampler *sampler)
@@ -141,12 +155,12 @@ static void require_descriptors(const struct perf_sampler *sampler, size_t threa
 {
     size_t cpus = sampler->rings.list.count;
     size_t needed = (threads * sampler->events.count + 1) * cpus + SPARE_DESCRIPTORS;
-    if (needed > sampler->max_counters)
-        fail(STATUS_FAILED,
-             "%zu thread%s on %zu CPU%s need %zu descriptors, and the limit is %zu; raise "
-             "ulimit -n%s",
-             threads, plural(threads), cpus, plural(cpus), needed, sampler->max_counters,
-             threads > 1 ? ", or record with -a" : "");
+    if (needed > sampler->max_descriptors)
+        fail(
+            STATUS_FAILED,
+            "recording %zu thread%s takes %zu descriptors, and the limit is %zu; raise ulimit -n%s",
+            threads, plural(threads), needed, sampler->max_descriptors,
+            threads > 1 ? ", or record with -a" : "");
 }
 
 /* Opens every event on every CPU for a thread, or for all if `tid` is -1. Returns errno, or 0. */
@@ -269,7 +283,7 @@ static void *start(struct recording *recording, struct command *command, struct 
     if (!event_list_choose(&events, recording, refusal))
         return NULL;
     struct perf_sampler *sampler = memory_new(1, sizeof *sampler);
-    *sampler = (struct perf_sampler){recording, events, .max_counters = raise_descriptor_limit(),
+    *sampler = (struct perf_sampler){recording, events, .max_descriptors = raise_descriptor_limit(),
                                      .owners.keys.max_bytes = MAX_MEMO_BYTES,
                                      .in_exec.keys.max_bytes = MAX_MEMO_BYTES};
     open_rings(sampler);
