@@ -189,6 +189,17 @@ void sink_keep_roots(struct sink *sink, const name_list *roots)
     free(is_root);
 }
 
+void sink_rebuild_stacks(struct sink *sink, frame_pusher *push, void *context)
+{
+    struct tree *tree = &sink->tree;
+    size_t count = tree_size(tree);
+    node_id *images = memory_new(count, sizeof *images);
+    for (node_id node = 1; node < count; node++)
+        images[node] = push(context, images[tree_parent(tree, node)], tree_name(tree, node));
+    tree_move(tree, images, count);
+    free(images);
+}
+
 void sink_drop_samples(struct sink *sink)
 {
     array_for_each(node, &sink->tree.nodes)

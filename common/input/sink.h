@@ -158,6 +158,10 @@ void sink_set_clock(struct sink *sink, const char *clock);
 /* After the last sample: keeps the stacks that start with one of these frames, without it. */
 void sink_keep_roots(struct sink *sink, const name_list *roots);
 
+/* Builds every stack anew, a frame at a time from its root, and moves its weight to the result. */
+typedef stack_id frame_pusher(void *context, stack_id callers, name_id name);
+void sink_rebuild_stacks(struct sink *sink, frame_pusher *push, void *context);
+
 /* Takes back all samples so far. Names and stacks stay valid. */
 void sink_drop_samples(struct sink *sink);
 

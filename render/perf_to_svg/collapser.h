@@ -9,6 +9,7 @@ struct folding {
     int stacks;             /* its standard output, as a file in memory */
     struct buffer messages; /* its standard error, to be printed if this result is used */
     int status;
+    bool has_noted_emptiness; /* there are no stacks, and the user has been told */
 };
 
 /* Begins a launch with the collapser's name and the flags that all of perf's collapsers take. */

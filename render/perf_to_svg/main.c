@@ -1,12 +1,13 @@
 /*
- * perf-to-svg drives other programs: a recorder and a collapser for the stacks, folded-filter for a
- * range of time, and flamegraph. It goes by their output and exit status, and never by what they
- * say.
+ * perf-to-svg drives other programs: collapse-live, or perf and a collapser, for the stacks,
+ * folded-filter for a range of time, and flamegraph. It goes by their output and exit status, and
+ * never by what they say.
  */
 #include <signal.h>
 #include <unistd.h>
 
 #include "common/io/output.h"
+#include "render/perf_to_svg/live.h"
 #include "render/perf_to_svg/perf/events.h"
 #include "render/perf_to_svg/perf/recording.h"
 
@@ -100,8 +101,6 @@ static enum status draw(const struct request *request, int stacks, bool is_parti
     bool has_samples = !is_empty(stacks);
     int status = run_flamegraph(
         request, (struct streams){stacks, svg->fd, has_samples ? STREAM_INHERIT : STREAM_NULL});
-    if (!has_samples)
-        message("there are no samples to draw; %s", advise_on_emptiness(request));
     if (status == STATUS_OK && is_partial)
         close_partial_graph(request, svg);
     else if (status == STATUS_OK)
@@ -134,7 +133,9 @@ int main(int argc, char **argv)
 
     int command_status = STATUS_OK;
     struct folding folding = request.data ? recording_fold(&request)
-                                          : recording_make_and_fold(&request, &command_status);
+                             : live_can_record(&request)
+                                 ? live_record(&request, &command_status)
+                                 : recording_make_and_fold(&request, &command_status);
     print_messages(&request, &folding);
     bool is_partial = folding.status == STATUS_FAILED && !is_empty(folding.stacks);
     if (folding.status != STATUS_OK && !is_partial)
@@ -142,6 +143,8 @@ int main(int argc, char **argv)
     if (selects_range(&request) && !is_empty(folding.stacks))
         folding.stacks = select_range(&request, folding.stacks);
 
+    if (is_empty(folding.stacks) && !folding.has_noted_emptiness)
+        message("there are no samples to draw; %s", advise_on_emptiness(&request));
     enum status status = draw(&request, folding.stacks, is_partial, &svg);
     if (status == STATUS_OK && !is_partial && request.is_svg_renamed && !is_quiet(&request))
         message("wrote %s", request.svg);

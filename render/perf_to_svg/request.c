@@ -6,7 +6,6 @@
 
 #include "common/io/recordings.h"
 #include "common/io/source.h"
-#include "render/perf_to_svg/launch.h"
 
 #define SEE_HELP " (see perf-to-svg --help)"
 #define THE_TWO_FORMS "give DATA SVG to convert, or -o SVG -- COMMAND to record" SEE_HELP
@@ -28,21 +27,16 @@ static bool set_size(void *field, const char *value, struct buffer *error)
     return false;
 }
 
-static bool set_pids(void *field, const char *value, struct buffer *error)
+static bool set_period(void *field, const char *value, struct buffer *error)
 {
-    struct pid_list *pids = field;
-    pids->text = value;
-    pids->ids.count = 0;
-    struct str rest = str_from(value);
-    do {
-        uint64_t pid;
-        if (!str_to_u64(str_take_until(&rest, ','), &pid) || !pid || pid > INT32_MAX) {
-            buffer_add(error, STR("wants a process id, or several with commas between them"));
-            return false;
-        }
-        array_push(&pids->ids, (uint32_t)pid);
-    } while (rest.len);
-    return true;
+    uint64_t period;
+    return option_positive(&period, value, error) && option_text(field, value, error);
+}
+
+static bool unset_text(void *field, const char *value, struct buffer *error)
+{
+    (void)value;
+    return option_text(field, NULL, error);
 }
 
 static bool set_bound(void *field, const char *value, struct buffer *error)
@@ -53,21 +47,26 @@ static bool set_bound(void *field, const char *value, struct buffer *error)
 
 #define FIELD(member) .offset = offsetof(struct request, member)
 
+/* Both recorders take these, so they are kept as they were typed. */
 static const struct option record_options[] = {
     {"event", 'e', .value = "EVENT", .set = option_text, FIELD(record.event),
-     .help = "record this event (cycles, or cpu-clock where there is no such counter)"},
+     .help = "record this event, such as cycles, page-faults or a tracepoint (cpu-clock)"},
     {"freq", 'F', .value = "HZ", .set = set_frequency, FIELD(record.frequency),
-     .help = "take so many samples a second (997; of a tracepoint, every hit)"},
-    {"dwarf", .implied = "dwarf", .set = option_text, FIELD(record.call_graph),
-     .help = "unwind with DWARF, for code built without frame pointers"},
+     .help = "take so many samples a second (997; of faults, switches and tracepoints, every hit)"},
+    {"period", 'c', .value = "N", .set = set_period, FIELD(record.period),
+     .help = "take a sample every N events"},
+    {"perf", .set = option_flag, FIELD(record.uses_perf),
+     .help = "record with perf record, and not with collapse-live"},
+    {"dwarf", .set = unset_text, FIELD(record.call_graph),
+     .help = "unwind whole stacks, which is the default"},
     {"call-graph", .value = "MODE", .set = option_text, FIELD(record.call_graph),
-     .help = "find the stacks as in perf record: fp, lbr, dwarf or dwarf,SIZE (fp)"},
+     .help = "find the stacks as in perf record: fp, lbr, dwarf or dwarf,SIZE"},
     {"mmap-pages", .value = "N", .set = option_text, FIELD(record.buffer_size),
      .help = "the size of each CPU's buffer as in perf record, in pages or as 16M"},
     {"all-cpus", 'a', .set = option_flag, FIELD(record.all_cpus),
      .help = "record the whole system"},
-    {"pid", 'p', .value = "PID", .set = set_pids, FIELD(record.pids),
-     .help = "record a running process"},
+    {"pid", 'p', .value = "PID", .set = pid_list_set, FIELD(live.pids),
+     .help = "record running processes, with their threads and descendants"},
     {"max-size", .value = "SIZE", .set = set_size, FIELD(record.max_size),
      .help = "stop when the recording is this large, as in 500M"},
     {"keep", .value = "FILE", .set = option_text, FIELD(record.keep),
@@ -89,10 +88,11 @@ static const struct option own_options[] = {
 
 static const struct program program = {
     .name = "perf-to-svg",
-    .summary = "record with perf, or take a recording, and draw its flame graph",
+    .summary = "record a program, or take a recording of perf, and draw its flame graph",
     .operands = "DATA SVG\n-o SVG [-a | -p PID] [-- COMMAND...]",
     .description =
-        "The first form draws a recording of `perf record -g`. The second records first: COMMAND "
+        "The first form draws a recording of `perf record -g`. The second needs neither perf nor "
+        "frame pointers, and records first: COMMAND "
         "or, with -a or -p, the system or a process for as long as COMMAND runs. Ctrl-C ends the "
         "recording, and the graph is still drawn. So it is if COMMAND fails, and the exit status "
         "is then COMMAND's.\n"
@@ -100,6 +100,9 @@ static const struct program program = {
     .groups =
         (const struct option_group[]){
             {record_options},
+            {live_options, offsetof(struct request, live),
+             .except =
+                 "event freq count all-cpus attach call-graph mmap-pages interval keep max-size"},
             {own_options},
             {wall_options, offsetof(struct request, fold.sample.waiting)},
             {waiting_options, offsetof(struct request, fold.sample.waiting)},
@@ -113,19 +116,20 @@ static const struct program program = {
             {"Draw a recording", "perf-to-svg perf.data cpu.svg --title=Checkout"},
             {"Profile a command", "perf-to-svg -o build.svg -- make"},
             {"Profile a running server for a minute",
-             "perf-to-svg -o server-%t.svg -F 101 --dwarf -p 1234 -- sleep 60"},
+             "perf-to-svg -o server-%t.svg -p 1234 -- sleep 60"},
             {"See where a slow process spends its time, running or waiting",
              "perf-to-svg --wall -o slow.svg -p 1234 -- sleep 10"},
             {0},
         },
-    .main_options = "event freq dwarf all-cpus pid keep since until wall off-cpu title output",
+    .main_options = "event freq perf all-cpus pid keep since until wall off-cpu title output",
     .other_options =
         "It also takes the options of collapse-perfdata (such as --srcline and --symfs) "
         "and of flamegraph (such as --colors and --reverse): see their --help. "
         "`man perf-to-svg` lists every option.",
-    .letter_advice = "of perf record's flags it takes -e, -F, -a, -p, --call-graph, --max-size and "
-                     "--mmap-pages (for -m), and it sets -g and -k itself; for the others, run "
-                     "perf record and then perf-to-svg DATA SVG",
+    .letter_advice =
+        "of perf record's flags it takes -e, -F, -c, -a, -p, --call-graph, --max-size and "
+        "--mmap-pages (for -m), and it sets -g and -k itself; for the others, run "
+        "perf record and then perf-to-svg DATA SVG",
 };
 
 /* The collapser would find these mistakes too, but only after the recording. */
@@ -146,7 +150,7 @@ static void take_conversion(struct request *request)
         line->operands.count != (line->output ? 1 : 2))
         fail(STATUS_MISUSE, THE_TWO_FORMS);
     array_for_each(use, &line->uses) {
-        if (option_is_in(use->option, record_options))
+        if (option_is_in(use->option, record_options) || option_is_in(use->option, live_options))
             fail(STATUS_MISUSE, "--%s is for recording, where the command follows --" SEE_HELP,
                  use->option->name);
     }
@@ -159,27 +163,45 @@ static void take_conversion(struct request *request)
         fail(STATUS_MISUSE, "%s is a program; to record it, put -- before it", request->data);
 }
 
+/* `-p $(pidof nginx)` leaves pids as operands. They are written as perf wants them: "7,8". */
+static void take_pids(struct request *request)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < request->line.before_dashes; i++) {
+        if (!pid_list_set(&request->live.pids, request->line.operands.items[i], &text))
+            fail(STATUS_MISUSE, "-p is for recording, where the command follows --" SEE_HELP);
+    }
+    array_for_each(pid, &request->live.pids)
+        buffer_printf(&text, text.len ? ",%d" : "%d", (int)*pid);
+    request->record.pids = arena_copy(&request->paths, buffer_str(&text)).data;
+    buffer_deinit(&text);
+}
+
 static void take_recording(struct request *request)
 {
     const struct record_settings *record = &request->record;
+    if (request->live.pids.count)
+        take_pids(request);
     if (!request->line.output)
         fail(STATUS_MISUSE, THE_TWO_FORMS);
-    if (!request->line.operands.count && !record->all_cpus && !record->pids.text)
+    if (!request->line.operands.count && !record->all_cpus && !record->pids)
         fail(STATUS_MISUSE, "say what to record: -- COMMAND, -p PID or -a" SEE_HELP);
-    if (record->all_cpus && record->pids.text)
+    if (record->all_cpus && record->pids)
         fail(STATUS_MISUSE, "give -a or -p, not both" SEE_HELP);
+    if (record->frequency && record->period)
+        fail(STATUS_MISUSE, "give -F or -c, not both" SEE_HELP);
     if (record->keep && strcmp(record->keep, "-") == 0)
         fail(STATUS_MISUSE, "--keep wants a file, not standard output" SEE_HELP);
 
     request->svg = request->line.output;
-    array_for_each(word, &request->line.operands)
-        array_push(&request->command, *word);
+    for (size_t i = request->line.before_dashes; i < request->line.operands.count; i++)
+        array_push(&request->command, request->line.operands.items[i]);
 }
 
 /* Fills in %p, %t and %%. */
 static const char *expand_path(struct request *request, const char *path, time_t now)
 {
-    const char *pids = request->record.pids.text;
+    const char *pids = request->record.pids;
     char stamp[sizeof "20260131-235959"];
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
     struct buffer out = {0};
@@ -205,7 +227,7 @@ void request_parse(struct request *request, int argc, char **argv)
     *request = (struct request){.graph = flamegraph_defaults};
     options_parse(&program, argc, argv, request, &request->line);
     check_folding(request);
-    if (request->line.before_dashes)
+    if (request->line.before_dashes && !request->live.pids.count)
         take_conversion(request);
     else
         take_recording(request);
@@ -223,7 +245,7 @@ void request_deinit(struct request *request)
     perfdata_settings_deinit(&request->fold);
     flamegraph_settings_deinit(&request->graph);
     command_line_deinit(&request->line);
-    array_deinit(&request->record.pids.ids);
+    live_settings_deinit(&request->live);
     array_deinit(&request->command);
     arena_deinit(&request->paths);
 }
@@ -262,4 +284,25 @@ void request_refuse_svg(const struct request *request, const char *path)
 {
     if (strcmp(path, request->svg) == 0 || is_replaced_by(path, request->svg))
         fail(STATUS_MISUSE, "%s would be both the recording and the graph; name two files", path);
+}
+
+void request_check_kept_file(const struct request *request, const char *path)
+{
+    struct stat info;
+    request_refuse_input(request, path);
+    request_refuse_svg(request, path);
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
+        fail(STATUS_MISUSE, "--keep wants a regular file, which %s is not", path);
+}
+
+void request_add_command(const struct request *request, struct launch *launch)
+{
+    array_for_each(word, &request->command)
+        array_push(&launch->words, *word);
+}
+
+struct streams request_command_streams(const struct request *request)
+{
+    int output = strcmp(request->svg, "-") == 0 ? STDERR_FILENO : STREAM_INHERIT;
+    return (struct streams){STREAM_INHERIT, output, STREAM_INHERIT};
 }

@@ -1,26 +1,22 @@
 /* What perf-to-svg's command line asks for. */
 #pragma once
 
-#include "collapse/perf/file/settings.h"
-#include "common/base/arena.h"
+#include "collapse/perf/live/settings.h"
 #include "render/flamegraph/settings.h"
-
-/* The value of -p. */
-struct pid_list {
-    const char *text; /* NULL without -p */
-    ARRAY(uint32_t) ids;
-};
+#include "render/perf_to_svg/launch.h"
 
 /* Each text is NULL unless its option is given. */
 struct record_settings {
     const char *event;
     const char *frequency;
+    const char *period;
     const char *max_size;
     const char *keep;
     const char *call_graph;
     const char *buffer_size;
-    struct pid_list pids;
+    const char *pids; /* with commas between them */
     bool all_cpus;
+    bool uses_perf;
 };
 
 struct request {
@@ -31,6 +27,7 @@ struct request {
     bool drops_times;
 
     /* Other programs get these options as typed. Parsing them finds mistakes before recording. */
+    struct live_settings live;
     struct perfdata_settings fold;
     struct flamegraph_settings graph;
 
@@ -50,6 +47,14 @@ void request_refuse_input(const struct request *request, const char *path);
 
 /* Exits if `path`, which holds a recording or its sleepers, is also the graph's. */
 void request_refuse_svg(const struct request *request, const char *path);
+
+/* Exits if --keep may not write `path`. */
+void request_check_kept_file(const struct request *request, const char *path);
+
+void request_add_command(const struct request *request, struct launch *launch);
+
+/* The streams for a recorder and for COMMAND, whose output must not land in the SVG. */
+struct streams request_command_streams(const struct request *request);
 
 static inline bool is_quiet(const struct request *request)
 {

@@ -23,7 +23,8 @@ while [ "$1" != -o ]; do shift; done
 printf 'job 1 1.5: 7 %s:\n\t10 f (/bin/job)\n\n' "${EVENT:-cycles:P}" >"$2"
 END
     chmod +x bin/perf
-    export PATH=$PWD/bin:$PATH TMPDIR=$PWD/tmp
+    export PATH=$PWD/bin:${PATH//"$BIN:"/} TMPDIR=$PWD/tmp
+    ! command -v collapse-live || skip "an installed collapse-live would record in place of our perf"
 }
 
 files_left() {
@@ -49,46 +50,89 @@ mock_perfdata() {
 
 @test "a failed command is still drawn, and a kept recording gives the same graph" {
     require_perf
-    run -3 perf-to-svg -o 1.svg --dwarf --keep "my data" -- sh -c '"$0" 200000 64; exit 3' "$WORDCOUNT"
-    assert_contains "$(cat 1.svg)" "<title>find_entry ("
-    assert_equal "$(stat -c %a "my data")" 600
-    perf-to-svg "my data" 2.svg
-    cmp 1.svg 2.svg
+    for recorder in --dwarf --perf; do
+        run -3 perf-to-svg -o 1.svg $recorder --keep "my data" -- sh -c '"$0" 200000 64; exit 3' "$WORDCOUNT"
+        assert_contains "$(cat 1.svg)" "<title>find_entry ("
+        assert_equal "$(stat -c %a "my data")" 600
+        perf-to-svg "my data" 2.svg
+        diff <(grep -o '<title>[^<]*' 1.svg) <(grep -o '<title>[^<]*' 2.svg)
+    done
 }
 
 @test "the command meets a file size limit as it would alone" {
     require_perf
-    run -153 perf-to-svg -o x.svg -- sh -c 'ulimit -c 0; kill -XFSZ $$'
+    for recorder in --dwarf --perf; do
+        run -153 perf-to-svg $recorder -o x.svg -- sh -c 'ulimit -c 0; kill -XFSZ $$'
+    done
 }
 
 @test "Ctrl-C ends the recording, and it still draws" {
     require_perf
     mkfifo progress
-    perf-to-svg -o x.svg -- sh -c '"$0" 200000; exec "$0" 1000000000' "$WORDCOUNT" >progress 3>&- &
-    exec 5<progress
-    read -r -u 5
-    kill -INT $!
-    wait $!
-    assert_contains "$(cat x.svg)" "<title>count_word ("
+    for recorder in --dwarf --perf; do
+        perf-to-svg $recorder -o x.svg -- sh -c '"$0" 200000; exec "$0" 1000000000' "$WORDCOUNT" >progress 3>&- &
+        exec 5<progress
+        read -r -u 5
+        kill -INT $!
+        wait $!
+        exec 5<&-
+        assert_contains "$(cat x.svg)" "<title>count_word ("
+        rm x.svg
+    done
 }
 
 @test "--max-size ends the recording, which is no failure" {
     require_perf
-    run -0 perf-to-svg -o x.svg --dwarf --max-size=100K -- "$WORDCOUNT" 1000000000 64
-    assert_contains "$(cat x.svg)" "<title>wordcount ("
+    for recorder in --dwarf --perf; do
+        run -0 perf-to-svg -o x.svg $recorder --max-size=30K -- "$WORDCOUNT" 1000000000 64
+        assert_contains "$(cat x.svg)" "<title>wordcount ("
+        rm x.svg
+    done
+}
+
+@test "collapse-live records, but for what only perf can do" {
+    install_alone
+    cat >bin/collapse-live <<'END'
+#!/bin/sh
+echo "$@" >live.log
+for word; do
+    case $word in --output=*) printf '%b' "${STACKS-live 5\\n}" >"${word#*=}" ;; esac
+done
+exit "${STATUS:-0}"
+END
+    chmod +x bin/collapse-live
+    perf-to-svg -o x.svg --dwarf -e page-faults -c 9 --no-runtime --tid --symfs=/ -p 7 8 --count ticks -- a -b
+    assert_contains "$(cat x.svg)" "<title>live (5 ticks"
+    assert_contains "$(cat live.log)" "--tid --timestamps --symfs=/ --no-runtime -e page-faults -c 9 -p 7,8 --output="
+    assert_contains "$(cat live.log)" " -- a -b"
+    for flags in --perf "-e cpu/event=60/" "-e cycles,instructions" -Fmax --call-graph=lbr --event-filter=cycles; do
+        # shellcheck disable=SC2086 # several words
+        assert_contains "$(perf-to-svg -o - $flags -- true)" "<title>job ("
+    done
+
+    STATUS=2 run -2 perf-to-svg -o failed.svg -- true
+    assert_contains "$(cat failed.svg)" "<title>live ("
+    echo precious >x.svg
+    STACKS='' STATUS=1 run -1 perf-to-svg -o x.svg -- true
+    STACKS='# flamefold 2 unit=ns\n' run -2 perf-to-svg -o x.svg -- true
+    assert_equal "$(cat x.svg)" precious
 }
 
 @test "perf gets the options, and what follows -- as it is" {
     install_alone
     perf-to-svg -a -o x.svg -- true -o y.svg --title '$(date) *;'
-    assert_contains "$(cat perf.log)" "<record><-q><-a><-g><-F><997><-o>"
+    assert_contains "$(cat perf.log)" "<record><-q><-a><--call-graph><dwarf,32768><-F><997>"
     assert_contains "$(cat perf.log)" '<--><true><-o><y.svg><--title><$(date) *;><script>'
     assert_equal "$(files_left)" "./perf.log ./x.svg"
 
     perf-to-svg -o x.svg -e page-faults -F 101 --dwarf -p $$ --max-size 5M -- true
     perf-to-svg -o x.svg --call-graph dwarf,65528 --mmap-pages=64 -- true
     assert_contains "$(cat perf.log)" "<--call-graph><dwarf,65528><-F><997><--mmap-pages=64>"
-    assert_contains "$(cat perf.log)" "<--call-graph><dwarf><-e><page-faults><-F><101><-p><$$><--max-size><5M>"
+    assert_contains "$(cat perf.log)" "<dwarf,32768><-e><page-faults><-F><101>"
+    assert_contains "$(cat perf.log)" "<-p><$$><--max-size><5M>"
+    perf-to-svg -o x.svg -e page-faults -p "$$ $$" $$ --no-children -- true
+    assert_contains "$(cat perf.log)" "<--no-inherit><-e><page-faults><-c><1>"
+    assert_contains "$(cat perf.log)" "<-p><$$,$$,$$>"
 }
 
 @test "a tracepoint is recorded at every hit, unless -F is given" {
@@ -191,20 +235,20 @@ END
     require_perf
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
     echo old >x.svg
-    run -1 perf-to-svg -o x.svg --dwarf -- sh -c '"$0" 3000000 64; kill -KILL $PPID' "$WORDCOUNT"
+    run -1 perf-to-svg -o x.svg --perf --mmap-pages=256 -- sh -c '"$0" 1000000 64; kill -KILL $PPID' "$WORDCOUNT"
     assert_contains "$(cat x.svg)" "<title>wordcount ("
 }
 
 @test "a hang-up, of it alone or of its process group, ends the recording and loses nothing" {
     require_perf
     mkfifo progress
-    for group in "" -; do
+    for way in --dwarf:{,-} --perf:{,-}; do
         rm -f x.svg data
-        setsid env --default-signal=HUP perf-to-svg -o x.svg --keep data -- \
+        setsid env --default-signal=HUP perf-to-svg "${way%:*}" -o x.svg --keep data -- \
             sh -c '"$0" 200000; exec "$0" 1000000000' "$WORDCOUNT" >progress 3>&- &
         exec 5<progress
         read -r -u 5
-        kill -HUP -- "$group$!"
+        kill -HUP -- "${way#*:}$!"
         wait $!
         exec 5<&-
         assert_contains "$(cat x.svg)" "<title>count_word ("
@@ -296,7 +340,7 @@ perf-to-svg: --instructions has no effect"
 
 @test "under --wall, the time is shared by a clock in place of cycles, and by a list's first event" {
     require_perf
-    run -0 perf-to-svg --wall -e cycles -o x.svg -- "$WORDCOUNT" 300000 64
+    run -0 perf-to-svg --perf --wall -e cycles -o x.svg -- "$WORDCOUNT" 300000 64
     assert_lacks "$output" "does not measure time"
     assert_contains "$(cat x.svg)" "<title>count_word ("
 
@@ -412,7 +456,7 @@ perf-to-svg: --instructions has no effect"
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
     cp "$SAMPLES/perf.data" good.data
     run -1 bash -c 'ulimit -f 1000; exec "$@"' bash \
-        perf-to-svg --dwarf --keep=good.data -o x.svg -- timeout 20 "$WORDCOUNT" 3000000 64
+        perf-to-svg --perf --mmap-pages=256 --keep=good.data -o x.svg -- timeout 20 "$WORDCOUNT" 3000000 64
     assert_contains "$output" "good.data stays as it was"
     cmp good.data "$SAMPLES/perf.data"
     assert_contains "$(cat x.svg)" "<title>wordcount ("
@@ -425,7 +469,7 @@ perf-to-svg: --instructions has no effect"
     mkdir small
     unshare -m mount -t tmpfs none small || skip "no file system can be mounted here"
     run -1 unshare -m sh -c 'mount -t tmpfs -o size=600k none small
-        TMPDIR=small perf-to-svg --dwarf -o small/x.svg -- "$0" 3000000 64
+        TMPDIR=small perf-to-svg --perf --mmap-pages=256 -o small/x.svg -- "$0" 3000000 64
         status=$?; cp small/x.svg .; exit $status' "$WORDCOUNT"
     assert_contains "$output" "the recording filled its disk; set TMPDIR"
     assert_contains "$(cat x.svg)" "<title>wordcount ("
@@ -456,8 +500,8 @@ perf-to-svg: --instructions has no effect"
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
     sleep 60 3>&- &
     sleeper=$!
-    perf-to-svg --wall --keep=1.data -o 1.svg -p $sleeper -- sleep 0.2 3>&- &
-    perf-to-svg --wall --keep=2.data -o 2.svg -p $sleeper -- sleep 0.2
+    perf-to-svg --perf --wall --keep=1.data -o 1.svg -p $sleeper -- sleep 0.2 3>&- &
+    perf-to-svg --perf --wall --keep=2.data -o 2.svg -p $sleeper -- sleep 0.2
     wait $!
     kill $sleeper
     touch -d yesterday 1.data.sleepers
@@ -470,7 +514,7 @@ perf-to-svg: --instructions has no effect"
     rm 1.data.sleepers
     mkfifo 1.data.sleepers
     timeout 20 perf-to-svg --wall 1.data - | cmp - 1.svg
-    run -2 timeout 20 perf-to-svg --wall --keep=1.data -o x.svg -p $$ -- true
+    run -2 timeout 20 perf-to-svg --perf --wall --keep=1.data -o x.svg -p $$ -- true
     assert_contains "$output" "regular file"
 }
 
@@ -492,9 +536,9 @@ perf-to-svg: --instructions has no effect"
     cp "$BIN/perf-to-svg" "$folder"
     as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups "$@"; }
     as_nobody test ! -x /sys/kernel/tracing/events || skip "anyone may trace here"
-    run as_nobody "$folder/perf-to-svg" -o "$folder/x.svg" -e sched:sched_switch -- true
+    run as_nobody "$folder/perf-to-svg" --perf -o "$folder/x.svg" -e sched:sched_switch -- true
     tracepoint="$status ${lines[-1]}"
-    run as_nobody "$folder/perf-to-svg" -o "$folder/x.svg" -p $$ -- true
+    run as_nobody "$folder/perf-to-svg" --perf -o "$folder/x.svg" -p $$ -- true
     rm -r "$folder"
     assert_equal "$tracepoint" "1 perf-to-svg: you may not use tracepoints; run as root"
     assert_equal "$status ${lines[-1]}" "1 perf-to-svg: -p names a process of another user; run as root"

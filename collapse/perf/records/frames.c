@@ -321,8 +321,9 @@ static struct frame_span name_late_site(struct frames *frames, struct late_site 
 }
 
 /* Pushes a frame of the tree, or the frames that it stands in for. A waker's keeps its mark. */
-static stack_id push_named(struct frames *frames, stack_id stack, name_id name)
+static stack_id push_named(void *context, stack_id stack, name_id name)
 {
+    struct frames *frames = context;
     struct sink *sink = frames->naming->sink;
     struct str text = sink_text(sink, name);
     uint64_t index;
@@ -346,11 +347,5 @@ void frames_name_late(struct frames *frames)
     if (!frames->late.count)
         return;
     modules_catch_up(&frames->machine->modules);
-    struct tree *tree = &frames->naming->sink->tree;
-    size_t count = tree_size(tree);
-    node_id *images = memory_new(count, sizeof *images);
-    for (node_id node = 1; node < count; node++)
-        images[node] = push_named(frames, images[tree_parent(tree, node)], tree_name(tree, node));
-    tree_move(tree, images, count);
-    free(images);
+    sink_rebuild_stacks(frames->naming->sink, push_named, frames);
 }

@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define DEFAULT_FREQUENCY "997"
+#define DEFAULT_HERTZ "997"
 
-/* perf's default buffer is half a MiB for each CPU, which is too small to record every hit. */
+/* perf's default buffer is half a MiB for each CPU, which is too small for copies of stacks. */
 #define MAX_BUFFER_MIB 16
 #define MAX_ALL_BUFFERS_MIB 256
 
@@ -206,6 +206,18 @@ static void add_with_own_frequency(struct launch *perf, const char *events, cons
     buffer_deinit(&out);
 }
 
+/* Faults and switches come in bursts, which a frequency would weigh wrongly. */
+static void add_rate(struct launch *perf, const struct record_settings *record)
+{
+    struct live_event event;
+    bool is_bursty = record->event && live_event_parse(record->event, &event) &&
+                     event.type == PERF_TYPE_SOFTWARE && !live_event_measures_time(&event);
+    launch_add_valued(perf, "-F", record->frequency);
+    launch_add_valued(perf, "-c", record->period);
+    if (!record->frequency && !record->period && !events_have_tracepoint(record->event))
+        launch_add_words(perf, is_bursty ? "-c 1" : "-F " DEFAULT_HERTZ);
+}
+
 void events_choose(struct launch *perf, const struct request *request)
 {
     const char *event = request->record.event;
@@ -218,21 +230,22 @@ void events_choose(struct launch *perf, const struct request *request)
         event = "cpu-clock";
 
     if (request->fold.sample.waiting.wakers) {
-        if (frequency && (has_tracepoint || strcmp(frequency, "max") == 0))
+        if (request->record.period ||
+            (frequency && (has_tracepoint || strcmp(frequency, "max") == 0)))
             fail(STATUS_MISUSE,
-                 "with --wakers, -F wants a number, and events that are no tracepoints");
-        add_with_own_frequency(perf, event, frequency ? frequency : DEFAULT_FREQUENCY);
+                 "with --wakers, perf wants -F with a number, and events that are no tracepoints");
+        add_with_own_frequency(perf, event, frequency ? frequency : DEFAULT_HERTZ);
         launch_add_words(perf, "-e sched:sched_switch -e sched:sched_waking");
     } else {
         launch_add_valued(perf, "-e", event);
-        launch_add_valued(perf, "-F", frequency || has_tracepoint ? frequency : DEFAULT_FREQUENCY);
+        add_rate(perf, &request->record);
         launch_add_valued(perf, "-e", has_waits ? "context-switches/period=1/" : NULL);
     }
     if (has_waits)
         launch_add(perf, "--switch-events");
     if (request->record.buffer_size)
         launch_add(perf, "--mmap-pages=%s", request->record.buffer_size);
-    else if (has_waits || (has_tracepoint && !frequency))
+    else
         enlarge_buffers(perf);
     if (needs_user_chains())
         launch_add(perf, "--user-callchains");

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "common/io/output.h"
-#include "common/io/source.h"
 #include "render/perf_to_svg/perf/events.h"
 #include "render/perf_to_svg/perf/sleepers.h"
+#include "render/perf_to_svg/stopping.h"
 
 /* What a shell exits with if there is no such command. */
 #define STATUS_NOT_FOUND 127
@@ -18,35 +18,13 @@
 /* What perf exits with after printing its usage. */
 #define PERF_BAD_USAGE 129
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
-
-static volatile sig_atomic_t perf_pid;
-static volatile sig_atomic_t is_stopped;
-static _Atomic int64_t ended_at; /* when we first told perf to stop; 0 if it stopped by itself */
-
-static void end_recording(void)
-{
-    if (!perf_pid)
-        return;
-    if (!ended_at)
-        ended_at = nanoseconds_now(CLOCK_MONOTONIC);
-    kill(perf_pid, SIGINT);
-}
-
-/* Ctrl-C reaches perf by itself, but `kill` and `timeout --foreground` do not. */
-static void stop_perf(int number)
-{
-    (void)number;
-    int error = errno;
-    is_stopped = true;
-    end_recording();
-    errno = error;
-}
+/* perf's own 8 KiB cut the stacks of most interpreters and servers. */
+#define WHOLE_STACKS "dwarf,32768"
 
 /* The first pid of -p for which kill() fails with this error, or 0. */
 static uint32_t find_pid(const struct request *request, int error)
 {
-    array_for_each(pid, &request->record.pids.ids) {
+    array_for_each(pid, &request->live.pids) {
         if (kill((pid_t)*pid, 0) != 0 && errno == error)
             return *pid;
     }
@@ -76,20 +54,14 @@ static void spell_command(struct launch *perf, const struct request *request, co
         launch_add(perf, "-q");
     if (record->all_cpus)
         launch_add(perf, "-a");
-    launch_add_valued(perf, "--call-graph", record->call_graph);
-    if (!record->call_graph)
-        launch_add(perf, "-g");
+    launch_add_valued(perf, "--call-graph", record->call_graph ? record->call_graph : WHOLE_STACKS);
+    if (request->live.no_children)
+        launch_add(perf, "--no-inherit");
     events_choose(perf, request);
-    launch_add_valued(perf, "-p", record->pids.text);
+    launch_add_valued(perf, "-p", record->pids);
     launch_add_valued(perf, "--max-size", record->max_size);
     launch_add_valued(perf, "-o", path);
     events_add_symbol_flags(perf, request);
-}
-
-static void add_command(struct launch *launch, const struct request *request)
-{
-    array_for_each(word, &request->command)
-        array_push(&launch->words, *word);
 }
 
 /* A hang-up reaches the whole process group, and would kill perf before it finished its file. */
@@ -97,17 +69,8 @@ static void start_perf(struct launch *perf, struct streams streams)
 {
     struct sigaction ours;
     sigaction(SIGHUP, &(struct sigaction){.sa_handler = SIG_IGN}, &ours);
-    perf_pid = launch_start(perf, streams);
+    stopping_start_recorder(perf, streams);
     sigaction(SIGHUP, &ours, NULL);
-    if (is_stopped)
-        end_recording();
-}
-
-static int wait_for_perf(void)
-{
-    int status = process_wait(perf_pid);
-    perf_pid = 0;
-    return status;
 }
 
 static int record_plainly(struct launch *perf, const struct request *request,
@@ -115,9 +78,9 @@ static int record_plainly(struct launch *perf, const struct request *request,
 {
     if (request->command.count)
         launch_add(perf, "--");
-    add_command(perf, request);
+    request_add_command(request, perf);
     start_perf(perf, streams);
-    return wait_for_perf();
+    return stopping_wait_for_recorder();
 }
 
 /* perf answers a command only once it is recording. False if it ends first. */
@@ -144,12 +107,12 @@ static bool start_perf_and_wait(struct launch *perf, struct streams streams)
 static int run_command_beside_perf(const struct request *request, struct streams streams)
 {
     struct launch command = {0};
-    add_command(&command, request);
+    request_add_command(request, &command);
     pid_t pid = launch_start(&command, streams);
     siginfo_t ended = {0};
     waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT);
     if (ended.si_pid == pid)
-        end_recording();
+        stopping_end_recording();
     else
         kill(pid, SIGTERM);
     return process_wait(pid);
@@ -160,44 +123,22 @@ static int record_with_sleepers(struct launch *perf, const struct request *reque
                                 struct streams streams, struct buffer *sleepers)
 {
     if (!start_perf_and_wait(perf, streams))
-        return wait_for_perf();
-    sleepers_add_start(sleepers, request->record.pids.text);
+        return stopping_wait_for_recorder();
+    sleepers_add_start(sleepers, request->record.pids);
 
-    bool has_command = request->command.count && !is_stopped;
+    bool has_command = request->command.count && !stopping_was_signalled();
     int status = has_command ? run_command_beside_perf(request, streams) : STATUS_OK;
-    int perf_status = wait_for_perf();
-    if (ended_at)
-        sleepers_add_end(sleepers, ended_at);
+    int perf_status = stopping_wait_for_recorder();
+    if (stopping_time())
+        sleepers_add_end(sleepers, stopping_time());
     return has_command ? status : perf_status;
-}
-
-/* If SIGHUP is ignored, as under nohup, it stays ignored. */
-static void catch_signals(struct sigaction *saved)
-{
-    struct sigaction stop = {.sa_handler = stop_perf, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        sigaction(stop_signals[i], NULL, &saved[i]);
-        if (stop_signals[i] != SIGHUP || saved[i].sa_handler != SIG_IGN)
-            sigaction(stop_signals[i], &stop, NULL);
-    }
-}
-
-/* A terminal that closes may send its hang-up twice, and the graph is still to be drawn. */
-static void restore_signals(const struct sigaction *saved)
-{
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        if (stop_signals[i] == SIGHUP && is_stopped)
-            signal(SIGHUP, SIG_IGN);
-        else
-            sigaction(stop_signals[i], &saved[i], NULL);
-    }
 }
 
 /* perf's status does not tell a refusal from a mistake, so we look at the permissions ourselves. */
 static _Noreturn void explain_failure(const struct request *request, int status)
 {
     const struct record_settings *record = &request->record;
-    if (is_stopped)
+    if (stopping_was_signalled())
         fail(STATUS_FAILED, "stopped before perf began to record");
     if (events_have_tracepoint(record->event) && access("/sys/kernel/tracing/events", X_OK) != 0 &&
         access("/sys/kernel/debug/tracing/events", X_OK) != 0)
@@ -237,17 +178,14 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
     if (!request->command.count && !is_quiet(request))
         message("recording; press Ctrl-C to stop and draw");
 
-    /* What COMMAND prints must not land in the SVG. */
-    int output = strcmp(request->svg, "-") == 0 ? STDERR_FILENO : STREAM_INHERIT;
     struct launch perf = {0};
     spell_command(&perf, request, path);
 
-    struct streams streams = {STREAM_INHERIT, output, STREAM_INHERIT};
-    struct sigaction saved[COUNT_OF(stop_signals)];
-    catch_signals(saved);
+    struct streams streams = request_command_streams(request);
+    stopping_catch_signals();
     int status = needs_sleepers(request) ? record_with_sleepers(&perf, request, streams, sleepers)
                                          : record_plainly(&perf, request, streams);
-    restore_signals(saved);
+    stopping_restore_signals();
 
     struct stat info;
     bool is_empty = stat(path, &info) != 0 || !info.st_size;
@@ -258,6 +196,6 @@ int recorder_run(struct request *request, const char *path, struct buffer *sleep
 
     /* When perf stops first, it ends COMMAND with SIGTERM and reports that as COMMAND's fate. */
     bool was_ended_by_perf =
-        status == 128 + SIGTERM && (request->record.max_size || request->record.pids.text);
-    return is_stopped || was_ended_by_perf ? STATUS_OK : status;
+        status == 128 + SIGTERM && (request->record.max_size || request->record.pids);
+    return stopping_was_signalled() || was_ended_by_perf ? STATUS_OK : status;
 }

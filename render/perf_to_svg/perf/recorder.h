@@ -10,7 +10,7 @@
 /* Threads that were running before the recording may sleep throughout it: see sleepers.h. */
 static inline bool needs_sleepers(const struct request *request)
 {
-    return weighs_waits(request) && (request->record.pids.text || request->record.all_cpus);
+    return weighs_waits(request) && (request->record.pids || request->record.all_cpus);
 }
 
 /*

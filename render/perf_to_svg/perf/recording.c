@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "common/io/output.h"
-#include "render/perf_to_svg/perf/containers.h"
 #include "render/perf_to_svg/perf/events.h"
 #include "render/perf_to_svg/perf/recorder.h"
 #include "render/perf_to_svg/perf/sleepers.h"
@@ -24,7 +23,6 @@ struct recording {
     int command_status;
     struct buffer sleepers;
     struct data_header header;
-    struct held_containers *containers;
 };
 
 static struct launch prepare(const char *name, const struct request *request,
@@ -117,8 +115,6 @@ static struct folding fold(const struct request *request, struct recording *reco
 {
     struct launch collapser = prepare("collapse-perfdata", request, recording);
     launch_pass_on(&collapser, &request->line, perfdata_options);
-    if (recording->containers)
-        containers_add_flags(recording->containers, &collapser);
     launch_add_valued(&collapser, "-i", buffer_cstr(&recording->path));
 
     struct folding folding = {.stacks = -1, .status = STATUS_MISUSE};
@@ -164,21 +160,10 @@ static void record_into(int file, struct request *request, struct recording *rec
     buffer_printf(&recording->path, OWN_FILE_PATH, (int)getpid(), file);
     const char *path = buffer_cstr(&recording->path);
     recording->is_nameless = true;
-    recording->containers = containers_watch(&request->record);
     recording->command_status = recorder_run(request, path, &recording->sleepers);
-    containers_stop_watching(recording->containers);
     recording->header = data_header_read(path);
     if (recording->header.is_cut && is_disk_full(path))
         message("the recording filled its disk; %s", advise_on_room(request));
-}
-
-static void check_kept_file(const struct request *request, const char *path)
-{
-    struct stat info;
-    request_refuse_input(request, path);
-    request_refuse_svg(request, path);
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
-        fail(STATUS_MISUSE, "--keep wants a regular file, which %s is not", path);
 }
 
 static void keep_sleepers(const struct recording *recording, const char *path)
@@ -204,9 +189,9 @@ static int record_and_keep(struct request *request, struct recording *recording)
     const char *path = request->record.keep;
     struct buffer sleepers_path = {0};
     buffer_printf(&sleepers_path, "%s" SLEEPERS_SUFFIX, path);
-    check_kept_file(request, path);
+    request_check_kept_file(request, path);
     if (needs_sleepers(request))
-        check_kept_file(request, buffer_cstr(&sleepers_path));
+        request_check_kept_file(request, buffer_cstr(&sleepers_path));
 
     struct output kept;
     output_open_recording(&kept, path);
@@ -252,7 +237,6 @@ struct folding recording_make_and_fold(struct request *request, int *command_sta
     struct folding folding = fold(request, &recording);
     *command_status = recording.command_status;
     close(file); /* the graph may need its room on the disk */
-    containers_release(recording.containers);
     buffer_deinit(&recording.sleepers);
     buffer_deinit(&recording.header.pids);
     return folding;
