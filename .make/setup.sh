@@ -11,7 +11,7 @@ pprof='libprotobuf-c-dev protobuf-c-compiler'
 terminal='libncurses-dev'
 tests='libcmocka-dev libexpat1-dev bats binutils lld mold g++ git libxml2-utils xz-utils zstd parallel valgrind
     groff-base zsh locales dpkg-dev liblzma-dev libbz2-dev fonts-dejavu-core musl-tools dwz debuginfod
-    redis-server postgresql iproute2 procps tmux trace-cmd libjemalloc-dev libgoogle-perftools4'
+    redis-server postgresql nginx-light wrk iproute2 procps tmux trace-cmd libjemalloc-dev libgoogle-perftools4'
 linters='clang clang-format clang-tidy shellcheck libcmocka-dev libexpat1-dev'
 benchmarks='hyperfine time trace-cmd zstd g++'
 fuzzers='clang libclang-rt-dev libexpat1-dev'

@@ -29,7 +29,7 @@ flags_of() {
         case ${program##*/} in
         collapse-perfdata) shares=(collapse-perf.md) ;;
         collapse-live) shares=(collapse-perf.md collapse-perfdata.md) ;;
-        perf-to-svg) shares=(flamegraph.md collapse-perf.md collapse-perfdata.md) ;;
+        perf-to-svg) shares=(flamegraph.md collapse-perf.md collapse-perfdata.md collapse-live.md) ;;
         *) shares=() ;;
         esac
         pages=$(cd "$ROOT/docs" && cat "${program##*/}.md" every-program.md "${shares[@]}")

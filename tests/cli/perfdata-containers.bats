@@ -119,7 +119,7 @@ PRIVATE_TMP=(unshare --mount --pid --kill-child sh -c 'mount -t tmpfs tmp /tmp &
 
 @test "perf-to-svg names a container that ends with the recording" {
     for keep in "" --keep=kept.data; do
-        perf-to-svg -e cpu-clock ${keep:+"$keep"} -o cpu.svg -- "${CONTAINED[@]}" ./guest 700
+        perf-to-svg ${keep:+"$keep"} -o cpu.svg -- "${CONTAINED[@]}" ./guest 700
         grep -q in_container cpu.svg
         run -1 grep -q on_host cpu.svg
     done
@@ -127,7 +127,7 @@ PRIVATE_TMP=(unshare --mount --pid --kill-child sh -c 'mount -t tmpfs tmp /tmp &
 
 @test "and the JIT code in it" {
     command -v node >/dev/null || skip "there is no node"
-    perf-to-svg -e cpu-clock -o cpu.svg -- "${PRIVATE_TMP[@]}" node --perf-basic-prof \
+    perf-to-svg -o cpu.svg -- "${PRIVATE_TMP[@]}" node --perf-basic-prof \
         -e "$FIB; while (process.cpuUsage().user < 7e5) fib(25)"
     grep -qF 'fib [eval]:1' cpu.svg
 }
@@ -147,7 +147,7 @@ draw_redis() {
         "$@" --bind 127.0.0.1 --save ''
     local in_network=(nsenter --net --target "$PID")
     wait_for "${in_network[@]}" redis-cli ping
-    perf-to-svg --dwarf -e cpu-clock -F 499 -p "$PID" -o redis.svg -- \
+    perf-to-svg -p "$PID" -o redis.svg -- \
         "${in_network[@]}" redis-benchmark -q -t set -n 200000 -P 50 -r 10000 >/dev/null
     for name in main aeMain readQueryFromClient processCommand setGenericCommand; do
         grep -q "<title>$name (" redis.svg

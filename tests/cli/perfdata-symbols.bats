@@ -436,8 +436,8 @@ jit_calls() {
     assert_contains "$(collapse-perfdata -q)" "Spin.main"
 }
 
-@test "a DWARF stack ends in code that only a perf map names" {
-    build_jit
+@test "a DWARF stack goes on by frame pointer through code that only a perf map names" {
+    build_jit -DFRAMED
     record --call-graph dwarf,2048 -F 499 ./jit
     dump=$(echo jit-*.dump)
     rm "$dump"
@@ -445,7 +445,7 @@ jit_calls() {
     cp jit "root$PWD"
     echo '1 7fffffffffff from_map' >"root/tmp/perf-${dump//[^0-9]/}.map"
     run -0 collapse-perfdata -q --symfs=root
-    assert_contains "$output" "jit;from_map;under_first "
+    assert_contains "$output" ";main;from_map;under_first "
 }
 
 @test "jitdump of Python" {

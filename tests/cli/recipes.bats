@@ -28,6 +28,10 @@ build_app() {
     cc -O1 -g -fno-omit-frame-pointer "$CASES/recipes/wordcount.c" -o app
 }
 
+require_live() {
+    collapse-live -q -e page-faults -- true >/dev/null || skip "collapse-live cannot record here"
+}
+
 teardown() {
     [ -z "$PID" ] || kill "$PID"
     [ -z "$OPEN_FOLDER" ] || rm -r "$OPEN_FOLDER"
@@ -39,12 +43,9 @@ teardown() {
 }
 
 @test "Node.js" {
-    require_perf
+    require_live
     cp "$CASES/recipes/app.js" .
     run_block 1
-    assert_equal "$(total_weight <node.folded)" "$(perf script | collapse-perf -q | total_weight)"
-    rm "/tmp/perf-$(perf script -F pid | awk 'NR == 1 { print $1 }').map"
-
     assert_contains "$(cat node.svg)" "<title>fibonacci $PWD/app.js:2"
     assert_equal "$(grep -cE ';(JS:|LazyCompile:|v8::internal::|Builtin)' node.folded)" 0
 }
@@ -99,13 +100,21 @@ teardown() {
 }
 
 @test "A running server" {
-    require_perf
-    build_app
-    stand_in sleep "exec $(command -v sleep) 1"
-    ./app 100000000000 >/dev/null 3>&- &
-    export PID=$!
+    require_live
+    command -v wrk >/dev/null && command -v nginx >/dev/null || skip "nginx or wrk is not installed"
+    unshare --net true || skip "namespaces are not allowed here"
+    seq 20000 >page.txt
+    printf '%s\n' "daemon off; user $(id -un); worker_processes 2; pid nginx.pid; events {}" \
+        "http { access_log off; gzip on; gzip_types *; server { listen 127.0.0.1:8080; root .; } }" >nginx.conf
+    unshare --net sh -c 'ip link set lo up && exec nginx -e log -p "$PWD" -c nginx.conf' 3>&- &
+    PID=$!
+    wait_for test -s nginx.pid
+    stand_in pidof "echo $PID"
+    stand_in wrk "exec nsenter --net --target $PID $(command -v wrk) \"\$@\" -d1"
     run_block 1
-    assert_contains "$(cat x.svg)" "<title>find_entry ("
+    for name in ngx_master_process_cycle ngx_http_process_request deflate; do
+        assert_contains "$(cat nginx.svg)" "<title>$name ("
+    done
     kill -0 "$PID"
 }
 
@@ -154,7 +163,7 @@ teardown() {
 }
 
 @test "KCachegrind" {
-    require_perf
+    require_live
     command -v callgrind_annotate >/dev/null || skip "valgrind is not installed"
     build_app
     stand_in kcachegrind 'callgrind_annotate --threshold=100 --auto=yes "$1"'
@@ -183,12 +192,4 @@ teardown() {
     assert_equal "$(grep ^Hung hour.folded | total_weight)" "$hung"
     run -0 run_block 2
     assert_equal "$(grep -c ^hung-task <<<"$output")" "$hung"
-}
-
-@test "Good stacks" {
-    require_perf
-    cp "$CASES/recipes/wordcount.c" app.c
-    run_block 1
-    assert_contains "$(cat pointers.svg)" "<title>main ("
-    assert_contains "$(cat dwarf.svg)" "<title>find_entry ("
 }

@@ -51,7 +51,7 @@ lifetime() {
 
 @test "work, sleep and a lock are each within 3%, and a thread's lifetime within 1%" {
     require_event cs:k
-    perf-to-svg --wall --dwarf -o x.svg --keep data -- "$WAITS" >measured
+    perf-to-svg --wall -o x.svg --keep data -- "$WAITS" >measured
     collapse-perfdata --wall data >folded
     assert_within 3 "$(weight_of '^waiter;.*;work[; ]')" "$(measured waiter work)"
     assert_within 3 "$(weight_of '^holder;.*;nap[; ]')" "$(measured holder nap)"
@@ -90,7 +90,7 @@ lifetime() {
 
 @test "--wakers tells who held the lock" {
     require_event sched:sched_waking
-    perf-to-svg --off-cpu --wakers --dwarf -o x.svg --keep data -- "$WAITS" 3
+    perf-to-svg --off-cpu --wakers -o x.svg --keep data -- "$WAITS" 3
     collapse-perfdata --off-cpu --wakers data >folded
     assert_within 3 "$(weight_of '^waiter;.*;take_lock;.*;--;.*;release_lock_\[w\];.*holder_\[w\] ')" \
         "$(weight_of '^waiter;.*;take_lock;.*\[blocked\]')"
@@ -105,7 +105,7 @@ lifetime() {
     wait_for both_sleep
 
     before=$(date +%s%N)
-    run -0 perf-to-svg --wall -o 1.svg --keep data -p $PID -- sleep 0.3
+    run -0 perf-to-svg --perf --wall -o 1.svg --keep data -p $PID -- sleep 0.3
     elapsed=$(($(date +%s%N) - before))
     assert_lacks "$output" "no samples"
     collapse-perfdata --wall --sleepers=data.sleepers data >folded
@@ -125,7 +125,7 @@ lifetime() {
     cmp 1.svg 2.svg
 }
 
-@test "at perf_event_paranoid 2, waits have their length but no stack" {
+@test "at perf_event_paranoid 2, perf's waits have their length but no stack" {
     require_event cpu-clock
     [ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip "perf_event_paranoid is not 2"
     OPEN_FOLDER=$(mktemp -d /tmp/waits.XXXXXX)
@@ -137,7 +137,7 @@ lifetime() {
         as_user+=(setpriv --reuid=65534 --regid=65534 --clear-groups)
     fi
 
-    "${as_user[@]}" ./perf-to-svg --wall --wakers -o x.svg --keep data -- ./waits 2 >measured 2>notes
+    "${as_user[@]}" ./perf-to-svg --perf --wall --wakers -o x.svg --keep data -- ./waits 2 >measured 2>notes
     assert_contains "$(cat notes)" "their length but no stack"
     assert_contains "$(cat notes)" "waits will have no wakers"
     assert_contains "$(cat x.svg)" "<title>work ("
