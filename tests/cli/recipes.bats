@@ -112,7 +112,7 @@ teardown() {
     stand_in pidof "echo $PID"
     stand_in wrk "exec nsenter --net --target $PID $(command -v wrk) \"\$@\" -d1"
     run_block 1
-    for name in ngx_master_process_cycle ngx_http_process_request deflate; do
+    for name in ngx_master_process_cycle ngx_http_output_filter deflate; do
         assert_contains "$(cat nginx.svg)" "<title>$name ("
     done
     kill -0 "$PID"
