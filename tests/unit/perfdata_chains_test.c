@@ -49,6 +49,16 @@ TEST(arm64_stacks_unwind_also_through_signed_addresses)
                          ":7;outer;signing;leaf 1\n");
 }
 
+TEST(a_false_marker_costs_nothing_where_the_stack_is_unwound)
+{
+    assert_arm64_gives(PERF_SAMPLE_STACK_USER, UINT64_C(0xf) << 29,
+                       WORDS(5, PERF_CONTEXT_KERNEL, TEXT, PERF_CONTEXT_USER, IN_LEAF, (uint64_t)-5,
+                             PERF_SAMPLE_REGS_ABI_64, 0, IN_MIDDLE, 0x9000, IN_LEAF, 32, 0,
+                             IN_OUTER, 0, 0, 24),
+                       ":7;outer;middle;leaf;[unknown] 1\n");
+    assert_int_equal(count_noted(&last.sink, "broken call chain"), 0);
+}
+
 static void assert_arm64_chain(uint64_t leaf, uint64_t next, uint64_t x30, const char *expected)
 {
     assert_arm64_gives(0, UINT64_C(1) << 30,

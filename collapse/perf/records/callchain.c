@@ -40,6 +40,18 @@ static const struct maps *maps_after(struct callchain *chain, uint64_t marker,
     return marker == PERF_CONTEXT_USER ? process : NULL;
 }
 
+/* Where the stack is unwound by tables, a false marker among the user addresses does no harm. */
+static struct str before_false_marker(struct str words)
+{
+    bool is_in_user_part = false;
+    for (size_t i = 0; i < word_count(words); i++) {
+        if (is_in_user_part && word_at(words, i) >= PERF_CONTEXT_MAX)
+            return str_head(words, i * WORD_SIZE);
+        is_in_user_part |= word_at(words, i) == PERF_CONTEXT_USER;
+    }
+    return words;
+}
+
 /* KERNEL, addresses, USER, addresses. A broken frame pointer can lead to a false marker. */
 static void split_at_markers(struct callchain *chain, struct str words, const struct maps *process)
 {
@@ -159,7 +171,9 @@ bool callchain_read_sample(struct callchain *chain, const struct sample_record *
                            const struct perf_event_attr *event, const struct maps *process)
 {
     chain->parts.count = 0;
-    if (sample->has_chain)
+    if (sample->has_chain && (event->sample_type & PERF_SAMPLE_STACK_USER))
+        split_at_markers(chain, before_false_marker(sample->chain), process);
+    else if (sample->has_chain)
         split_at_markers(chain, sample->chain, process);
     else if (event->type != PERF_TYPE_TRACEPOINT)
         add_part(chain, KEY_OF(sample->address),
