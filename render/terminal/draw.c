@@ -18,10 +18,11 @@
 /* Rows that stay in sight beyond the selected frame. */
 #define SCROLL_MARGIN 2
 
-#define SELECTED_COLOR 0x0030a0
+#define SELECTED_COLOR 0x005f87 /* cyan among 8 colours, where blue means "shrank" */
 #define KEYS_COLOR 0x87d7d7
 #define WARNING_COLOR 0xffd75f
 #define PLAIN_COLOR 0xd7d7d7
+#define WHITE 0xffffff
 
 /* Without colours, the attributes `otherwise` stand in. */
 static void set_color(color_t background, attr_t otherwise)
@@ -83,19 +84,26 @@ static void draw_title(const struct viewer *viewer, const struct caption *captio
                str_from(state));
 }
 
-static void write_differential(struct pen *pen, const struct scene *scene)
+/* Only a differential's colours and those of waits mean something. */
+static void write_legend(struct pen *pen, const struct scene *scene)
 {
     const struct pane *pane = &scene->panes[0];
-    const char *other = scene->view.shows_before ? "after" : "before";
-    write_chip(pen, pane->coloring.palette.more, "", STR("grew"));
-    write_chip(pen, pane->coloring.palette.less, "", STR("shrank"));
-    pen_print(pen, "in %s. Widths are of %s.",
-              pane->coloring.scheme.by_total_change ? "total" : "self",
-              scene->view.shows_before ? "before" : "after");
+    bool is_differential = scene->tree->is_differential;
+    array_for_each(entry, &pane->coloring.legend) {
+        if ((is_differential || pane->coloring.waiting) && entry->color != WHITE)
+            write_chip(pen, entry->color, "", entry->meaning);
+    }
+    if (!is_differential)
+        return;
+    static const char *const sides[] = {[COLUMN_SELF] = "after", [COLUMN_BEFORE] = "before"};
+    enum column side = scene_side(scene);
+    pen_print(pen, "in %s. Widths of %s", pane->coloring.scheme.by_total_change ? "total" : "self",
+              sides[side]);
     weight_t vanished = layout_vanished(&pane->layout);
     if (vanished)
-        pen_print(pen, " %.2f%% is only in %s (b).",
-                  weight_percent(vanished, scene->whole[!scene_side(scene)]), other);
+        pen_print(pen, " omit %.2f%% of %s", weight_percent(vanished, scene->whole[!side]),
+                  sides[!side]);
+    pen_print(pen, " (b)");
 }
 
 static void write_search(struct pen *pen, const struct scene *scene)
@@ -146,8 +154,7 @@ static void draw_heading(struct viewer *viewer)
     if (screen_has_lost_text())
         write_chip(&pen, WARNING_COLOR, "", STR("Painted over a note; 2>FILE keeps them"));
     next_line(&pen);
-    if (scene->profile.is_differential)
-        write_differential(&pen, scene);
+    write_legend(&pen, scene);
     next_line(&pen);
     write_view(&pen, &scene->view);
     next_line(&pen);
@@ -174,9 +181,9 @@ static color_t color_of(struct scene *scene, const struct cell_box *box)
 {
     struct coloring *coloring = &scene->panes[box->place.pane].coloring;
     color_t color = coloring_of_frame(coloring, box->place.frame);
-    if (box->is_ancestor || !box->place.frame || color == 0xffffff)
+    if (box->is_ancestor || !box->place.frame || color == WHITE)
         return PLAIN_COLOR;
-    return color_blend((struct gradient){color, 0xffffff}, scene->tree->is_differential ? 0 : 0.25);
+    return color_blend((struct gradient){color, WHITE}, scene->tree->is_differential ? 0 : 0.25);
 }
 
 static void draw_box(struct scene *scene, const struct cell_box *box, int y, bool is_selected)

@@ -10,6 +10,9 @@
 #define KEY_ESCAPE '\033'
 #define WHEEL_ROWS 3
 
+/* Each row takes a search of all boxes, so a jump in a very deep graph ends here. */
+#define MAX_JUMP 1000
+
 /* The next drawing scrolls back as far as it must, which leaves the most room beyond the frame. */
 static void zoom_to(struct viewer *viewer, struct place place)
 {
@@ -50,7 +53,7 @@ static void move_vertically(struct viewer *viewer, int lines)
     }
     int step = (lines > 0) == scene->view.is_icicle ? 1 : -1;
     const struct cell_box *box = grid_find(&viewer->grid, scene, scene->selected);
-    for (int moved = 0; box && moved <= abs(lines); moved++) {
+    for (int moved = 0; box && moved <= abs(lines) && moved <= MAX_JUMP; moved++) {
         scene->selected = box->place;
         box = grid_at(&viewer->grid, box->row + step, box->left, box->right);
     }

@@ -12,6 +12,9 @@
 #include "common/io/source.h"
 #include "common/view/utf8.h"
 
+/* Last, since it makes macros of such words as "lines". */
+#include <term.h>
+
 /* Long enough for the rest of a key's escape sequence, and short enough for Esc to feel instant. */
 #define ESCAPE_DELAY_MS 20
 
@@ -24,7 +27,8 @@ static struct {
     int foreign_writes; /* readable once another program has written to the terminal */
     bool has_lost_text;
     bool has_colors;
-    bool is_utf8;
+    bool has_glyphs;
+    volatile sig_atomic_t was_stopped; /* and so the shell has had the terminal */
 } screen;
 
 static _Noreturn void refuse(const char *reason)
@@ -52,12 +56,18 @@ static void give_back_and_die(int number)
     raise(number);
 }
 
+static void note_continuing(int number)
+{
+    screen.was_stopped = number == SIGCONT;
+}
+
 /* ncurses itself handles Ctrl-Z, and a resize. That is let in only while screen_wait() sleeps. */
 static void arrange_signals(void)
 {
     static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         signal(fatal[i], give_back_and_die);
+    signal(SIGCONT, note_continuing);
     sigset_t resize;
     sigemptyset(&resize);
     sigaddset(&resize, SIGWINCH);
@@ -67,9 +77,11 @@ static void arrange_signals(void)
 void screen_open(void)
 {
     setlocale(LC_CTYPE, "");
-    screen.is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     if (!newterm(NULL, screen.tty, screen.tty))
         refuse("TERM names no terminal that is known here, so try TERM=xterm-256color");
+    /* The fonts of Linux's console lack our glyphs. */
+    screen.has_glyphs =
+        strcmp(nl_langinfo(CODESET), "UTF-8") == 0 && strcmp(termname(), "linux") != 0;
     screen.owner = getpid();
     atexit(give_back);
     arrange_signals();
@@ -77,7 +89,7 @@ void screen_open(void)
     /* exit() flushes this buffer after give_back(), so a message is not lost with the screen. */
     static char held_messages[1 << 16];
     setvbuf(stderr, held_messages, _IOFBF, sizeof held_messages);
-    if (!tigetstr("cup"))
+    if (!cursor_address)
         refuse("this kind of terminal cannot move its cursor");
 
     /* We write through /dev/tty, which is another file than the terminal's own device. */
@@ -88,6 +100,7 @@ void screen_open(void)
     screen.has_colors = !(no_color && *no_color) && has_colors() && start_color() == OK;
     if (screen.has_colors)
         use_default_colors();
+    back_color_erase = false; /* TERM often claims it for a multiplexer that lacks it */
     cbreak();
     noecho();
     curs_set(0);
@@ -113,7 +126,8 @@ bool screen_wait(int fd, int64_t deadline)
 
     char events[4096];
     if (files[2].revents && read(screen.foreign_writes, events, sizeof events) > 0) {
-        screen.has_lost_text = true;
+        screen.has_lost_text |= !screen.was_stopped;
+        screen.was_stopped = false;
         clearok(curscr, true);
         ungetch(KEY_RESIZE); /* which is answered by drawing */
     }
@@ -132,7 +146,7 @@ bool screen_has_colors(void)
 
 const char *screen_glyph(const char *unicode, const char *ascii)
 {
-    return screen.is_utf8 ? unicode : ascii;
+    return screen.has_glyphs ? unicode : ascii;
 }
 
 /* Keeps only the hue, so that a faint change in a differential still shows. */

@@ -36,7 +36,7 @@ bool screen_has_lost_text(void);
 
 bool screen_has_colors(void);
 
-/* The first of the two if the terminal takes UTF-8. */
+/* The first of the two if the terminal can show it. */
 const char *screen_glyph(const char *unicode, const char *ascii);
 
 /* Sets how text is drawn from here on. The background may be NO_COLOR, for the terminal's own. */

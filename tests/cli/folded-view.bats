@@ -196,12 +196,12 @@ click() {
 @test "a differential says what has no width, and b shows it, also on an open pipe" {
     printf '%s\n' 'app;scan 100 300' 'app;gone 100 0' 'app;same 200 200' >changes
     view '{ cat changes; sleep 60; } | NO_COLOR=1 folded-view'
-    shows '25.00% is only in before' '[+scan' '[same'
+    shows 'in self. Widths of after omit 25.00% of before' '[+scan' '[same'
     lacks gone
     keys Up Up
     selects scan 'total 100 -> 300 (+200) +40.00%'
     keys b d
-    shows 'in total. Widths are of before' '[-gone' '[+app'
+    shows 'in total. Widths of before' '[-gone' '[+app'
     selects scan 'total 100 -> 300 (+200) +40.00%'
     keys t
     shows self_change
@@ -238,6 +238,12 @@ click() {
     view 'folded-view long'
     assert_equal "$(screen | sed -n 19p | tr -s ' ')" \
         '▏outer::space::Cart::total_price ▏..Cart::total_price ▏..total_price▏total'
+    keys q
+    exits 0
+    printf '%s 1\n' 'java.util.concurrent.Map.get' 'net/http/internal.(*conn).serve' \
+        '<alloc::Vec<T> as Drop>::drop' 'a_long_name_of_a_function.isra.0' >long
+    keys 'folded-view long' Enter
+    shows '▏..drop ' '▏a_long_name_of_a_..▏..Map.get ' '▏..(*conn).serve'
 }
 
 @test "names stay text" {
@@ -301,6 +307,7 @@ click() {
     shows 'q Quit'
     keys Up
     selects app 'total 100'
+    lacks 'Painted over'
     keys C-c
     rm modes-after
     assert_terminal_restored
@@ -339,6 +346,19 @@ click() {
     wait_for test -e ready
     keys C-c
     selects all 'total 100'
+}
+
+@test "files add up, also gzipped or with CRLF, and a missing one exits 1" {
+    gzip -k small
+    sed 's/$/\r/' small >crlf
+    view 'cat small.gz | folded-view small.gz crlf -'
+    selects all 'total 300'
+    keys q
+    exits 0
+    rm status
+    keys 'folded-view small missing; echo $? >status' Enter
+    exits 1
+    shows 'cannot read missing'
 }
 
 @test "with no terminal, or with the wrong kind of input, it exits 2" {
