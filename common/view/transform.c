@@ -241,8 +241,8 @@ struct climb {
 };
 
 /* All stacks climb one level at a time, so a frame's total is known before it gets children. */
-void transform_reverse_heavy(struct tree *into, const struct tree *from, weight_t least,
-                             const bool *matches)
+void transform_reverse_in_sight(struct tree *into, const struct tree *from, struct sight sight,
+                                const bool *matches)
 {
     struct rebuild rebuild = begin(into, from);
     ARRAY(struct climb) climbs = {0};
@@ -265,8 +265,10 @@ void transform_reverse_heavy(struct tree *into, const struct tree *from, weight_
         }
         size_t kept = 0;
         array_for_each(climb, &climbs) {
-            bool is_heavy = totals.items[rebuild.images[climb->leaf]] >= least;
-            if (climb->next != TREE_ROOT && (is_heavy || climb->seeks_match))
+            bool is_in_sight =
+                totals.items[rebuild.images[climb->leaf]] >= sight.least &&
+                (sight.leaf == NO_NAME || sight.leaf == name_of(&rebuild, climb->leaf));
+            if (climb->next != TREE_ROOT && (is_in_sight || climb->seeks_match))
                 climbs.items[kept++] = *climb;
         }
         climbs.count = kept;

@@ -56,13 +56,18 @@ void transform_focus(struct tree *into, const struct tree *from, const bool *mat
 void transform_add_root(struct tree *into, const struct tree *from, struct str name);
 void transform_reverse(struct tree *into, const struct tree *from);
 
+/* The part of a reversed tree that can be seen. */
+struct sight {
+    weight_t least; /* what stands on a lighter frame is too narrow */
+    name_id leaf;   /* only stacks that end in this function are in the zoom; or NO_NAME */
+};
+
 /*
- * Reverses, but ends each stack at its first frame whose total is under `least`, or at its first
- * match if that comes later. `matches` may be NULL. Reversed stacks share few frames, so a tree
- * that is only to be drawn and searched can be a small part of the whole.
+ * Reverses, but ends each stack where it goes out of sight, or at its first match if that comes
+ * later. `matches` may be NULL. Reversed stacks share few frames, so this saves most of them.
  */
-void transform_reverse_heavy(struct tree *into, const struct tree *from, weight_t least,
-                             const bool *matches);
+void transform_reverse_in_sight(struct tree *into, const struct tree *from, struct sight sight,
+                                const bool *matches);
 
 /* Exchanges a differential's BEFORE and AFTER. */
 void transform_swap_sides(struct tree *into, const struct tree *from);

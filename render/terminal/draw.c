@@ -122,7 +122,7 @@ static void write_search(struct pen *pen, const struct scene *scene)
     array_for_each(frame, &frames)
         matched += scene_frame(scene, (struct place){scene->zoom.pane, *frame})->total;
     array_deinit(&frames);
-    weight_t zoomed = scene_weigh(scene, scene->zoom).weights[MEASURE_TOTAL][side];
+    weight_t zoomed = scene_width(scene, scene->zoom);
     pen_print(pen, ", and %.2f%% of the zoom", weight_percent(matched, zoomed));
 }
 
@@ -359,7 +359,7 @@ static void draw_details(const struct viewer *viewer)
     if (is_row || (place.frame && !scene->panes[place.pane].shows_callers))
         write_weights(&pen, scene, "self", row.weights[MEASURE_SELF]);
     enum column side = scene_side(scene);
-    weight_t zoomed = scene_weigh(scene, scene->zoom).weights[MEASURE_TOTAL][side];
+    weight_t zoomed = scene_width(scene, scene->zoom);
     if (!is_row && scene->zoom.frame && place.pane == scene->zoom.pane &&
         place.frame >= scene->zoom.frame)
         pen_print(&pen, "%.2f%% of the zoom",

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A band may have more frames than there are cells. Zoomed, its first frame gets at least these. */
-#define MIN_CELLS_IN_ZOOMED_BAND 12
-
 struct filling {
     struct grid *grid;
     const struct scene *scene;
@@ -15,11 +12,6 @@ struct filling {
 static int column_at(const struct filling *filling, weight_t offset)
 {
     return (int)fmin(round((double)offset * filling->scale), filling->columns + 1);
-}
-
-static weight_t width_of(const struct scene *scene, struct place place)
-{
-    return scene_weigh(scene, place).weights[MEASURE_TOTAL][scene_side(scene)];
 }
 
 /* With a focus, the function is at depth 1 in both panes, and the callers' pane grows away below.
@@ -35,7 +27,7 @@ static void add_box(struct filling *filling, struct cell_box box)
 static void add_band(struct filling *filling, struct cell_box band, int limit)
 {
     band.place.is_band = true;
-    int right = column_at(filling, band.start + width_of(filling->scene, band.place));
+    int right = column_at(filling, band.start + scene_width(filling->scene, band.place));
     band.right = (int)fmin(fmax(right, band.left + 1), limit);
     struct cell_box *sibling = &array_last(&filling->grid->boxes);
     if (band.left == limit && sibling->left == limit - 1) {
@@ -74,7 +66,7 @@ static void add_pane(struct filling *filling, struct place zoom)
 {
     const struct scene *scene = filling->scene;
     struct grid *grid = filling->grid;
-    filling->scale = filling->columns / fmax((double)width_of(scene, zoom), 1);
+    filling->scale = filling->columns / fmax((double)scene_width(scene, zoom), 1);
     if (zoom.is_band)
         filling->scale = fmax(filling->scale,
                               MIN_CELLS_IN_ZOOMED_BAND / (double)scene_frame(scene, zoom)->total);

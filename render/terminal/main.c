@@ -58,6 +58,7 @@ static void show(struct run_state *run, struct tree *profile)
     run->viewer.has_notes |=
         run->sink.notes.counted.count && run->line.verbosity != VERBOSITY_QUIET;
     scene_rebuild(&run->viewer.scene, profile);
+    scene_refine(&run->viewer.scene);
     viewer_draw(&run->viewer);
 }
 

@@ -1,7 +1,5 @@
 #include "render/terminal/scene.h"
 
-#include "common/view/transform.h"
-
 /* No terminal has more columns than this. */
 #define MAX_COLUMNS 1000
 
@@ -127,7 +125,7 @@ static const struct tree *derive(const struct scene *scene, struct pane *pane)
         free(is_focus);
     }
     if (pane->shows_callers) {
-        transform_reverse_heavy(derived, tree, scene->least, scene->matches);
+        transform_reverse_in_sight(derived, tree, scene->sight, scene->matches);
         tree = derived;
     }
     if (scene->view.shows_before) {
@@ -204,20 +202,28 @@ static void take_profile(struct scene *scene, const struct tree *profile)
     scene->view.shows_before &= profile->is_differential;
 }
 
-/* A frame under this weight is narrower than a cell, so nothing that stands on it is drawn. */
-static weight_t least_needed(const struct scene *scene)
+static struct sight sight_of_zoom(const struct scene *scene)
 {
     const struct view *view = &scene->view;
     if (!view->shows_callers || view->focus.len || scene->needs_all_frames ||
         scene->profile.is_differential)
-        return 0;
-    return scene_frame(scene, scene->zoom)->total / MAX_COLUMNS;
+        return (struct sight){0, NO_NAME};
+    struct place place = scene->zoom;
+    struct sight sight = {scene_width(scene, place) / MAX_COLUMNS, NO_NAME};
+    if (place.is_band) {
+        weight_t cell = scene_frame(scene, place)->total / MIN_CELLS_IN_ZOOMED_BAND;
+        sight.least = cell < sight.least ? cell : sight.least;
+        place.frame = scene_frame(scene, place)->parent;
+    }
+    for (; place.frame; place.frame = scene_frame(scene, place)->parent)
+        sight.leaf = scene_frame(scene, place)->name;
+    return sight;
 }
 
 void scene_filter(struct scene *scene)
 {
     scene->selected_row = 0;
-    if (scene->least) {
+    if (scene->sight.least || scene->sight.leaf != NO_NAME) {
         scene_rebuild(scene, NULL); /* which frames it leaves out depends on the search */
         return;
     }
@@ -227,7 +233,8 @@ void scene_filter(struct scene *scene)
 
 void scene_refine(struct scene *scene)
 {
-    if (least_needed(scene) < scene->least)
+    struct sight needed = sight_of_zoom(scene);
+    if (needed.least < scene->sight.least || needed.leaf != scene->sight.leaf)
         scene_rebuild(scene, NULL);
 }
 
@@ -239,7 +246,7 @@ void scene_rebuild(struct scene *scene, const struct tree *profile)
     if (scene->selected_row)
         buffer_add(&row_name, scene->rows.items[scene->selected_row].name);
 
-    scene->least = least_needed(scene);
+    scene->sight = sight_of_zoom(scene);
     drop_derived(scene);
     if (profile)
         take_profile(scene, profile);

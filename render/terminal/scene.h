@@ -9,6 +9,7 @@
 
 #include "common/view/coloring.h"
 #include "common/view/search.h"
+#include "common/view/transform.h"
 
 struct view {
     struct buffer search;
@@ -30,6 +31,9 @@ struct pane {
     bool shows_callers;
 };
 
+/* A band may have more frames than there are cells. Zoomed, its first frame gets at least these. */
+#define MIN_CELLS_IN_ZOOMED_BAND 12
+
 /* A frame or, as a band, that frame with all its lighter siblings. */
 struct place {
     uint32_t pane;
@@ -47,7 +51,7 @@ struct scene {
 
     struct pane panes[2];
     uint32_t pane_count;   /* 2 with a focus: its callees, then its callers */
-    weight_t least;        /* see transform_reverse_heavy(); 0 if no frame is left out */
+    struct sight sight;    /* for which a reversed pane was built */
     bool needs_all_frames; /* to write them to a file */
     struct place zoom;
     struct place selected;
@@ -89,4 +93,10 @@ frame_indexes scene_find_matches(const struct scene *scene, struct place place);
 static inline enum column scene_side(const struct scene *scene)
 {
     return scene->view.shows_before ? COLUMN_BEFORE : COLUMN_SELF;
+}
+
+/* The total weight on the side that gives the widths. */
+static inline weight_t scene_width(const struct scene *scene, struct place place)
+{
+    return scene_weigh(scene, place).weights[MEASURE_TOTAL][scene_side(scene)];
 }

@@ -12,9 +12,6 @@
 #include "common/io/source.h"
 #include "common/view/utf8.h"
 
-/* Last, since it makes macros of such words as "lines". */
-#include <term.h>
-
 /* Long enough for the rest of a key's escape sequence, and short enough for Esc to feel instant. */
 #define ESCAPE_DELAY_MS 20
 
@@ -89,7 +86,7 @@ void screen_open(void)
     /* exit() flushes this buffer after give_back(), so a message is not lost with the screen. */
     static char held_messages[1 << 16];
     setvbuf(stderr, held_messages, _IOFBF, sizeof held_messages);
-    if (!cursor_address)
+    if (!tigetstr("cup"))
         refuse("this kind of terminal cannot move its cursor");
 
     /* We write through /dev/tty, which is another file than the terminal's own device. */
@@ -100,7 +97,6 @@ void screen_open(void)
     screen.has_colors = !(no_color && *no_color) && has_colors() && start_color() == OK;
     if (screen.has_colors)
         use_default_colors();
-    back_color_erase = false; /* TERM often claims it for a multiplexer that lacks it */
     cbreak();
     noecho();
     curs_set(0);

@@ -19,7 +19,7 @@ teardown() {
 }
 
 terminal() {
-    tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/socket" "$@" 3>&- 4>&-
+    tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/socket" "$@" 3>&- 7>&-
 }
 
 screen() {
@@ -189,7 +189,9 @@ click() {
     assert_contains "$(cat flamegraph.svg)" far
     keys Up Right Enter Up Up
     selects far 'total 3 (0.00%)  75.00% of the zoom'
-    keys Escape r r / far Enter n
+    keys Escape
+    shows big app
+    keys r r / far Enter n
     selects far 'total 3'
 }
 
@@ -204,30 +206,29 @@ click() {
     shows 'in total. Widths of before' '[-gone' '[+app'
     selects scan 'total 100 -> 300 (+200) +40.00%'
     keys t
-    shows self_change
-    assert_contains "$(screen | tr -s ' ')" "$(folded-top --width=80 changes | grep gone | tr -s ' ')"
+    shows "$(folded-top --width=80 changes | grep gone)"
 }
 
 @test "a pipe is followed, with the zoom, the search and the account" {
     mkfifo pipe
-    exec 4<>pipe
-    printf '# flamefold %s\n' 'unit=ms period=10' program=shop 'missing=kernel frames' | tee all >&4
+    exec 7<>pipe
+    printf '# flamefold %s\n' 'unit=ms period=10' program=shop 'missing=kernel frames' | tee all >&7
     view 'folded-view <pipe'
     shows 'No stacks yet' shop live 'Missing: kernel frames'
-    tee -a all <small >&4
+    tee -a all <small >&7
     shows '10 samples'
     keys Up Up Up Enter / lex Enter
     shows 'Matched 60.00%, and 80.00% of the zoom'
 
     # The zoomed frame is overtaken, and a line comes in two parts.
-    printf 'app;main;draw;fill 50\napp;main;parse;ne' | tee -a all >&4
+    printf 'app;main;draw;fill 50\napp;main;parse;ne' | tee -a all >&7
     shows 'Matched 40.00%, and 80.00% of the zoom'
-    printf 'w 50\n' | tee -a all >&4
+    printf 'w 50\n' | tee -a all >&7
     shows 'Matched 30.00%, and 40.00% of the zoom'
     selects parse 'total 100.0 ms (50.00%)'
     keys / Enter t
     wait_for table_equals all
-    exec 4>&-
+    exec 7>&-
     shows ended
     table_equals all
 }
@@ -322,10 +323,10 @@ click() {
 
 @test "the terminal is as it was after an error, whose message stays" {
     mkfifo pipe
-    exec 4<>pipe
-    printf '# flamefold unit=ms\na 1\n' >&4
+    exec 7<>pipe
+    printf '# flamefold unit=ms\na 1\n' >&7
     view 'folded-view <pipe'
-    echo '# flamefold unit=bytes' >&4
+    echo '# flamefold unit=bytes' >&7
     exits 2
     shows 'mixes the units ms and bytes'
     assert_terminal_restored
@@ -337,13 +338,15 @@ click() {
     before=$(screen | sed 2d)
     printf 'recorder: note\n%.0s' 1 2 3 >go
     shows 'Painted over a note'
-    wait_for lacks recorder:
-    assert_equal "$(screen | sed 2d)" "$before"
+    is_as_before() { [ "$(screen | sed 2d)" = "$before" ]; }
+    wait_for is_as_before
 }
 
 @test "before the screen opens, Ctrl-C stops only the recorder" {
-    start 'sh -c "trap \"cat small; exit\" INT; sleep 0.5; touch ready; sleep 60" | folded-view'
-    wait_for test -e ready
+    echo 'trap "cat small; exit" INT; touch ready; while :; do sleep 0.1; done' >recorder
+    start 'sh recorder | sh -c '\''echo $$ >pid; exec folded-view'\'
+    wait_for test -e ready -a -s pid
+    wait_for grep -Pzq '(?s)Name:\sfolded-view.*SigCgt:\s\w*[2367abef]\n' "/proc/$(cat pid)/status"
     keys C-c
     selects all 'total 100'
 }
