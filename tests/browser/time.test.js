@@ -312,7 +312,15 @@ t;sync;@4=2000000 2000000\nt;sync;[blocked];@4.002~491000000 491000000\n`;
 
   check("a double click zooms to the pointer, and keeps the range", async (viewer, page) => {
     await viewer.open(TIMED, { query: "?since=2&until=3" });
-    await page.mouse.dblclick(...(await pointAt(page, 8)));
+    // Firefox's driver counts clicks by the clock, so two are made apart, and then called a pair.
+    const [clientX, clientY] = await pointAt(page, 8);
+    await page.mouse.click(clientX + 50, clientY);
+    await page.mouse.click(clientX, clientY);
+    await page.$eval(
+      "#axis",
+      (axis, point) => axis.dispatchEvent(new MouseEvent("dblclick", point)),
+      { clientX, clientY },
+    );
     assert.equal(await viewer.query(), "?since=2&until=3&window=4,9");
   });
 
@@ -406,7 +414,7 @@ t;sync;@4=2000000 2000000\nt;sync;[blocked];@4.002~491000000 491000000\n`;
     async (viewer, page) => {
       await page.setViewportSize({ width: 400, height: 700 });
       await viewer.open(TIMED, { query: "?since=2&until=3&versus=5,7&s=rehash&table=self" });
-      const clipped = await page.$$eval("#range, #time-key, #compare, #idle div, #extent", (all) =>
+      const clipped = await page.$$eval("#range, #time-key, #compare, #idle div, .result", (all) =>
         all
           .filter(
             (each) =>
