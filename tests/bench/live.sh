@@ -2,7 +2,8 @@
 # usage: live.sh
 # What recording at 997 Hz costs a busy program, beside perf record and samply where they run.
 # RUNS and WORK_MS, the length of a run, make the figures steadier. Run it as root, so that it can
-# also record as an ordinary user.
+# also record as an ordinary user. perf folds after the recording, so its own CPU time leaves
+# that out.
 set -euo pipefail
 export LC_ALL=C
 RUNS=${RUNS:-3}
