@@ -104,10 +104,7 @@ struct stack_copy {
     bool was_overrun; /* a read went beyond the end of the copy */
 };
 
-/*
- * What was not copied reads as 0, which as a return address ends the chain. That is no error: in an
- * epilogue, the tables still place registers that have been popped below the stack pointer.
- */
+/* What was not copied reads as 0, which as a return address ends the chain. */
 static inline uint64_t stack_copy_read(struct stack_copy *stack, uint64_t address)
 {
     struct cursor cursor = {str_skip(stack->bytes, address - stack->start)};
@@ -249,7 +246,14 @@ static uint64_t evaluate(struct stack_walk *walk, const struct assignment *assig
                          ? expression_evaluate(assignment->operations, assignment->operation_count,
                                                registers, &walk->stack)
                          : registers->values[assignment->base] + (uint64_t)assignment->offset;
-    return assignment->reads_memory ? stack_copy_read(&walk->stack, value) : value;
+    if (!assignment->reads_memory)
+        return value;
+
+    /* In an epilogue, the tables still place a register that has been popped below the stack. */
+    if (walk->is_interrupted && value < walk->stack.start &&
+        assignment->target != registers->architecture->return_address)
+        return registers->values[assignment->target];
+    return stack_copy_read(&walk->stack, value);
 }
 
 /* Makes the registers the caller's. False if there is none. */
@@ -496,8 +500,15 @@ static bool add_start(struct stack_walk *walk)
     const struct thread_start *start = find_start(walk, array_last(chain));
     for (size_t i = 0; i < start->count; i++)
         array_push(chain, start->callers[i]);
-    if (start->count || chain->count < 2 || !enter(walk, chain->items[chain->count - 2]))
-        return start->count;
+    return start->count;
+}
+
+/* Whether the last frame has called main(), so that only libc's own frames can be missing. */
+static bool has_passed_main(struct stack_walk *walk)
+{
+    const word_list *chain = &walk->machine->chain;
+    if (chain->count < 2 || !enter(walk, chain->items[chain->count - 2]))
+        return false;
     const struct symbol *callee = find_function(walk);
     return callee && strcmp(callee->name, "main") == 0;
 }
@@ -541,6 +552,7 @@ bool machine_unwind(struct machine *machine, const struct maps *maps, const stru
     else if (!is_whole)
         is_whole = walk_chain(&walk, find_callers(&walk, recorded, first_fp),
                               word_count(recorded) >= MAX_KERNEL_CHAIN);
+    is_whole = is_whole || has_passed_main(&walk);
     if (!is_whole)
         array_push(&machine->chain, UNKNOWN_CALLERS);
 

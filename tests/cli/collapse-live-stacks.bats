@@ -75,6 +75,14 @@ start() {
     done
 }
 
+@test "samples in prologues and epilogues have their callers" {
+    echo 'int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+        int main(void) { return !fib(37); }' >fib.c
+    cc -O0 -o fib fib.c
+    draw -- ./fib
+    assert_share 99 100 '^fib;_start;.*;main;fib' ';fib'
+}
+
 @test "21 KB of stack reach main, with no frame pointers" {
     cc -O2 -fomit-frame-pointer -o callers "$SOURCES/callers.c"
     draw -- ./callers 21
