@@ -71,15 +71,18 @@ static struct frame_span *slot_of_symbol(struct frames *frames, const struct sit
     return &(*spans)[site->at.symbol];
 }
 
+static const struct symbol *symbol_of(const struct code_place *at)
+{
+    return at->module && at->symbol ? symbol_at(at->module->symbols, at->symbol) : NULL;
+}
+
 static struct frame_span name_by_symbol(struct frames *frames, const struct site *site)
 {
-    uint32_t symbol = site->at.symbol;
-    if (!symbol && frames->naming->settings->addresses)
+    if (!site->at.symbol && frames->naming->settings->addresses)
         return name_symbol(frames, site, NULL);
     struct frame_span *span = slot_of_symbol(frames, site);
     if (!span->count)
-        *span =
-            name_symbol(frames, site, symbol ? symbol_at(site->at.module->symbols, symbol) : NULL);
+        *span = name_symbol(frames, site, symbol_of(&site->at));
     return *span;
 }
 
@@ -192,7 +195,7 @@ static struct frame_span add_stand_in(struct frames *frames, const struct site *
 static struct frame_span name_generated(struct frames *frames, const struct site *site)
 {
     const struct code_place *at = &site->at;
-    const struct symbol *symbol = at->symbol ? symbol_at(at->module->symbols, at->symbol) : NULL;
+    const struct symbol *symbol = symbol_of(at);
     uint64_t context[] = {(uint64_t)at->module->id << 1 | site->in_java, symbol ? 0 : at->place};
     buffer_set(&frames->text, KEY_OF(context));
     buffer_add(&frames->text, str_from(symbol ? symbol->name : ""));
