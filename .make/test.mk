@@ -46,7 +46,7 @@ FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard te
 .PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
 .PHONY: fuzz bench bench-perfdata bench-live bench-waiting bench-scale bench-viewer always
 .PHONY: bench-terminal
-.PHONY: bench-tracedat
+.PHONY: bench-tracedat bench-json
 
 test: ## run the unit, command-line and browser tests
 test-quick: ## run the unit tests, and the short command-line tests
@@ -145,6 +145,10 @@ bench-waiting: $(AFTER_SETUP) ## measure what recording waits costs, and folding
 bench-tracedat: $(AFTER_SETUP) ## time folding INPUTS=trace.dat, against trace-cmd report
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/tracedat.sh $(INPUTS)
+
+bench-json: $(AFTER_SETUP) ## time collapse-json on INPUTS=files, or on a made-up trace of 500 MB
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/json.sh $(INPUTS)
 
 bench-scale: $(AFTER_SETUP) ## measure time and memory at one size and at ten times it
 	@$(MAKE) all

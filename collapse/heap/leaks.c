@@ -24,7 +24,7 @@ void leak_end(struct leak_report *report, struct heap_stacks *stacks)
     struct sink *sink = stacks->sink;
     struct leak leak = report->leak;
     stack_id stack = EMPTY_STACK;
-    if (leak.kind >= LEAK_POSSIBLE)
+    if (leak.kind == LEAK_POSSIBLE || leak.kind == LEAK_REACHABLE)
         stack = push_label(sink, stack,
                            leak.kind == LEAK_POSSIBLE ? "[possibly lost]" : "[still reachable]");
     stack = heap_push(stacks, stack, &report->stack);

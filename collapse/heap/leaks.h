@@ -13,11 +13,11 @@
 
 #include "collapse/heap/stacks.h"
 
+/* By the first letter of memcheck's word. Any other block is surely lost. */
 enum leak_kind {
-    LEAK_DIRECT,
-    LEAK_INDIRECT,
-    LEAK_POSSIBLE,
-    LEAK_REACHABLE,
+    LEAK_INDIRECT = 'i',
+    LEAK_POSSIBLE = 'p',
+    LEAK_REACHABLE = 's',
 };
 
 struct leak {

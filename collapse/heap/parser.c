@@ -145,12 +145,8 @@ static void read_massif_line(struct parser *parser, enum role role, const struct
 
 static struct leak leak_of(struct heap_stacks *stacks, const struct pattern *match)
 {
-    char kind = str_first(pattern_named(match, "kind"));
     return (struct leak){
-        .kind = kind == 'i'   ? LEAK_INDIRECT
-                : kind == 'p' ? LEAK_POSSIBLE
-                : kind == 's' ? LEAK_REACHABLE
-                              : LEAK_DIRECT,
+        .kind = (enum leak_kind)str_first(pattern_named(match, "kind")),
         .weight = heap_weight(stacks, match),
         .indirect = stacks->settings->counts_objects ? 0 : heap_number(match, "indirect"),
     };

@@ -12,16 +12,20 @@ static const struct note_kind unended = {"event",
                                          "closed with a caller or the thread, for having no end"};
 static const struct note_kind overlapping = {"event", "cut short for overlapping another"};
 
-/* A tracer that sorts its events by time may have swapped those of one instant. */
-static void untie(struct event *event, const struct event *limit, name_id innermost)
+/*
+ * Takes an end that is not the innermost begin's. A tracer that sorts by time may have swapped the
+ * events of one instant, so one that would fit here is moved before it.
+ */
+static void untie(struct event *end, const struct event *limit, name_id innermost)
 {
-    for (struct event *other = event + 1;
-         other < limit && other < event + MAX_TIES && other->time == event->time; other++) {
-        if (other->end == ENDS ? other->name == innermost
-                               : other->end == BEGINS && other->name == event->name) {
-            struct event fitting = *other;
-            memmove(event + 1, event, (size_t)(other - event) * sizeof *event);
-            *event = fitting;
+    for (struct event *other = end + 1; other < limit && other - end < MAX_TIES; other++) {
+        struct event moved = *other;
+        if (moved.time != end->time)
+            return;
+        bool ends_innermost = moved.end == ENDS && moved.name == innermost;
+        if (ends_innermost || (moved.end == BEGINS && moved.name == end->name)) {
+            memmove(end + 1, end, (size_t)(other - end) * sizeof *end);
+            *end = moved;
             return;
         }
     }
@@ -40,13 +44,14 @@ static bool is_balanced(const event_list *events)
 
 struct pairing {
     event_list *events;
-    ARRAY(size_t) open;    /* the begins, outermost first */
-    uint32_t *open_counts; /* by name */
+    bool is_balanced;
+    ARRAY(struct event *) open; /* the begins, outermost first */
+    uint32_t *open_counts;      /* by name */
 };
 
 static struct event *innermost(const struct pairing *pairing)
 {
-    return pairing->open.count ? &pairing->events->items[array_last(&pairing->open)] : NULL;
+    return pairing->open.count ? array_last(&pairing->open) : NULL;
 }
 
 static void close_innermost(struct pairing *pairing, int64_t time)
@@ -57,50 +62,55 @@ static void close_innermost(struct pairing *pairing, int64_t time)
 }
 
 /*
- * Gives each begin its end. By the format's rule an end closes the innermost begin, whatever its
- * name. Where events were lost, the names tell which.
+ * By the format's rule an end closes the innermost begin, whatever its name. Where events were
+ * lost, the names tell which.
  */
+static void take_end(struct pairing *pairing, const struct event *end, struct sink *sink)
+{
+    bool goes_by_name = !pairing->is_balanced && end->name != NO_NAME;
+    if (!innermost(pairing) || (goes_by_name && !pairing->open_counts[end->name])) {
+        sink_note(sink, &unbegun);
+        return;
+    }
+    while (goes_by_name && innermost(pairing)->name != end->name) {
+        sink_note(sink, &unended);
+        close_innermost(pairing, end->time);
+    }
+    close_innermost(pairing, end->time);
+}
+
+/* Gives each begin its end, if it has one. */
 static void pair_events(struct pairing *pairing, struct sink *sink)
 {
     event_list *events = pairing->events;
-    bool trusts_nesting = is_balanced(events);
-    int64_t last = INT64_MIN;
+    pairing->is_balanced = is_balanced(events);
     array_for_each(event, events) {
         name_id expected = innermost(pairing) ? innermost(pairing)->name : NO_NAME;
         if (event->end == ENDS && event->name != NO_NAME && event->name != expected)
             untie(event, events->items + events->count, expected);
-        int64_t reach = event->end != BEGINS && event->end > event->time ? event->end : event->time;
-        last = reach > last ? reach : last;
-
-        bool goes_by_name = !trusts_nesting && event->name != NO_NAME;
-        if (event->end == BEGINS) {
-            array_push(&pairing->open, (size_t)(event - events->items));
+        if (event->end == ENDS) {
+            take_end(pairing, event, sink);
+        } else if (event->end == BEGINS) {
+            array_push(&pairing->open, event);
             pairing->open_counts[event->name]++;
-        } else if (event->end != ENDS) {
-            continue;
-        } else if (!innermost(pairing) || (goes_by_name && !pairing->open_counts[event->name])) {
-            sink_note(sink, &unbegun);
-        } else {
-            for (; goes_by_name && innermost(pairing)->name != event->name;
-                 sink_note(sink, &unended))
-                close_innermost(pairing, event->time);
-            close_innermost(pairing, event->time);
         }
     }
-    for (; innermost(pairing); sink_note(sink, &unended))
-        close_innermost(pairing, last);
-    array_for_each(event, events) {
-        if (event->end == RUNS_ON) {
-            event->end = last;
-            sink_note(sink, &unended);
-        }
-    }
+    while (innermost(pairing))
+        close_innermost(pairing, RUNS_ON);
 }
 
-static void remove_ends(event_list *events)
+/* Leaves only spans that take some time. Those with no end last as long as the thread. */
+static void keep_spans(event_list *events, struct sink *sink)
 {
+    int64_t last = array_last(events).time;
+    array_for_each(event, events)
+        last = event->end > last ? event->end : last;
     size_t kept = 0;
     array_for_each(event, events) {
+        if (event->end == RUNS_ON) {
+            sink_note(sink, &unended);
+            event->end = last;
+        }
         if (event->end > event->time)
             events->items[kept++] = *event;
     }
@@ -113,7 +123,7 @@ struct open_span {
 };
 
 struct nesting {
-    struct profile *profile;
+    struct json_profile *profile;
     ARRAY(struct open_span) open;
     int64_t now; /* all time before it has been given to a stack */
 };
@@ -121,8 +131,8 @@ struct nesting {
 static void advance(struct nesting *nesting, int64_t time)
 {
     if (nesting->open.count)
-        profile_add_time(nesting->profile, array_last(&nesting->open).stack, nesting->now,
-                         time - nesting->now, OVER_SPAN);
+        json_add_time(nesting->profile, array_last(&nesting->open).stack, nesting->now,
+                      time - nesting->now, OVER_SPAN);
     nesting->now = time;
 }
 
@@ -143,7 +153,7 @@ static void close_before(struct nesting *nesting, struct event *span)
     }
 }
 
-static void nest_spans(struct profile *profile, struct track *track)
+static void nest_spans(struct json_profile *profile, struct track *track)
 {
     struct nesting nesting = {profile};
     stack_id root = track_root(profile, track);
@@ -158,7 +168,7 @@ static void nest_spans(struct profile *profile, struct track *track)
     array_deinit(&nesting.open);
 }
 
-void profile_fold_events(struct profile *profile)
+void json_fold_events(struct json_profile *profile)
 {
     struct sink *sink = profile->sink;
     struct pairing pairing = {.open_counts = memory_new(sink_name_count(sink), sizeof(uint32_t))};
@@ -170,7 +180,7 @@ void profile_fold_events(struct profile *profile)
         pairing.events = &track->events;
         events_sort(&track->events, false);
         pair_events(&pairing, sink);
-        remove_ends(&track->events);
+        keep_spans(&track->events, sink);
         events_sort(&track->events, true);
         nest_spans(profile, track);
     }

@@ -24,40 +24,42 @@ enum place {
 };
 
 /* A profile of V8 is a whole file, or comes in chunks within a trace's events. */
-#define V8 (AT(DOCUMENT) | AT(DATA) | AT(CHUNK))
+#define V8 (AT(DOCUMENT) | AT(CHUNK))
 #define CALL (AT(NODE) | AT(CALL_FRAME))
 #define TIMED (AT(EVENT) | AT(SAMPLE))
 
 static const struct json_rule rules[] = {
-    {V8, "nodes", NODES},            {V8, "head", NODE},         {V8, "startTime", START},
-    {AT(NODES), ANY_KEY, NODE},      {AT(NODE), "children", NODES},
-    {AT(NODE), "id", NODE_ID},       {AT(NODE), "parent", PARENT_ID},
-    {AT(NODE), "hitCount", HITS},    {AT(NODE), "selfSize", BYTES},
-    {AT(NODE), "callFrame", CALL_FRAME},
-    {CALL, "functionName", FUNCTION}, {CALL, "url", SCRIPT},
-    {AT(CALL_FRAME), "lineNumber", LINE_FROM_0}, {AT(NODE), "lineNumber", LINE},
-    {V8, "samples", SAMPLES},        {AT(SAMPLES), ANY_KEY, SAMPLE},
-    {V8, "timeDeltas", DELTAS},      {AT(DELTAS), ANY_KEY, DELTA},
-    {V8, "timestamps", TIMESTAMPS},  {AT(TIMESTAMPS), ANY_KEY, TIMESTAMP},
+    /* {"nodes": [{"id": 1, "callFrame": {...}, "children": [2]}], "samples": [2], "timeDeltas": [9]} */
+    {V8, "nodes", NODES},           {AT(NODES), ANY_KEY, NODE},     {V8, "head", NODE},
+    {AT(NODE), "id", NODE_ID},      {AT(NODE), "parent", PARENT_ID}, {AT(NODE), "children", NODES},
+    {AT(NODE), "hitCount", HITS},   {AT(NODE), "selfSize", BYTES},  {AT(NODE), "callFrame", CALL_FRAME},
+    {CALL, "functionName", FUNCTION},          {CALL, "url", SCRIPT},
+    {AT(NODE), "lineNumber", LINE},            {AT(CALL_FRAME), "lineNumber", LINE_FROM_0},
+    {V8, "samples", SAMPLES},                  {AT(SAMPLES), ANY_KEY, SAMPLE},
+    {V8 | AT(DATA), "timeDeltas", DELTAS},     {AT(DELTAS), ANY_KEY, DELTA},
+    {V8 | AT(DATA), "startTime", START},
+    {V8, "timestamps", TIMESTAMPS},            {AT(TIMESTAMPS), ANY_KEY, TIMESTAMP},
 
-    {AT(DOCUMENT), "traceEvents", EVENTS}, {AT(DOCUMENT) | AT(EVENTS), ANY_KEY, EVENT},
-    {TIMED, "ts", TIME},             {TIMED, "pid", PID},        {TIMED, "tid", TID},
-    {AT(EVENT), "ph", PHASE},        {AT(EVENT), "name", NAME},  {AT(EVENT), "dur", DURATION},
-    {AT(EVENT), "id", ID},           {AT(EVENT), "args", ARGS},  {AT(ARGS), "name", THREAD_NAME},
-    {AT(EVENT), "tdur", CPU_DURATION},
-    {AT(ARGS), "data", DATA},        {AT(DATA), "cpuProfile", CHUNK},
-    {AT(DOCUMENT), "stackFrames", NODES}, {AT(NODE), "name", FUNCTION}, {TIMED, "sf", STACK},
+    /* {"traceEvents": [{"ph": "X", "name": "draw", "ts": 5, "dur": 2}]}, or that array alone */
+    {AT(DOCUMENT), "traceEvents", EVENTS},     {AT(DOCUMENT) | AT(EVENTS), ANY_KEY, EVENT},
+    {TIMED, "ts", TIME},            {TIMED, "pid", PID},            {TIMED, "tid", TID},
+    {AT(EVENT), "ph", PHASE},       {AT(EVENT), "name", NAME},      {AT(EVENT), "id", ID},
+    {AT(EVENT), "dur", DURATION},   {AT(EVENT), "tdur", CPU_DURATION},
+    {AT(EVENT), "args", ARGS},      {AT(ARGS), "name", THREAD_NAME},
+    {AT(ARGS), "data", DATA},       {AT(DATA), "cpuProfile", CHUNK},
+    {TIMED, "sf", STACK},           {AT(DOCUMENT), "stackFrames", NODES}, {AT(NODE), "name", FUNCTION},
 
+    /* {"shared": {"frames": [{"name": "draw"}]}, "profiles": [{"samples": [[0]], "weights": [2]}]} */
     {AT(DOCUMENT), "shared", SHARED}, {AT(SHARED), "frames", FRAMES}, {AT(FRAMES), ANY_KEY, FRAME},
-    {AT(FRAME), "name", FUNCTION},   {AT(FRAME), "file", SCRIPT}, {AT(FRAME), "line", LINE},
-    {AT(DOCUMENT), "profiles", PROFILES}, {AT(PROFILES), ANY_KEY, PROFILE},
-    {AT(PROFILE), "name", PROFILE_NAME}, {AT(PROFILE), "unit", UNIT},
-    {AT(PROFILE), "startValue", START_VALUE}, {AT(PROFILE), "endValue", END_VALUE},
-    {AT(PROFILE), "samples", STACKS}, {AT(STACKS), ANY_KEY, STACK_FRAMES},
+    {AT(FRAME), "name", FUNCTION},  {AT(FRAME), "file", SCRIPT},    {AT(FRAME), "line", LINE},
+    {AT(DOCUMENT), "profiles", PROFILES},      {AT(PROFILES), ANY_KEY, PROFILE},
+    {AT(PROFILE), "name", PROFILE_NAME},       {AT(PROFILE), "unit", UNIT},
+    {AT(PROFILE), "startValue", START_VALUE},  {AT(PROFILE), "endValue", END_VALUE},
+    {AT(PROFILE), "samples", STACKS},          {AT(STACKS), ANY_KEY, STACK_FRAMES},
     {AT(STACK_FRAMES), ANY_KEY, FRAME_INDEX},
-    {AT(PROFILE), "weights", WEIGHTS}, {AT(WEIGHTS), ANY_KEY, WEIGHT},
-    {AT(PROFILE), "events", MARKS},  {AT(MARKS), ANY_KEY, MARK},
-    {AT(MARK), "type", PHASE},       {AT(MARK), "at", TIME},     {AT(MARK), "frame", STACK},
+    {AT(PROFILE), "weights", WEIGHTS},         {AT(WEIGHTS), ANY_KEY, WEIGHT},
+    {AT(PROFILE), "events", MARKS},            {AT(MARKS), ANY_KEY, MARK},
+    {AT(MARK), "type", PHASE},      {AT(MARK), "at", TIME},         {AT(MARK), "frame", STACK},
     {0},
 };
 /* clang-format on */
@@ -69,19 +71,15 @@ static const struct note_kind beside_samples = {
     "event", "left out, since the trace has CPU samples", "--events folds those instead"};
 static const struct note_kind beside_events = {"sample", "left out under --events"};
 
-struct json_run {
-    const struct json_settings *settings;
-    struct sink *sink;
-};
-
-/* Reads one file. */
 struct parser {
     const struct json_settings *settings;
     struct sink *sink;
+
+    /* The rest is of the current file. */
     struct buffer texts[TEXTS];
     struct buffer scratch;
 
-    struct profile profile;
+    struct json_profile profile;
     struct speedscope speedscope;
     node_list open_nodes;
     size_t first_node; /* of the current event */
@@ -116,11 +114,6 @@ static uint32_t index_in(struct str text)
 {
     uint64_t index;
     return str_to_u64(text, &index) && index < UINT32_MAX ? (uint32_t)index : UINT32_MAX;
-}
-
-static int64_t within_limits(int64_t time)
-{
-    return time > MAX_TIME ? MAX_TIME : time < -MAX_TIME ? -MAX_TIME : time;
 }
 
 /* From µs to ns. */
@@ -171,7 +164,7 @@ static void name_node(struct parser *parser)
 
 static void begin_node(struct parser *parser, struct str id)
 {
-    struct profile *profile = &parser->profile;
+    struct json_profile *profile = &parser->profile;
     name_node(parser);
     forget_texts(parser, FUNCTION, LINE_FROM_0);
     array_push(&profile->nodes,
@@ -212,7 +205,7 @@ static void take_samples(struct parser *parser, struct track *track)
 /* "Profile" comes from the sampled thread, and each "ProfileChunk" from the profiler's own. */
 static void add_chunk(struct parser *parser)
 {
-    struct profile *profile = &parser->profile;
+    struct json_profile *profile = &parser->profile;
     struct track *track = find_track(parser, TID);
     struct str thread = memo_key(&profile->tracks, track);
     if (text_at(parser, ID).len)
@@ -276,7 +269,7 @@ static void end_event(struct parser *parser)
 static void enter(void *state, unsigned place, struct str key)
 {
     struct parser *parser = state;
-    parser->has_known_key |= place == EVENTS || place == NODE || place == SHARED;
+    parser->has_known_key |= place == EVENTS || place == CALL_FRAME || place == SHARED;
     if (place == EVENT)
         parser->first_node = parser->profile.nodes.count;
     if (place == EVENT || place == SAMPLE || place == MARK)
@@ -323,7 +316,7 @@ static void leave(void *state, unsigned place)
 
 static void read_v8_value(struct parser *parser, enum place place, struct str text)
 {
-    struct profile *profile = &parser->profile;
+    struct json_profile *profile = &parser->profile;
     if (place == SAMPLE) {
         array_push(&parser->sampled, names_intern(&profile->ids, text));
     } else if (place == DELTA) {
@@ -340,6 +333,7 @@ static void read_v8_value(struct parser *parser, enum place place, struct str te
         open_node(parser)->parent_id = names_intern(&profile->ids, text);
     } else if (place == HITS) {
         open_node(parser)->hits = weight_in(text);
+        parser->has_known_key = true;
     } else if (place == BYTES) {
         open_node(parser)->bytes = weight_in(text);
     }
@@ -376,7 +370,7 @@ static void read_value(void *state, unsigned place, struct str text)
 /* Samples and events cover the same time, so only one of the two is folded. */
 static void fold(struct parser *parser)
 {
-    struct profile *profile = &parser->profile;
+    struct json_profile *profile = &parser->profile;
     struct sink *sink = parser->sink;
     uint64_t samples = 0;
     uint64_t events = 0;
@@ -391,44 +385,50 @@ static void fold(struct parser *parser)
     if (parser->asynchronous_events && (takes_events || !samples))
         notes_count(&sink->notes, &asynchronous, parser->asynchronous_events, sink->at);
     if (takes_events)
-        profile_fold_events(profile);
+        json_fold_events(profile);
     else
-        profile_fold_samples(profile);
+        json_fold_samples(profile);
+    sink_account(sink)->duration += (uint64_t)(profile->covered.end - profile->covered.start);
     speedscope_fold(&parser->speedscope, sink, profile->shows_threads);
+}
+
+static void end_file(struct parser *parser)
+{
+    for (size_t i = 0; i < TEXTS; i++)
+        buffer_deinit(&parser->texts[i]);
+    buffer_deinit(&parser->scratch);
+    json_profile_deinit(&parser->profile);
+    speedscope_deinit(&parser->speedscope);
+    array_deinit(&parser->open_nodes);
+    array_deinit(&parser->sampled);
+    array_deinit(&parser->deltas);
 }
 
 static void read_file(void *state, struct source *source)
 {
     static const struct json_visitor visitor = {rules, enter, leave, read_value};
-    const struct json_run *run = state;
-    struct parser parser = {run->settings, run->sink,
-                            .profile = {run->sink, run->settings->process_name}};
-    if (!json_walk(source, &visitor, &parser))
-        sink_note(parser.sink, &cut);
-    else if (parser.sampled.count)
-        take_samples(&parser, find_track(&parser, TID));
+    struct parser *parser = state;
+    *parser = (struct parser){parser->settings, parser->sink,
+                              .profile = {parser->sink, parser->settings->process_name}};
+    if (!json_walk(source, &visitor, parser))
+        sink_note(parser->sink, &cut);
+    else if (parser->sampled.count)
+        take_samples(parser, find_track(parser, TID));
 
-    if (!parser.has_known_key && source->offset > sizeof "[ ]\r\n" && source->state == SOURCE_OK)
+    bool is_empty = source->offset < sizeof "[ ]\r\n";
+    if (!parser->has_known_key && !is_empty && source->state == SOURCE_OK)
         source_report(source, SOURCE_REFUSED,
                       "this JSON is no profile of V8 or speedscope, and no trace of Chrome's");
     else if (!source_has_failed(source))
-        fold(&parser);
-
-    for (size_t i = 0; i < TEXTS; i++)
-        buffer_deinit(&parser.texts[i]);
-    buffer_deinit(&parser.scratch);
-    profile_free_parts(&parser.profile);
-    speedscope_deinit(&parser.speedscope);
-    array_deinit(&parser.open_nodes);
-    array_deinit(&parser.sampled);
-    array_deinit(&parser.deltas);
+        fold(parser);
+    end_file(parser);
 }
 
 static void *create(const void *settings, struct sink *sink)
 {
-    struct json_run *run = memory_new(1, sizeof *run);
-    *run = (struct json_run){settings, sink};
-    return run;
+    struct parser *parser = memory_new(1, sizeof *parser);
+    *parser = (struct parser){settings, sink};
+    return parser;
 }
 
 const struct format json_format = {

@@ -1,6 +1,6 @@
 #include "collapse/json/profile.h"
 
-stack_id track_root(struct profile *profile, const struct track *track)
+stack_id track_root(struct json_profile *profile, const struct track *track)
 {
     if (!profile->shows_threads)
         return EMPTY_STACK;
@@ -45,17 +45,23 @@ void events_sort(event_list *events, bool nests)
     }
 }
 
-void profile_add_time(struct profile *profile, stack_id stack, int64_t start, int64_t length,
-                      enum timing timing)
+void json_add_time(struct json_profile *profile, stack_id stack, int64_t start, int64_t length,
+                   enum timing timing)
 {
     if (length <= 0)
         return;
+    struct interval *covered = &profile->covered;
+    int64_t first = within_limits(start);
+    int64_t last = within_limits(first + within_limits(length));
+    bool is_first = covered->start == covered->end;
+    covered->start = is_first || first < covered->start ? first : covered->start;
+    covered->end = is_first || last > covered->end ? last : covered->end;
     sink_set_clock(profile->sink, time_is_date(start) ? CALENDAR_CLOCK : UPTIME_CLOCK);
     sink_add_sample(profile->sink,
                     &(struct sample){stack, weight_of((uint64_t)length), timing, start});
 }
 
-void profile_free_parts(struct profile *profile)
+void json_profile_deinit(struct json_profile *profile)
 {
     names_deinit(&profile->ids);
     array_deinit(&profile->nodes);

@@ -16,6 +16,11 @@
 /* No time is as far from 0, so that sums and differences of two cannot overflow. */
 #define MAX_TIME (INT64_MAX / 2)
 
+static inline int64_t within_limits(int64_t time)
+{
+    return time > MAX_TIME ? MAX_TIME : time < -MAX_TIME ? -MAX_TIME : time;
+}
+
 struct call_node {
     uint32_t scope;
     name_id id;
@@ -54,29 +59,30 @@ struct track {
     struct str name;   /* the sink's text */
 };
 
-struct profile {
+struct json_profile {
     struct sink *sink;
     bool shows_threads;
     struct names ids;
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) links;
     MEMO(struct track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
+    struct interval covered;   /* by all that was folded */
 };
 
 /* The stack on which a track's frames stand. */
-stack_id track_root(struct profile *profile, const struct track *track);
+stack_id track_root(struct json_profile *profile, const struct track *track);
 
 /* Sorts by time. Of two that start together, the longer comes first if `nests`. */
 void events_sort(event_list *events, bool nests);
 
 /* Adds `length` ns to a stack. */
-void profile_add_time(struct profile *profile, stack_id stack, int64_t start, int64_t length,
-                      enum timing timing);
+void json_add_time(struct json_profile *profile, stack_id stack, int64_t start, int64_t length,
+                   enum timing timing);
 
 /* In samples.c: folds the tracks' samples or, if there are none, the nodes' own counts. */
-void profile_fold_samples(struct profile *profile);
+void json_fold_samples(struct json_profile *profile);
 
 /* In events.c. */
-void profile_fold_events(struct profile *profile);
+void json_fold_events(struct json_profile *profile);
 
-void profile_free_parts(struct profile *profile);
+void json_profile_deinit(struct json_profile *profile);

@@ -10,7 +10,7 @@ struct known_stack {
 };
 
 struct call_tree {
-    struct profile *profile;
+    struct json_profile *profile;
     MEMO(uint32_t) by_id; /* the nodes' indexes, by scope and id */
     struct known_stack *stacks;
     node_list path;
@@ -25,7 +25,7 @@ static uint32_t find_node(struct call_tree *calls, uint32_t scope, name_id id)
 
 static void link_nodes(struct call_tree *calls)
 {
-    struct profile *profile = calls->profile;
+    struct json_profile *profile = calls->profile;
     array_for_each(node, &profile->nodes) {
         uint32_t key[] = {node->scope, node->id};
         bool is_new;
@@ -76,7 +76,7 @@ static stack_id stack_of(struct call_tree *calls, stack_id root, uint32_t index)
 /* As in Chrome's DevTools, a sample lasts until the next, and the last one the mean interval. */
 static void fold_track(struct call_tree *calls, struct track *track)
 {
-    struct profile *profile = calls->profile;
+    struct json_profile *profile = calls->profile;
     struct sink *sink = profile->sink;
     event_list *samples = &track->samples;
     events_sort(samples, false);
@@ -93,8 +93,8 @@ static void fold_track(struct call_tree *calls, struct track *track)
         if (node == NO_NODE)
             sink_note(sink, &unknown_node);
         int64_t length = i + 1 < samples->count ? sample[1].time - sample->time : period;
-        profile_add_time(profile, stack_of(calls, root, node), track->start + sample->time, length,
-                         AT_INSTANT);
+        json_add_time(profile, stack_of(calls, root, node), track->start + sample->time, length,
+                      AT_INSTANT);
     }
     sink->records += samples->count;
     sampling_add(&sink_account(sink)->sampling, weight_of((uint64_t)span + (uint64_t)period),
@@ -103,7 +103,7 @@ static void fold_track(struct call_tree *calls, struct track *track)
 
 static void fold_nodes(struct call_tree *calls)
 {
-    struct profile *profile = calls->profile;
+    struct json_profile *profile = calls->profile;
     for (uint32_t i = 0; i < profile->nodes.count; i++) {
         const struct call_node *node = &profile->nodes.items[i];
         if (!node->bytes && !node->hits)
@@ -115,7 +115,7 @@ static void fold_nodes(struct call_tree *calls)
     }
 }
 
-void profile_fold_samples(struct profile *profile)
+void json_fold_samples(struct json_profile *profile)
 {
     struct call_tree calls = {profile,
                               .stacks = memory_new(profile->nodes.count, sizeof *calls.stacks)};

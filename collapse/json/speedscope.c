@@ -1,7 +1,8 @@
 #include "collapse/json/speedscope.h"
 
-static const struct note_kind misplaced = {"event", "left out for being out of order"};
-static const struct note_kind unclosed = {"frame", "with no end, closed with the profile"};
+static const struct note_kind misplaced = {"event", "left out for closing a frame out of order"};
+static const struct note_kind early = {"event", "moved to the time of the one before"};
+static const struct note_kind unclosed = {"frame", "closed with the profile, for having no end"};
 static const struct note_kind unweighed = {"sample", "left out for having no weight"};
 
 static struct speedscope_call last_call(const struct speedscope *file, uint32_t stack)
@@ -32,6 +33,8 @@ void speedscope_add_event(struct speedscope *file, struct sink *sink, bool opens
                           weight_t time)
 {
     array_last(&file->profiles).is_evented = true;
+    if (time < file->now)
+        sink_note(sink, &early);
     advance(file, time);
     if (opens)
         speedscope_push(file, frame);

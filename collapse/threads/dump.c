@@ -231,7 +231,8 @@ static struct dumped_thread *begin_thread(struct dump *dump, enum dialect dialec
     frame_list_clear(&thread->stack);
     *thread = (struct dumped_thread){dialect, sink->at, WEIGHT_ONE, .key = NO_NAME,
                                      .stack = thread->stack};
-    if (dump->settings->only_stuck && id.len) {
+    /* Go calls the stack of each of its own threads goroutine 0. */
+    if (dump->settings->only_stuck && id.len && !str_equal(id, STR("0"))) {
         dump->text.len = 0;
         buffer_printf(&dump->text, "%.*s/%.*s", STR_ARG(buffer_str(&dump->pid)), STR_ARG(id));
         thread->key = sink_name(sink, buffer_str(&dump->text));
@@ -422,6 +423,9 @@ void dump_add_line(struct dump *dump, const struct dump_match *match)
     case DUMP_REPEAT:
         dump_end_thread(dump);
         dump->preface = match->role;
+        break;
+    case DUMP_LEAK:
+        notes_remark(&dump->sink->notes, "each leak weighs 1 here; collapse-heap weighs its bytes");
         break;
     case DUMP_ENCODED:
         sink_fail(dump->sink, STATUS_MISUSE, QUOTED_PRINTABLE_VERDICT);

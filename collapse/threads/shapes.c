@@ -48,6 +48,7 @@ static const struct {
      "^#(?<number>\\d{1,9}) " HEX " (?:in (?<function>.+?)(?<! at) | )"
      "(?:(?<file>[^\\s:=()]++)" LINE "(?::\\d++)?|\\((?<module>[^\\s()=]+)\\+" HEX "\\))"
      "(?: \\(BuildId: \\w++\\))?$"},
+    {DUMP_LEAK, NO_DIALECT, "S", "^SUMMARY: \\w++: \\d++ byte\\(s\\) leaked"},
     /* gdb: "#1  0x000055c8322df2d4 in main (argc=1) at job.c:27" */
     {DUMP_GDB_FRAME, NUMBERED, "#", NUMBER HEX " in(?: ++|$)(?<function>.*)"},
     /* systemd-coredump: "#1  0x00007f970ae59fb2 raise (libc.so.6 + 0x3bfb2)" */

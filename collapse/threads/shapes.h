@@ -26,6 +26,7 @@ enum dump_role {
     DUMP_JOINED,      /* separator: stands for each line feed, in rest or else the whole line */
     DUMP_QUOTED,      /* rest: a frame as a JSON string */
     DUMP_ENCODED,     /* a line of quoted-printable mail */
+    DUMP_LEAK,        /* the summary of LeakSanitizer */
     DUMP_PROCESS,     /* id */
     DUMP_THREAD,      /* name, id, state, count */
     DUMP_LLDB_THREAD, /* name, id */

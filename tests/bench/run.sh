@@ -101,14 +101,23 @@ bench_kernel_inputs() {
 
 # Dumps that are taken in a loop repeat their frames, so here a small file repeated is fair.
 bench_dumps() {
-    local file kind copies
-    for file in "$here"/../cases/{bpftrace,threads}/real/*.txt; do
-        kind=$(basename "${file%/real/*}")
+    local file copies
+    for file in "$here"/../cases/threads/real/*.txt; do
         copies=$((50000000 / $(stat -c %s "$file")))
         awk -v copies="$copies" '{ text = text $0 RS } END { while (copies--) printf "%s", text }' \
             "$file" >"$SCRATCH/dumps"
-        text_table "Fold $kind/$(basename "$file"), repeated" "$SCRATCH/dumps"
-        row "collapse-$kind" "collapse-$kind '$SCRATCH/dumps'"
+        text_table "Fold $(basename "$file"), repeated" "$SCRATCH/dumps"
+        row collapse-threads "collapse-threads '$SCRATCH/dumps'"
+        end_table
+    done
+}
+
+bench_bpftrace() {
+    local shape
+    for shape in maps bcc memleak; do
+        awk -v shape="$shape" -v bytes=50000000 -f "$here/make-bpftrace.awk" >"$SCRATCH/stacks"
+        text_table "Fold varied stacks as $shape" "$SCRATCH/stacks"
+        row collapse-bpftrace "collapse-bpftrace '$SCRATCH/stacks'"
         end_table
     done
 }
@@ -122,3 +131,4 @@ for text in "$inputs"/perf-*.txt; do
 done
 bench_kernel_inputs
 bench_dumps
+bench_bpftrace

@@ -78,6 +78,7 @@ main;serve;cache_fill 10000000'
     ASAN_OPTIONS='' ./leak 2>report || true
     grep -q 'Direct leak' report || skip "LeakSanitizer cannot run here"
     assert_equal "$(collapse-guess report 2>&1 | from_main)" "$LEAKS"
+    assert_contains "$(collapse-threads report 2>&1)" "collapse-heap weighs its bytes"
 }
 
 @test "stored reports: kinds of leaks, C++ names, and missing symbols" {

@@ -88,7 +88,7 @@ END
 @test "a document on one line may be longer than a line of text" {
     awk 'BEGIN { printf "["; for (i = 0; i < 500000; i++)
         printf "{\"ph\":\"X\",\"name\":\"a\",\"ts\":%d,\"dur\":1},", i }' >long
-    assert_equal "$(collapse-guess long 2>&1)" $'# flamefold unit=ns\na 500000000'
+    assert_folds "a 500000" "" <long
 }
 
 @test "damage, limits and other JSON" {

@@ -1,9 +1,0 @@
-#pragma once
-
-#include <stdbool.h>
-
-struct json_settings {
-    bool prefers_events; /* to the samples of a trace that has both */
-    bool process_name;
-    bool source_lines;
-};
