@@ -123,7 +123,7 @@ static name_list name_address(struct heap_dump *dump, uint64_t address)
         if (source->function)
             symbol_print(&(struct symbol){.name = source->function, .may_be_mangled = true},
                          &function);
-        else if (at.symbol)
+        else if (at.module && at.symbol)
             symbol_print(symbol_at(at.module->symbols, at.symbol), &function);
         if (source->file)
             buffer_add_u64(&line, source->line);

@@ -1,12 +1,6 @@
 #pragma once
 
-#include "collapse/native/search.h"
+#include "collapse/heap/settings.h"
 #include "common/input/format.h"
-
-struct heap_settings {
-    bool counts_objects;
-    bool source_lines;
-    struct symbol_search search;
-};
 
 extern const struct format heap_format;

@@ -1,7 +1,8 @@
 /* What the readers of all heap formats share: how frames are named, and where a stack ends. */
 #pragma once
 
-#include "collapse/heap/parser.h"
+#include "collapse/heap/settings.h"
+#include "common/input/sink.h"
 
 /* What follows an address in valgrind's tools: "f(int) (a.cc:9)", "??? (in /lib/libz.so)". */
 #define VALGRIND_FRAME                                                                             \
