@@ -13,15 +13,17 @@ endif
 
 ifeq ($(PERFDATA_SKIPPED),)
 OPTIONAL_LIBRARIES += $(PERFDATA_LIBRARIES)
-PROGRAMS += collapse-live:collapse/perf/live
+PROGRAMS += collapse-live:collapse/perf/live folded-resolve:collapse/resolve
+$(BUILD)/bin/folded-resolve: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
 $(BUILD)/bin/collapse-perfdata $(BUILD)/bin/collapse-live: EXTRA_LIBRARIES := $(PERFDATA_LIBRARIES)
 else
 SKIPPED_FORMATS += perfdata
 PROGRAMS := $(filter-out collapse-perfdata:%,$(PROGRAMS))
 SOURCES := $(filter-out collapse/native/% collapse/perf/file/% collapse/perf/records/%,$(SOURCES))
-SOURCES := $(filter-out collapse/perf/live/%,$(SOURCES))
+SOURCES := $(filter-out collapse/perf/live/% collapse/resolve/%,$(SOURCES))
 SOURCES += collapse/perf/file/signature.c collapse/perf/file/settings.c collapse/perf/live/settings.c
 SKIPPED_TESTS += tests/cli/collapse-live%
+SKIPPED_TESTS += %/folded-resolve.bats
 SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-% %/collapse-perfdata.bats
 
 .PHONY: perfdata-note

@@ -11,6 +11,7 @@ PROGRAMS=(
     "folded-callgrind   folded     after.folded"
 )
 [ ! -e "$BIN/collapse-perfdata" ] || PROGRAMS+=("perf-to-svg perfdata perf.data --output=-")
+[ ! -e "$BIN/folded-resolve" ] || PROGRAMS+=("folded-resolve folded after.folded")
 [ ! -e "$BIN/folded-pprof" ] || PROGRAMS+=("folded-pprof folded after.folded")
 while IFS='(,)" ' read -r _ format program _ sample _; do
     [ ! -e "$BIN/$program" ] || PROGRAMS+=("$program $format $sample")

@@ -106,7 +106,7 @@ struct str kernel_running_build_id(struct buffer *notes)
     return find_build_id(buffer_str(notes));
 }
 
-static void try_usual_paths(struct file_lookup *lookup, struct str release)
+void kernel_try_usual_paths(struct file_lookup *lookup, struct str release)
 {
     lookup_try_path(lookup, "vmlinux");
     lookup_try_under_roots(lookup, "/boot/vmlinux");
@@ -128,7 +128,7 @@ void kernel_open_image(struct kernel *kernel, struct binary *binary)
     lookup_try_cache(&lookup, "/elf");
     lookup_try_cache(&lookup, "");
     lookup_try_under_roots(&lookup, "%.*s", STR_ARG(path));
-    try_usual_paths(&lookup, kernel->finder->system->release);
+    kernel_try_usual_paths(&lookup, kernel->finder->system->release);
     lookup_try_debug_by_id(&lookup);
     if (search->uses_debuginfod && !lookup.found && !kernel_core(kernel))
         lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);

@@ -44,6 +44,9 @@ struct str kernel_running_build_id(struct buffer *notes);
 /* Whether the recording was made under the kernel that runs now, as far as it tells. */
 bool kernel_is_running(struct kernel *kernel);
 
+/* Tries the places where a build or a distribution leaves a vmlinux. */
+void kernel_try_usual_paths(struct file_lookup *lookup, struct str release);
+
 /* Opens the recorded kernel's vmlinux, if there is one and no list was asked for. */
 void kernel_open_image(struct kernel *kernel, struct binary *binary);
 

@@ -176,8 +176,45 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+static struct str word_after(Elf *elf, const char *section, struct str label)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_rawdata(elf_section(elf, section, &header), NULL);
+    struct str rest = data && data->d_buf ? (struct str){data->d_buf, data->d_size} : STR("");
+    for (size_t at; (at = str_find(rest, label)) != STR_NOWHERE;) {
+        rest = str_skip(rest, at + label.len);
+        struct str text = str_head(rest, str_find_byte(rest, '\0'));
+        if (is_digit(str_first(text)))
+            return str_take_word(&text);
+    }
+    return STR("");
+}
+
+struct str elf_kernel_release(Elf *elf)
+{
+    struct str release = word_after(elf, ".modinfo", STR("vermagic="));
+    return release.len ? release : word_after(elf, ".rodata", STR("Linux version "));
+}
+
+/* A separate debug file lacks the sections that name the release. A vmlinux's path then must. */
+static bool is_of_release(const struct file_lookup *lookup, Elf *elf)
+{
+    GElf_Shdr header;
+    struct str wanted = *lookup->release;
+    if (!elf_section(elf, ".debug_info", &header))
+        return false;
+    struct str own = wanted.len ? elf_kernel_release(elf) : wanted;
+    if (own.len || !wanted.len)
+        return str_equal(own, wanted);
+    GElf_Ehdr file;
+    bool is_module = gelf_getehdr(elf, &file) && file.e_type == ET_REL;
+    return is_module || str_contains(buffer_str(&lookup->path), wanted);
+}
+
 static bool has_wanted_contents(const struct file_lookup *lookup, Elf *elf)
 {
+    if (lookup->release)
+        return is_of_release(lookup, elf);
     if (lookup->build_id.len)
         return build_ids_match(lookup->build_id, elf_build_id(elf));
     if (!lookup->checksum)

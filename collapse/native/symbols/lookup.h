@@ -60,10 +60,11 @@ struct finder {
 struct file_lookup {
     struct finder *finder;
 
-    /* What the file must have. If none of the three is set, any file will do. */
+    /* What the file must have. If none of the four is set, any file will do. */
     struct str build_id;
     const GElf_Word *checksum; /* of a debug link; ignored if there is a build id */
     const struct file_identity *identity;
+    const struct str *release; /* of a kernel or a module, which must have DWARF; may be empty */
     bool takes_data; /* the file need not be ELF */
 
     Elf *found;
@@ -120,6 +121,9 @@ bool build_ids_match(struct str a, struct str b);
 
 /* Empty if the file has no build id. */
 struct str elf_build_id(Elf *elf);
+
+/* The release that a vmlinux or a module names, as `uname -r` prints it. Empty if it names none. */
+struct str elf_kernel_release(Elf *elf);
 
 /* The section of this name, or NULL. `elf` may be NULL. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);
