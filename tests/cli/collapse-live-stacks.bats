@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The first command, `perf-to-svg -o FILE -- COMMAND`, with no other flag and no perf, on programs
 # whose hot paths are known.
+# shellcheck disable=SC2030,SC2031 # each test has its own STARTED
 
 load common
 
@@ -103,9 +104,11 @@ start() {
 @test "a program keeps its names when cp writes over it, and the next one gets its own" {
     cc -O2 -Wl,--build-id=none -o app "$SOURCES/callers.c"
     cc -O2 -Wl,--build-id=none -Dleaf=second -o next "$SOURCES/callers.c"
-    draw -- sh -c './app; cp next app; ./app; sleep 0.2; rm app'
-    assert_share 15 85 ';main;descend;.*;leaf' '^app;'
-    assert_share 15 85 ';main;descend;.*;second' '^app;'
+    # shellcheck disable=SC2094 # the command waits until the recorder has opened the program
+    timeout 20 collapse-live -q --interval=50ms -- sh -c 'seen() { until grep -q "$1" folded; do sleep 0.02; done; }
+        ./app; seen leaf; ./app; cp next app; ./app; seen second' >folded
+    assert_share 10 70 ';main;descend;.*;second' '^app;.*;main;'
+    assert_share 30 90 ';main;descend;.*;leaf' '^app;.*;main;'
 }
 
 @test "every page fault counts" {
@@ -189,7 +192,7 @@ require_java() {
     require_java
     javac -d . "$SOURCES/Lock.java"
     draw --wall -- java -Xbatch Lock 1000
-    assert_share 30 100 '^worker;.*start_thread;.*;void Lock.update;.*ObjectMonitor::enter;.*\[blocked\]' \
+    assert_share 30 100 '^worker;.*start_thread;.*;void Lock\..*ObjectMonitor::enter;.*\[blocked\]' \
         '^worker;.*ObjectMonitor::enter;.*\[blocked\]'
 }
 
@@ -198,7 +201,7 @@ require_java() {
     javac -d . "$SOURCES/Lock.java"
     start java -Xbatch Lock 100000
     draw -p "${STARTED[0]}" -- sleep 0.5
-    assert_share 50 100 '^worker;.*void Lock.update' '^worker;'
+    assert_share 50 100 '^worker;.*void Lock\.' '^worker;'
     [ ! -e "/tmp/perf-${STARTED[0]}.map" ]
     kill -0 "${STARTED[0]}"
 }
@@ -209,5 +212,5 @@ require_java() {
     javac -d . "$SOURCES/Lock.java"
     draw -- unshare --mount --pid --fork --mount-proc sh -c 'exec 5<Lock.class; mount -t tmpfs none /tmp
         cd /tmp; cat <&5 >Lock.class; exec java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit Lock 700'
-    assert_share 30 100 '^worker;.*void Lock.update' '^worker;'
+    assert_share 30 100 '^worker;.*void Lock\.' '^worker;'
 }

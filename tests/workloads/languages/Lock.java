@@ -7,6 +7,7 @@ public class Lock {
     }
 
     public static void main(String[] arguments) {
+        for (int i = 0; i < 1000; i++) update(); // so that it is compiled
         long end = System.currentTimeMillis() + Long.parseLong(arguments[0]);
         for (int i = 0; i < 2; i++) {
             new Thread(() -> {
