@@ -160,6 +160,7 @@ static bool feed(struct walk *walk, yajl_handle parser, struct source *source,
     struct str text = block_text(block);
     if (!walk->has_begun)
         str_eat_prefix(&text, STR(BYTE_ORDER_MARK));
+    str_eat_suffix(&text, STR("\0")); /* what is left of NULs that follow the document */
     if (block->is_whole) /* An editor may have ended a string that was cut with a line feed. */
         str_take_last_while(&text, is_control);
     walk->idle_bytes += text.len;

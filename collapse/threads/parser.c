@@ -84,22 +84,22 @@ static void read_match(struct parser *parser, const struct dump_match *match, st
     }
 }
 
-/*
- * The commonest lines that say nothing, which are told without a pattern: gdb's locals ("n = 3"),
- * py-spy's ("Arguments:", "n: 3") and those of jstack -l. A line with escapes may hold a whole
- * dump.
+/* gdb's "n = 3", and py-spy's "Arguments:" and "n: 3". A line with escapes may hold a whole dump.
  */
-static bool is_filler(struct str text, enum dialect within)
+static bool is_local(struct str text, enum dialect within)
 {
-    if (str_equal(text, STR("No locals.")) || str_equal(text, STR("- None")) ||
-        str_equal(text, STR("Locked ownable synchronizers:")))
-        return true;
     if ((within != NUMBERED && within != PY_SPY) || !str_take_while(&text, is_word).len)
         return false;
-    bool is_local = within == NUMBERED
-                        ? str_starts_with(text, STR(" = "))
-                        : str_starts_with(text, STR(": ")) || str_equal(text, STR(":"));
-    return is_local && str_find_byte(text, '\\') == STR_NOWHERE;
+    bool fits = within == NUMBERED ? str_starts_with(text, STR(" = "))
+                                   : str_starts_with(text, STR(": ")) || str_equal(text, STR(":"));
+    return fits && str_find_byte(text, '\\') == STR_NOWHERE;
+}
+
+/* The commonest lines that say nothing, which are told without a pattern. */
+static bool is_filler(struct str text, enum dialect within)
+{
+    return is_local(text, within) || str_equal(text, STR("No locals.")) ||
+           str_equal(text, STR("- None")) || str_equal(text, STR("Locked ownable synchronizers:"));
 }
 
 /* "main.(*T).f(0xc0000a4000)" becomes "main.(*T).f(", so that all calls of f are cached as one. */
@@ -119,10 +119,15 @@ static struct dump_match read_text(struct parser *parser, struct str text)
         return match;
     }
 
+    if (is_filler(text, within) && !parser->gdb_frame.len) {
+        dump_add_line(&parser->dump, &match);
+        return match;
+    }
+
     struct str key = within == GO ? without_go_arguments(text) : text;
     const struct dump_frame *known = line_cache_find(&parser->frames, key);
     bool fits = known && (known->dialect == within || known->dialect == NUMBERED);
-    if (!fits && !is_filler(text, within))
+    if (!fits)
         match = dump_shapes_match(&parser->shapes, text, within);
     if (fits || (known && match.role == DUMP_FRAME))
         add_frame(parser, *known, key);
@@ -131,10 +136,9 @@ static struct dump_match read_text(struct parser *parser, struct str text)
     return match;
 }
 
-/* The same for a line that may stand behind a log's prefix, or be a JSON string. */
-static struct dump_match read_message(struct parser *parser, struct str text)
+/* Reads what the matched line has behind a log's prefix, or in a JSON string. */
+static struct dump_match unwrap(struct parser *parser, struct dump_match match)
 {
-    struct dump_match match = read_text(parser, text);
     if (match.role == DUMP_PREFIXED)
         match = read_text(parser, str_trim_start(dump_group(&match, "rest")));
     if (match.role == DUMP_QUOTED) {
@@ -152,7 +156,7 @@ static void read_joined_lines(struct parser *parser, struct str lines, struct st
         lines = str_skip(lines, line.len + separator.len);
         while (str_eat_prefix(&line, STR("\\t")) || str_eat_prefix(&line, STR("#011")))
             continue;
-        read_message(parser, str_trim(line));
+        unwrap(parser, read_text(parser, str_trim(line)));
     }
 }
 
@@ -211,7 +215,9 @@ static void parse_line(void *state, struct str line)
     if (str_first(text) == '/' || is_digit(str_first(text)) || parser->dump.task.len)
         text = without_path(parser, text);
 
-    struct dump_match match = read_message(parser, text);
+    struct dump_match match = read_text(parser, text);
+    if (match.role == DUMP_PREFIXED || match.role == DUMP_QUOTED)
+        match = unwrap(parser, match);
     if (match.role == DUMP_JOINED) {
         struct str rest = dump_group(&match, "rest");
         read_joined_lines(parser, rest.len ? rest : text, dump_group(&match, "separator"));

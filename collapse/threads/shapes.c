@@ -24,6 +24,8 @@
 /* For a pattern that other text could match: it is tried only in a thread of its dialect. */
 #define NEEDS_THREAD true
 
+#define RSYSLOG_ROW 0
+
 static const struct {
     enum dump_role role;
     enum dialect dialect;
@@ -33,7 +35,7 @@ static const struct {
     char needs_byte; /* one of NEEDED_BYTES, for a pattern that any first byte may start */
 } rows[] = {
     /* rsyslog writes a message of many lines as one. */
-    {DUMP_JOINED, NO_DIALECT, NULL, "(?<separator>#012)", .needs_byte = '#'},
+    [RSYSLOG_ROW] = {DUMP_JOINED, NO_DIALECT, NULL, "(?<separator>#012)"},
     {DUMP_ENCODED, NO_DIALECT, "#\"", "=3D(?:(?<=\\w=3D)0x|(?<=\\bprio=3D)\\d)"},
 
     /* Java's locks come early for being frequent. Markdown may have made a list of them. */
@@ -215,6 +217,8 @@ void dump_shapes_init(struct dump_shapes *shapes)
             if (!rows[i].needs_thread || rows[i].dialect == within)
                 shapes->rows_within[within] |= ROW_BIT(i);
         }
+        if (rows[i].first_bytes || i == RSYSLOG_ROW)
+            shapes->early_rows |= ROW_BIT(i);
         if (rows[i].needs_byte)
             shapes->rows_needing[strchr(needed_bytes, rows[i].needs_byte) - needed_bytes] |=
                 ROW_BIT(i);
@@ -226,16 +230,23 @@ void dump_shapes_deinit(struct dump_shapes *shapes)
     pattern_table_deinit(&shapes->table);
 }
 
+/* Rows that any first byte may start come last, so their bytes are sought only after a miss. */
 struct dump_match dump_shapes_match(struct dump_shapes *shapes, struct str text,
                                     enum dialect within)
 {
-    row_set candidates = shapes->rows_within[within];
-    for (size_t i = 0; needed_bytes[i]; i++) {
-        if (str_find_byte(text, needed_bytes[i]) == STR_NOWHERE)
-            candidates &= ~shapes->rows_needing[i];
-    }
     size_t row;
-    const struct pattern *groups = pattern_table_match(&shapes->table, candidates, text, &row);
+    row_set early = shapes->rows_within[within] & shapes->early_rows;
+    if (str_find_byte(text, '#') == STR_NOWHERE)
+        early &= ~ROW_BIT(RSYSLOG_ROW);
+    const struct pattern *groups = pattern_table_match(&shapes->table, early, text, &row);
+    if (!groups) {
+        row_set late = shapes->rows_within[within] & ~shapes->early_rows;
+        for (size_t i = 0; needed_bytes[i]; i++) {
+            if (str_find_byte(text, needed_bytes[i]) == STR_NOWHERE)
+                late &= ~shapes->rows_needing[i];
+        }
+        groups = pattern_table_match(&shapes->table, late, text, &row);
+    }
     if (!groups)
         return (struct dump_match){.role = DUMP_OTHER};
     return (struct dump_match){rows[row].role, rows[row].dialect, groups};

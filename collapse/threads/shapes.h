@@ -47,11 +47,12 @@ enum dump_role {
 };
 
 /* A row may need one of these bytes. Looking for a byte costs less than trying a pattern. */
-#define NEEDED_BYTES "(|\\#"
+#define NEEDED_BYTES "(|\\"
 
 struct dump_shapes {
     struct pattern_table table;
     row_set rows_within[DIALECTS];
+    row_set early_rows;
     row_set rows_needing[sizeof NEEDED_BYTES - 1];
 };
 
