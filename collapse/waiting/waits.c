@@ -1,6 +1,10 @@
 #include "collapse/waiting/waits.h"
 
-#define MAX_CREDIT (NS_PER_SECOND / 20)
+/* At each short wait that is found, the earlier ones count a little less. */
+#define FADING 0.97F
+
+/* Looks find fewer waits than their due, since a thread that is woken is hidden until it runs. */
+#define MAX_RECEIVED_PER_EARNED 2
 
 void waits_init(struct waits *waits, struct sink *sink)
 {
@@ -28,39 +32,39 @@ bool waits_stack_has(struct waits *waits, stack_id stack, struct str function)
     return false;
 }
 
-static void earn(struct short_waits *shorts, stack_id stack, int32_t length)
+static void earn(struct short_waits *shorts, stack_id stack, float length)
 {
-    struct wait_credit *chosen = shorts->credits;
-    for (size_t i = 1; i < COUNT_OF(shorts->credits) && chosen->stack != stack; i++) {
-        struct wait_credit *credit = &shorts->credits[i];
-        if (credit->stack == stack || !credit->stack ||
-            (chosen->stack && credit->length < chosen->length))
-            chosen = credit;
+    struct short_wait *chosen = shorts->stacks;
+    for (size_t i = 0; i < COUNT_OF(shorts->stacks); i++) {
+        struct short_wait *entry = &shorts->stacks[i];
+        entry->earned *= FADING;
+        entry->received *= FADING;
+        if (chosen->stack != stack && (entry->stack == stack || entry->earned < chosen->earned))
+            chosen = entry;
     }
     if (chosen->stack != stack)
-        *chosen = (struct wait_credit){stack};
-    if (chosen->length < MAX_CREDIT)
-        chosen->length += length;
+        *chosen = (struct short_wait){stack};
+    chosen->earned += length;
 }
 
 stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, uint64_t length)
 {
     if (wait->found_every > length) {
         shorts->period = wait->found_every;
-        earn(shorts, wait->stack, (int32_t)(wait->found_every - length));
+        earn(shorts, wait->stack, (float)(wait->found_every - length));
     }
     if (wait->stack != EMPTY_STACK || length >= 2 * (uint64_t)shorts->period)
         return wait->stack;
 
-    /* Looks come by chance, so a stack may be one period in debt. */
-    struct wait_credit none = {EMPTY_STACK, -(int32_t)shorts->period};
-    struct wait_credit *richest = &none;
-    for (size_t i = 0; i < COUNT_OF(shorts->credits); i++) {
-        if (shorts->credits[i].stack && shorts->credits[i].length > richest->length)
-            richest = &shorts->credits[i];
+    struct short_wait none = {EMPTY_STACK, 1, MAX_RECEIVED_PER_EARNED};
+    struct short_wait *neediest = &none;
+    for (size_t i = 0; i < COUNT_OF(shorts->stacks); i++) {
+        struct short_wait *entry = &shorts->stacks[i];
+        if (entry->received * neediest->earned < neediest->received * entry->earned)
+            neediest = entry;
     }
-    richest->length -= (int32_t)length;
-    return richest->stack;
+    neediest->received += (float)length;
+    return neediest->stack;
 }
 
 static stack_id push_waker(struct waits *waits, stack_id stack, stack_id waker)

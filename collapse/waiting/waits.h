@@ -20,14 +20,15 @@ struct wait {
 };
 
 /*
- * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found
- * stands for a whole period, and earns its stack the rest from among the waits that were missed.
+ * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found is a
+ * sample: it stands for a whole period, and earns its stack a share of the waits that were missed.
  */
 struct short_waits {
-    struct wait_credit {
+    struct short_wait {
         stack_id stack;
-        int32_t length;
-    } credits[4];
+        float earned; /* lately, in ns */
+        float received;
+    } stacks[4];
     uint32_t period;
 };
 

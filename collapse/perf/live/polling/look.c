@@ -10,6 +10,9 @@
 /* A sample makes up for this part of the difference between a thread's time and its samples. */
 #define CATCH_UP_PARTS 8
 
+/* A look that is later than this says little of the time before it. */
+#define MAX_SAMPLE_TICKS 3
+
 /* Chance leaves a thread without samples for a few ticks. A longer time is put under [unknown]. */
 #define MAX_OWED_TICKS 12
 #define MAX_OWED_TICKS_AT_END 4
@@ -23,6 +26,9 @@
 /* Our own stop puts a thread into the queue for less than this. */
 #define MIN_PREEMPTION 100000
 
+/* Of time on a CPU. */
+#define YOUTH (NS_PER_SECOND / 50)
+
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
     return value < least ? least : value > most ? most : value;
@@ -34,14 +40,21 @@ static int64_t growth(uint64_t before, uint64_t after)
     return after > before ? (int64_t)(after - before) : 0;
 }
 
-static struct record *add_record(struct looker *looker, const struct polled_thread *thread,
+static struct record *add_record(struct looker *looker, struct polled_thread *thread,
                                  enum record_kind kind, int64_t time)
 {
+    if (kind == SAMPLE_RECORD || kind == SWITCH_RECORD)
+        thread->reported_until = time;
     array_push(&looker->batch->records, {kind, (uint64_t)time, thread->process->pid, thread->tid});
     return &array_last(&looker->batch->records);
 }
 
-static void add_name(struct looker *looker, const struct polled_thread *thread, int64_t time)
+static bool reports_switches(const struct looker *looker)
+{
+    return looker->plan.is_alone && looker->plan.wait_event != NO_EVENT;
+}
+
+static void add_name(struct looker *looker, struct polled_thread *thread, int64_t time)
 {
     struct str name = arena_copy(&looker->batch->arena, str_from(thread->stat.name));
     add_record(looker, thread, COMM_RECORD, time)->comm.name = name;
@@ -50,16 +63,13 @@ static void add_name(struct looker *looker, const struct polled_thread *thread, 
 static void add_switch(struct looker *looker, struct polled_thread *thread, int64_t time,
                        struct switch_record change)
 {
-    if (!looker->plan.is_alone || looker->plan.wait_event == NO_EVENT ||
-        thread->is_out == change.is_out)
-        return;
-    add_record(looker, thread, SWITCH_RECORD, time)->change = change;
+    if (reports_switches(looker) && thread->is_out != change.is_out)
+        add_record(looker, thread, SWITCH_RECORD, time)->change = change;
     thread->is_out = change.is_out;
-    thread->switched_at = time;
 }
 
 /* With no snapshot, the sample's stack is unknown. */
-static struct sample_record *add_sample(struct looker *looker, const struct polled_thread *thread,
+static struct sample_record *add_sample(struct looker *looker, struct polled_thread *thread,
                                         int64_t time, const struct snapshot *snapshot)
 {
     struct sample_record *sample = &add_record(looker, thread, SAMPLE_RECORD, time)->sample;
@@ -74,15 +84,15 @@ static struct sample_record *add_sample(struct looker *looker, const struct poll
     return sample;
 }
 
-static void add_wait_stack(struct looker *looker, const struct polled_thread *thread, int64_t time,
+static void add_wait_stack(struct looker *looker, struct polled_thread *thread, int64_t time,
                            const struct snapshot *snapshot)
 {
     struct sample_record *sample = add_sample(looker, thread, time, snapshot);
     sample->event = looker->plan.wait_event;
-    sample->period = (uint64_t)(time - thread->mark);
+    sample->period = (uint64_t)clamp(time - thread->mark, 1, INT64_MAX);
 }
 
-static void add_mappings(struct looker *looker, const struct polled_thread *thread, int64_t time)
+static void add_mappings(struct looker *looker, struct polled_thread *thread, int64_t time)
 {
     struct polled_process *process = thread->process;
     size_t first = looker->batch->records.count;
@@ -143,6 +153,10 @@ static void add_unknown_time(struct looker *looker, struct polled_thread *thread
 static void take_counters(struct polled_thread *thread, const struct task_counters *counters)
 {
     thread->owed += growth(thread->counters.ran, counters->ran);
+
+    /* The queue after a wake-up counts as a part of the wait. */
+    int64_t queued = growth(thread->counters.queued, counters->queued);
+    thread->preempted = thread->is_out ? 0 : thread->preempted + queued;
     thread->counters = *counters;
 }
 
@@ -153,51 +167,81 @@ static void set_mark(struct polled_thread *thread, int64_t time)
 }
 
 /*
- * To give a sample all the time since the last one would slight whatever follows a wait. So it
- * stands for one tick, and the kernel's count corrects the sum only little by little.
+ * A sample stands for the time since the last look, less that in a queue. To give it all the time
+ * since the last sample would slight whatever follows a wait, so the kernel's count of that time
+ * corrects the sum only little by little.
  */
-static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time)
+static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time,
+                               int64_t now)
 {
-    int64_t queued = growth(thread->queued_at_mark, thread->counters.queued);
     int64_t least = looker->tick / CATCH_UP_PARTS;
-    int64_t period = clamp(time - thread->mark - queued, least, 3 * looker->tick);
+    int64_t queued = growth(thread->queued_at_mark, thread->counters.queued);
+    int64_t period = clamp(now - thread->mark - queued, least, MAX_SAMPLE_TICKS * looker->tick);
     if (looker->plan.is_alone)
         period = clamp(period + (thread->owed - period) / CATCH_UP_PARTS, least, INT64_MAX);
     thread->owed -= period;
 
-    /* The time in a queue is reported as one wait, between the sample and now. */
-    int64_t left =
-        queued < MIN_PREEMPTION ? time : clamp(time - queued, thread->switched_at + 1, time);
-    struct sample_record *sample =
-        add_sample(looker, thread, looker->plan.is_alone ? left : time, &thread->stop.snapshot);
+    struct sample_record *sample = add_sample(looker, thread, time, &thread->stop.snapshot);
     sample->period = (uint64_t)period;
     if (thread->stop.is_in_call)
         sample_mark_in_kernel(sample);
-    if (left < time) {
-        add_switch(looker, thread, left,
-                   (struct switch_record){.is_out = true, .is_preempted = true});
-        add_switch(looker, thread, time, (struct switch_record){.is_out = false});
-    }
 }
 
-/* /proc calls a thread running as soon as it is woken. Its stack is then still that of its wait. */
-static void take_stop(struct looker *looker, struct polled_thread *thread)
+/* A thread's time in queues is reported as one wait up to now, as far as there is room for it. */
+static int64_t preempted_since(const struct looker *looker, const struct polled_thread *thread,
+                               int64_t now)
+{
+    if (!reports_switches(looker) || thread->preempted < MIN_PREEMPTION)
+        return now;
+    return clamp(now - thread->preempted, thread->reported_until + 1, now);
+}
+
+static void add_preemption(struct looker *looker, struct polled_thread *thread, int64_t start,
+                           int64_t now)
+{
+    if (start >= now)
+        return;
+    thread->preempted -= now - start;
+    add_switch(looker, thread, start, (struct switch_record){true, .is_preempted = true});
+    add_wait_stack(looker, thread, start, &thread->stop.snapshot);
+    add_switch(looker, thread, now, (struct switch_record){.is_out = false});
+}
+
+/* /proc calls a thread running as soon as it is woken. If it had no CPU yet, it was still waiting. */
+static void take_stop(struct looker *looker, struct polled_thread *thread, int64_t now)
 {
     const struct stop *stop = &thread->stop;
-    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
-    bool was_queued = stop->counters.turns != thread->counters.turns;
-    bool was_preempted = read_status(looker, thread, time) > 0;
+    bool had_no_cpu = stop->counters.turns != thread->counters.turns;
     take_counters(thread, &stop->counters);
+    int64_t time = preempted_since(looker, thread, now);
+    bool was_preempted = read_status(looker, thread, time) > 0;
 
-    if (!stop->is_in_call || !was_queued || was_preempted) {
+    if (!stop->is_in_call || !had_no_cpu || was_preempted) {
         if (looker->plan.is_alone || stop->is_in_call)
-            add_running_sample(looker, thread, time);
-    } else if (looker->plan.is_alone && looker->plan.wait_event != NO_EVENT) {
-        int64_t start = clamp(thread->ran_at, thread->switched_at, time);
-        add_switch(looker, thread, start, (struct switch_record){.is_out = true});
+            add_running_sample(looker, thread, time, now);
+        add_preemption(looker, thread, time, now);
+    } else if (reports_switches(looker)) {
+        add_switch(looker, thread, time, (struct switch_record){.is_out = true});
         add_wait_stack(looker, thread, time, &stop->snapshot);
     }
-    set_mark(thread, time);
+    set_mark(thread, now);
+}
+
+/* A young process is held while its mappings are read, since it may be gone a moment later. */
+static void serve_stop(struct looker *looker, struct polled_thread *thread)
+{
+    struct stop *stop = &thread->stop;
+    if (!stop_has_happened(stop, looker->plan.command))
+        return;
+    int64_t time = nanoseconds_now(CLOCK_MONOTONIC);
+    bool is_taken = stop->phase == STOP_REQUESTED && stop_take_snapshot(stop);
+    bool is_held = is_taken && stop->counters.ran < YOUTH;
+    if (!is_held)
+        stop_resume(stop);
+    if (is_taken)
+        take_stop(looker, thread, time);
+    if (is_held)
+        stop_resume(stop);
 }
 
 void look_at_stopped(struct looker *looker)
@@ -205,8 +249,7 @@ void look_at_stopped(struct looker *looker)
     thread_list *stopped = &looker->stopped;
     for (size_t i = stopped->count; i-- > 0;) {
         struct polled_thread *thread = stopped->items[i];
-        if (stop_advance(&thread->stop, looker->plan.command))
-            take_stop(looker, thread);
+        serve_stop(looker, thread);
         if (thread->stop.phase == STOP_OVER) {
             buffer_deinit(&thread->stop.snapshot.stack);
             stopped->items[i] = stopped->items[--stopped->count];
@@ -225,11 +268,14 @@ static bool should_stop(const struct looker *looker, const struct polled_thread 
 
 static void look_at_running(struct looker *looker, struct polled_thread *thread, int64_t time)
 {
+    struct stop *stop = &thread->stop;
     add_switch(looker, thread, time, (struct switch_record){.is_out = false});
-    if (thread->stop.phase != STOP_OVER) { /* it is still in the call in which it was stopped */
-        add_running_sample(looker, thread, time);
-    } else if (should_stop(looker, thread) && !stop_request(&thread->stop, thread->process->pid,
-                                                            thread->tid, looker->copy_limit)) {
+    if (stop->phase != STOP_OVER) { /* it is still in the call in which it was stopped */
+        int64_t start = preempted_since(looker, thread, time);
+        add_running_sample(looker, thread, start, time);
+        add_preemption(looker, thread, start, time);
+    } else if (should_stop(looker, thread) &&
+               !stop_request(stop, thread->process->pid, thread->tid, looker->copy_limit)) {
         array_push(&looker->stopped, thread);
     }
 }
@@ -286,10 +332,11 @@ bool look_at(struct looker *looker, struct polled_thread *thread)
         thread->is_known_asleep = false;
         take_counters(thread, &counters);
         add_unknown_time(looker, thread, time, MAX_OWED_TICKS);
-        if (thread->stat.state == 'R')
-            look_at_running(looker, thread, time);
-        else
+        if (thread->stat.state != 'R')
             look_at_waiting(looker, thread, time);
+        else if (has_run || !thread->was_running) /* or else it has been in a queue ever since */
+            look_at_running(looker, thread, time);
+        thread->was_running = thread->stat.state == 'R';
     }
     if (thread->stop.phase != STOP_REQUESTED)
         set_mark(thread, time);

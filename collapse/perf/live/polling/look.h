@@ -27,14 +27,17 @@ struct polled_thread {
     int64_t ran_at;        /* when it was last found to have run */
     int64_t was_in_kernel; /* when its time in the kernel last grew */
     bool may_have_forked;
+    bool was_running;
     bool is_known_asleep; /* until its counters change, there is nothing more to learn */
-    bool is_out;          /* by the last of our switch records */
-    int64_t switched_at;
 
-    /* Its next sample stands for the time since the mark, less what it spent in a queue. */
+    bool is_out;            /* by the last of our switch records */
+    int64_t reported_until; /* the time of its last sample or switch */
+    int64_t preempted; /* its time in queues that is still to be reported */
+    int64_t owed;           /* its time on the CPU, less the periods of its samples */
+
+    /* Its last look or stop, and its time in queues until then. */
     int64_t mark;
     uint64_t queued_at_mark;
-    int64_t owed; /* its time on the CPU, less the periods of its samples */
 
     struct stop stop;
 };

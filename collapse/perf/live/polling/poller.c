@@ -124,13 +124,14 @@ static void look_at_threads(struct poller *poller, struct polled_process *proces
     size_t kept = 0;
     array_for_each(entry, &process->threads) {
         struct polled_thread *thread = *entry;
-        if ((thread->ran_at > since) == wants_active && !look_at(&poller->looker, thread)) {
+        bool is_due = (thread->ran_at > since) == wants_active;
+        if (is_due && !look_at(&poller->looker, thread)) {
             look_last(&poller->looker, thread, true);
             free(thread);
             continue;
         }
         process->threads.items[kept++] = thread;
-        if (poller->looker.stopped.count && thread->mark > poller->next_tick)
+        if (poller->looker.stopped.count && is_due)
             serve_stops_until(poller, 0);
     }
     process->threads.count = kept;

@@ -22,24 +22,31 @@ struct ptrace_sampler {
     uint64_t sampled; /* ns on the CPU */
 };
 
+/* Adds to what the first sampler has said. False if nothing stands in the way. */
 static bool explain_refusal(const struct live_settings *settings, const struct command *command,
-                            struct buffer *cause)
+                            struct buffer *refusal)
 {
+    struct buffer cause = {0};
     struct task_counters counters;
     if (settings->all_cpus || !live_wants_cpu_time(settings))
-        buffer_add(cause, STR("without it, only the time of a COMMAND or of -p can be sampled"));
+        buffer_add(&cause, STR("it samples only the time of a COMMAND or of -p"));
     else if (!task_read_counters((uint32_t)getpid(), &counters))
-        buffer_add(cause, STR("sampling through ptrace needs /proc/PID/schedstat"));
+        buffer_add(&cause, STR("there is no /proc/PID/schedstat"));
     else if (live_records_command(settings))
-        denial_explain((uint32_t)command->pid, true, cause);
+        denial_explain((uint32_t)command->pid, true, &cause);
     array_for_each(pid, &settings->pids) {
-        if (!cause->len)
-            denial_explain(*pid, true, cause);
+        if (!cause.len)
+            denial_explain(*pid, true, &cause);
     }
-    if (!cause->len && !live_may_stop(settings))
-        buffer_printf(cause, "--ptrace needs no rights, but stops each running thread briefly%s",
-                      STOPS_ARE_HARMLESS ? "" : ", and a call may then fail with EINTR");
-    return cause->len;
+
+    bool is_refused = cause.len || !live_may_stop(settings);
+    if (cause.len)
+        buffer_printf(refusal, ". ptrace cannot stand in, since %s", buffer_cstr(&cause));
+    else if (is_refused)
+        buffer_printf(refusal, ". Or add --ptrace, which stops each running thread for a moment%s",
+                      STOPS_ARE_HARMLESS ? "" : ", and may make a call fail with EINTR");
+    buffer_deinit(&cause);
+    return is_refused;
 }
 
 static int64_t choose_period(const struct live_settings *settings)
@@ -52,12 +59,8 @@ static int64_t choose_period(const struct live_settings *settings)
 static void *start(struct recording *recording, struct command *command, struct buffer *refusal)
 {
     const struct live_settings *settings = recording->settings;
-    struct buffer cause = {0};
-    if (explain_refusal(settings, command, &cause)) {
-        buffer_printf(refusal, ". Also, %s", buffer_cstr(&cause));
-        buffer_deinit(&cause);
+    if (explain_refusal(settings, command, refusal))
         return NULL;
-    }
 
     struct poll_plan plan = {settings, live_records_command(settings) ? (uint32_t)command->pid : 0,
                              .is_alone = true, .may_stop = true, choose_period(settings)};

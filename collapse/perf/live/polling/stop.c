@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -38,7 +37,7 @@ static bool move_registers(long request, uint32_t tid, struct user_regs_struct *
 
 #define SYSCALL_INSTRUCTION_SIZE 2
 
-static bool take_snapshot(struct stop *stop)
+static bool read_thread(struct stop *stop)
 {
     struct user_regs_struct *r = &stop->registers;
     if (!move_registers(PTRACE_GETREGSET, stop->tid, r))
@@ -96,7 +95,7 @@ static void end_rest(struct stop *stop)
 
 #else
 
-static bool take_snapshot(struct stop *stop)
+static bool read_thread(struct stop *stop)
 {
 #ifdef __aarch64__
     if (!move_registers(PTRACE_GETREGSET, stop->tid, &stop->registers))
@@ -162,9 +161,23 @@ static void look_for_death(struct stop *stop, uint32_t own)
     }
 }
 
-/* Lets a thread that has stopped go on: with the rest of its transfer, or on its own. */
-static void resume(struct stop *stop, const siginfo_t *cause)
+/* No stop is taken with waitpid(), so if we are killed the kernel still delivers its signal. */
+bool stop_has_happened(struct stop *stop, uint32_t own)
 {
+    if (trace(PTRACE_GETSIGINFO, stop->tid, 0, (uintptr_t)&stop->cause))
+        return true;
+    look_for_death(stop, own);
+    return false;
+}
+
+bool stop_take_snapshot(struct stop *stop)
+{
+    return read_thread(stop) && task_read_counters(stop->tid, &stop->counters);
+}
+
+void stop_resume(struct stop *stop)
+{
+    const siginfo_t *cause = &stop->cause;
     bool is_at_call = cause->si_code == CALL_STOP;
     bool is_ours = is_at_call || cause->si_code == OUR_STOP;
     int number = is_ours || cause->si_code >> 8 == PTRACE_EVENT_STOP ? 0 : cause->si_signo;
@@ -183,18 +196,4 @@ static void resume(struct stop *stop, const siginfo_t *cause)
         return;
     }
     trace(PTRACE_SYSCALL, stop->tid, 0, 0);
-}
-
-/* No stop is taken with waitpid(), so if we are killed the kernel still delivers its signal. */
-bool stop_advance(struct stop *stop, uint32_t own)
-{
-    siginfo_t cause;
-    if (!trace(PTRACE_GETSIGINFO, stop->tid, 0, (uintptr_t)&cause)) {
-        look_for_death(stop, own);
-        return false;
-    }
-    bool is_taken = stop->phase == STOP_REQUESTED && take_snapshot(stop) &&
-                    task_read_counters(stop->tid, &stop->counters);
-    resume(stop, &cause);
-    return is_taken;
 }

@@ -3,7 +3,12 @@
  * between samples its signals, its job control and its exit are no concern of ours:
  *
  *     stop_request(&stop, tid);
- *     ...at each SIGCHLD, until the stop is over: stop_advance(&stop)...
+ *     ...at each SIGCHLD, until the stop is over:
+ *     if (stop_has_happened(&stop, child)) {
+ *         if (stop.phase == STOP_REQUESTED)
+ *             stop_take_snapshot(&stop);
+ *         stop_resume(&stop);
+ *     }
  *
  * To a system call, the request looks like a signal. The kernel restarts most calls by itself. The
  * others fail with EINTR, and are restarted here, or return a short count, and then we stay until
@@ -13,6 +18,7 @@
  */
 #pragma once
 
+#include <signal.h>
 #include <sys/user.h>
 
 #include "collapse/perf/live/polling/task.h"
@@ -33,6 +39,7 @@ struct stop {
     bool is_abandoned;
 
     /* What was found. */
+    siginfo_t cause;
     struct snapshot snapshot;
     struct task_counters counters;
     bool is_in_call;
@@ -44,9 +51,13 @@ struct stop {
 /* Returns errno, or 0. */
 int stop_request(struct stop *stop, uint32_t pid, uint32_t tid, size_t copy_limit);
 
-/* Does not wait. Returns whether it has just taken the snapshot. We never reap the process `own`.
- */
-bool stop_advance(struct stop *stop, uint32_t own);
+/* Does not wait. If the thread has died, the stop is over. We never reap the process `own`. */
+bool stop_has_happened(struct stop *stop, uint32_t own);
+
+bool stop_take_snapshot(struct stop *stop);
+
+/* Lets the thread go on: with the rest of its transfer, or on its own. */
+void stop_resume(struct stop *stop);
 
 /* Makes the stop end soon, even if that leaves a transfer short. */
 void stop_abandon(struct stop *stop);

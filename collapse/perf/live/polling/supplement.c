@@ -65,26 +65,36 @@ static struct thread_time *find_thread(struct supplement *supplement, const stru
 }
 
 /* It bears the time at which the thread last ran, or it would seem to interrupt a wait. */
-static void push_kernel_sample(struct supplement *supplement, struct thread_time *thread,
-                               struct sample_record sample)
+static void push_sample(struct supplement *supplement, struct thread_time *thread,
+                        struct sample_record sample)
 {
-    sample_mark_in_kernel(&sample);
     thread->unsampled -= (int64_t)sample.period;
+    thread->has_samples = true;
     supplement->sampled += sample.period;
-    recording_push(supplement->recording,
-                   &(struct record){SAMPLE_RECORD, thread->last_ran, thread->pid, thread->tid,
-                                    .sample = sample});
+    struct record record = {SAMPLE_RECORD, thread->last_ran, thread->pid, thread->tid,
+                            .sample = sample};
+    recording_push(supplement->recording, &record);
 }
 
 /* Less than a period may just be user code that is still to be sampled. */
-static void give_up_on_stack(struct supplement *supplement, struct thread_time *thread,
-                             int64_t kept)
+static void give_up_on_stack(struct supplement *supplement, struct thread_time *thread, int64_t kept)
 {
-    int64_t length = thread->unsampled - kept;
-    if (length < supplement->clock_period)
+    if (thread->unsampled - kept < supplement->clock_period)
         return;
-    supplement->stackless += (uint64_t)length;
-    push_kernel_sample(supplement, thread, sample_without_stack((uint64_t)length));
+    struct sample_record sample = sample_without_stack((uint64_t)(thread->unsampled - kept));
+    sample_mark_in_kernel(&sample);
+    supplement->stackless += sample.period;
+    push_sample(supplement, thread, sample);
+}
+
+/* A build may consist of processes that end before their first sample. */
+static void close_thread(struct supplement *supplement, struct thread_time *thread)
+{
+    give_up_on_stack(supplement, thread, 0);
+    if (!thread->has_samples && thread->unsampled > 0)
+        push_sample(supplement, thread, sample_without_stack((uint64_t)thread->unsampled));
+    thread->unsampled = 0;
+    thread->has_samples = false;
 }
 
 /* A stop that lands in a call may claim a little more than its tick, to make up for chance. */
@@ -99,7 +109,7 @@ static void claim(struct supplement *supplement, const struct record *record)
     if (thread->unsampled < (int64_t)sample.period)
         sample.period = (uint64_t)thread->unsampled;
     if (thread->unsampled > 0)
-        push_kernel_sample(supplement, thread, sample);
+        push_sample(supplement, thread, sample);
 }
 
 void supplement_catch_up(struct supplement *supplement, int64_t time)
@@ -127,14 +137,13 @@ static void count_time(struct supplement *supplement, const struct record *recor
         record->kind == EXIT_RECORD || (record->kind == SWITCH_RECORD && record->change.is_out);
     if (record->kind == SAMPLE_RECORD) {
         thread->unsampled -= (int64_t)record->sample.period;
+        thread->has_samples = true;
         supplement->sampled += record->sample.period;
     }
-    if (record->kind == EXIT_RECORD) {
-        give_up_on_stack(supplement, thread, 0);
-        thread->unsampled = 0;
-    } else if (thread->is_running) {
+    if (record->kind == EXIT_RECORD)
+        close_thread(supplement, thread);
+    else if (thread->is_running)
         give_up_on_stack(supplement, thread, supplement->plan.may_stop ? MAX_UNCLAIMED : 0);
-    }
     thread->is_running = !leaves;
     thread->last_ran = record->time;
 }

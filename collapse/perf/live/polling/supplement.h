@@ -17,6 +17,7 @@ struct thread_time {
     uint32_t pid;
     uint32_t tid;
     bool is_running;
+    bool has_samples;
     uint64_t last_ran; /* the time up to which `unsampled` is counted */
     int64_t unsampled;
 };
