@@ -127,8 +127,10 @@ static void naps(void)
 {
     int64_t sums[3] = {0};
     for (int64_t end = now() + deadline; now() < end;) {
-        for (int i = 0; i < 60; i++)
-            sums[0] += blink() + blink(), sums[1] += doze();
+        for (int i = 0; i < 60; i++) {
+            sums[0] += blink() + blink();
+            sums[1] += doze();
+        }
         sums[2] += slumber();
     }
     report("blink", sums[0]);
@@ -162,7 +164,7 @@ static void idle(void)
     callers();
 }
 
-/* The calls of signal(7) that fail after a stop. Most return at once, and so meet many stops. */
+/* The calls of signal(7) that fail after a stop. */
 static bool wait_once(int kind, int64_t length, int poller, int socket)
 {
     struct timespec time = {.tv_nsec = length};

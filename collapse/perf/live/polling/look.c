@@ -113,24 +113,34 @@ static void add_mappings(struct looker *looker, struct polled_thread *thread, in
 }
 
 /*
- * Call it after a snapshot, and before its sample. An exec moves the stack and a library changes
- * the size of the code, unless it replaces one of its own size. Returns how often the thread has
- * been preempted since the last call.
+ * Call it between a snapshot and its sample, with the thread's status. An exec moves the stack and a
+ * library changes the size of the code, unless it replaces one of its own size.
  */
-static int64_t read_status(struct looker *looker, struct polled_thread *thread, int64_t time)
+static void refresh_mappings(struct looker *looker, struct polled_thread *thread,
+                             struct buffer *status, int64_t time)
 {
-    struct buffer *status = &looker->text;
-    task_read(thread->tid, "status", status);
-    uint64_t before = thread->preemptions;
-    thread->preemptions = task_field(status, "nonvoluntary_ctxt_switches", 10);
-
     struct polled_process *process = thread->process;
     uint64_t layout = hash_pair(task_field(status, "VmLib", 10), thread->stat.stack_start);
-    if (looker->plan.is_alone &&
-        (layout != process->layout || time > process->maps_time + NS_PER_SECOND))
+    if (layout != process->layout || time > process->maps_time + NS_PER_SECOND)
         add_mappings(looker, thread, time);
     process->layout = layout;
-    return growth(before, thread->preemptions);
+}
+
+/* Whether the thread has slept since its last stop, and has not been preempted. A stop is a sleep. */
+static bool has_only_slept(struct polled_thread *thread, struct buffer *status)
+{
+    uint64_t sleeps = task_field(status, "voluntary_ctxt_switches", 10);
+    uint64_t preemptions = task_field(status, "nonvoluntary_ctxt_switches", 10);
+    bool has_slept = sleeps > thread->sleeps + 1 && preemptions == thread->preemptions;
+    thread->sleeps = sleeps;
+    thread->preemptions = preemptions;
+    return has_slept;
+}
+
+static struct buffer *read_status(struct looker *looker, const struct polled_thread *thread)
+{
+    task_read(thread->tid, "status", &looker->text);
+    return &looker->text;
 }
 
 static void note_denial(struct looker *looker, const struct polled_thread *thread)
@@ -214,9 +224,12 @@ static void take_stop(struct looker *looker, struct polled_thread *thread, int64
     bool had_no_cpu = stop->counters.turns != thread->counters.turns;
     take_counters(thread, &stop->counters);
     int64_t time = preempted_since(looker, thread, now);
-    bool was_preempted = read_status(looker, thread, time) > 0;
+    struct buffer *status = read_status(looker, thread);
+    bool was_waiting = has_only_slept(thread, status) && had_no_cpu && stop->is_in_call;
+    if (looker->plan.is_alone)
+        refresh_mappings(looker, thread, status, time);
 
-    if (!stop->is_in_call || !had_no_cpu || was_preempted) {
+    if (!was_waiting) {
         if (looker->plan.is_alone || stop->is_in_call)
             add_running_sample(looker, thread, time, now);
         add_preemption(looker, thread, time, now);
@@ -277,6 +290,7 @@ static void look_at_running(struct looker *looker, struct polled_thread *thread,
     } else if (should_stop(looker, thread) &&
                !stop_request(stop, thread->process->pid, thread->tid, looker->copy_limit)) {
         array_push(&looker->stopped, thread);
+        looker->last_stop = time;
     }
 }
 
@@ -291,7 +305,7 @@ static void look_at_waiting(struct looker *looker, struct polled_thread *thread,
             add_switch(looker, thread, time, (struct switch_record){.is_out = false});
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});
         if (looker->plan.is_alone)
-            read_status(looker, thread, time);
+            refresh_mappings(looker, thread, read_status(looker, thread), time);
         add_wait_stack(looker, thread, time, &looker->snapshot);
     } else if (errno == EPERM || errno == EACCES) {
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});

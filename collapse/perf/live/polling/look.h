@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "collapse/perf/live/polling/poller.h"
+#include "collapse/perf/live/polling/plan.h"
 #include "collapse/perf/live/polling/stop.h"
 
 typedef ARRAY(struct polled_thread *) thread_list;
@@ -22,6 +22,7 @@ struct polled_thread {
     uint32_t tid;
     struct task_counters counters; /* these two are from the last look */
     struct task_stat stat;
+    uint64_t sleeps; /* these two from the last stop */
     uint64_t preemptions;
 
     int64_t ran_at;        /* when it was last found to have run */
@@ -56,6 +57,7 @@ struct looker {
     int64_t tick; /* the plan's period, or more if there are too many threads for that */
     struct poll_batch *batch;
     thread_list stopped;
+    int64_t last_stop;
     struct buffer denial; /* why the first thread that we may not see is hidden */
 
     struct snapshot snapshot;

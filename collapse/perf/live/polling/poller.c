@@ -19,10 +19,13 @@
 #include "common/io/process.h"
 #include "common/io/source.h"
 
-#define BATCH_LENGTH (NS_PER_SECOND / 200)
+#define BATCH_LENGTH (NS_PER_SECOND / 100)
 #define BATCHES 512
 
 #define SHORTEST_SLICE 100000
+
+/* Enough to notice that a thread begins to spend time in the kernel. */
+#define IDLE_TICK (NS_PER_SECOND / 40)
 
 #define LATELY (NS_PER_SECOND / 4)
 
@@ -197,9 +200,13 @@ static void tick(struct poller *poller)
         poller->next_survey = start + SURVEY_PARTS * survey_cost + 1;
     }
 
+    const struct poll_plan *plan = &looker->plan;
+    bool is_idle = !plan->is_alone && plan->wait_event == NO_EVENT && looker->last_stop < since;
+    looker->tick = is_idle ? IDLE_TICK : plan->period;
+    if (looker->tick < TICK_PARTS * cost)
+        looker->tick = TICK_PARTS * cost;
+
     /* Ticks vary by a quarter, so that they cannot keep step with a timer of the program's. */
-    looker->tick =
-        TICK_PARTS * cost > looker->plan.period ? TICK_PARTS * cost : looker->plan.period;
     poller->next_tick = start + looker->tick * 7 / 8 + random() % (looker->tick / 4 + 1);
 }
 
@@ -265,7 +272,10 @@ static enum queue_fill fill_batch(void *context, void *slot)
         return QUEUE_ENDED;
     if (!poller->next_tick)
         be_punctual();
-    for (int64_t end = now() + BATCH_LENGTH; poller->next_tick < end && !poller->is_ending;) {
+    int64_t end = now() + BATCH_LENGTH;
+    if (poller->next_tick >= end)
+        serve_stops_until(poller, end);
+    while (poller->next_tick < end && !poller->is_ending) {
         serve_stops_until(poller, poller->next_tick);
         tick(poller);
     }
@@ -277,8 +287,6 @@ static enum queue_fill fill_batch(void *context, void *slot)
         finish_stops(poller, INT64_MAX);
     if (poller->is_ending)
         finish(poller);
-    else if (!batch->records.count && poller->next_tick > now() + BATCH_LENGTH)
-        serve_stops_until(poller, now() + BATCH_LENGTH);
     batch->end = now();
     batch->has_targets = poller->processes.count;
     return QUEUE_FILLED;
@@ -287,7 +295,7 @@ static enum queue_fill fill_batch(void *context, void *slot)
 struct poller *poller_start(const struct poll_plan *plan)
 {
     struct poller *poller = memory_new(1, sizeof *poller);
-    poller->looker = (struct looker){*plan, snapshot_limit(plan->settings), plan->period};
+    poller->looker = (struct looker){*plan, snapshot_limit(plan->settings), plan->period, .last_stop = now()};
     array_for_each(pid, &plan->settings->pids)
         add_process(poller, *pid);
     if (plan->command) {

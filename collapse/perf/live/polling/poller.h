@@ -16,19 +16,7 @@
  */
 #pragma once
 
-#include "collapse/perf/live/recording.h"
-
-/* A stop takes about 50 µs of the thread's time, and much more in some virtual machines. */
-#define POLL_FREQUENCY 299
-
-struct poll_plan {
-    const struct live_settings *settings;
-    uint32_t command; /* our child, or 0 */
-    bool is_alone;
-    bool may_stop;
-    int64_t period;      /* between two ticks, in ns */
-    uint32_t wait_event; /* for the stacks of waits, or NO_EVENT. Samples are of the event 0 */
-};
+#include "collapse/perf/live/polling/plan.h"
 
 struct poller *poller_start(const struct poll_plan *plan);
 

@@ -3,7 +3,7 @@
 #include "collapse/perf/live/polling/waits.h"
 
 /* So much time in the kernel waits for a stack, since a thread is stopped only once it has some. */
-#define MAX_UNCLAIMED (NS_PER_SECOND / 25)
+#define MAX_UNCLAIMED (NS_PER_SECOND / 16)
 
 /* A twentieth of all time in the kernel is worth a note. */
 #define NOTED_PARTS 20
