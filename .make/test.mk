@@ -45,7 +45,7 @@ FIREFOX_RESULTS := $(patsubst tests/browser/%,$(RESULTS)/firefox/%,$(wildcard te
 .PHONY: test test-quick test-extended test-programs count-test count-test-quick count-test-extended
 .PHONY: test-unit test-cli test-viewer test-replay test-asan test-tsan test-musl test-packages test-firefox
 .PHONY: fuzz bench bench-perfdata bench-live bench-waiting bench-scale bench-viewer always
-.PHONY: bench-terminal
+.PHONY: bench-ptrace bench-terminal
 .PHONY: bench-tracedat bench-json
 
 test: ## run the unit, command-line and browser tests
@@ -137,6 +137,10 @@ bench-perfdata: $(AFTER_SETUP) ## time the way from perf.data to the SVG, on rec
 bench-live: $(AFTER_SETUP) ## measure what collapse-live costs a busy program, beside perf and samply
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/live.sh
+
+bench-ptrace: $(AFTER_SETUP) ## measure what sampling through ptrace costs
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/ptrace.sh
 
 bench-waiting: $(AFTER_SETUP) ## measure what recording waits costs, and folding them
 	@$(MAKE) all

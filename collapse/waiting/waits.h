@@ -20,8 +20,9 @@ struct wait {
 };
 
 /*
- * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found is a
- * sample: it stands for a whole period, and earns its stack a share of the waits that were missed.
+ * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found is
+ * a sample: it stands for a whole period, and earns its stack a share of the waits that were
+ * missed.
  */
 struct short_waits {
     struct short_wait {

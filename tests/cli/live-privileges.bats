@@ -160,10 +160,8 @@ check_deadlock() {
 }
 
 check_status() {
-    run record -- sh -c 'planted callers 30; exit 7'
-    assert_equal "$status" 7
-    run record -- sh -c 'kill -USR1 $$'
-    assert_equal "$status" 138
+    assert_equal "$(record -- sh -c 'planted callers 30; exit 7' || echo $?)" 7
+    assert_equal "$(record -- sh -c 'kill -USR1 $$' || echo $?)" 138
 }
 
 @test "the exit status is the command's" {

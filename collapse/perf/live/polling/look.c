@@ -113,8 +113,8 @@ static void add_mappings(struct looker *looker, struct polled_thread *thread, in
 }
 
 /*
- * Call it between a snapshot and its sample, with the thread's status. An exec moves the stack and a
- * library changes the size of the code, unless it replaces one of its own size.
+ * Call it between a snapshot and its sample, with the thread's status. An exec moves the stack and
+ * a library changes the size of the code, unless it replaces one of its own size.
  */
 static void refresh_mappings(struct looker *looker, struct polled_thread *thread,
                              struct buffer *status, int64_t time)
@@ -126,7 +126,8 @@ static void refresh_mappings(struct looker *looker, struct polled_thread *thread
     process->layout = layout;
 }
 
-/* Whether the thread has slept since its last stop, and has not been preempted. A stop is a sleep. */
+/* Whether the thread has slept since its last stop, and has not been preempted. A stop is a sleep.
+ */
 static bool has_only_slept(struct polled_thread *thread, struct buffer *status)
 {
     uint64_t sleeps = task_field(status, "voluntary_ctxt_switches", 10);
@@ -156,7 +157,7 @@ static void add_unknown_time(struct looker *looker, struct polled_thread *thread
         return;
     add_switch(looker, thread, time, (struct switch_record){.is_out = false});
     add_sample(looker, thread, time, NULL)->period = (uint64_t)thread->owed;
-    thread->owed = 0;
+    thread->owed = thread->passed_over = 0;
     note_denial(looker, thread);
 }
 
@@ -176,25 +177,36 @@ static void set_mark(struct polled_thread *thread, int64_t time)
     thread->queued_at_mark = thread->counters.queued;
 }
 
-/*
- * A sample stands for the time since the last look, less that in a queue. To give it all the time
- * since the last sample would slight whatever follows a wait, so the kernel's count of that time
- * corrects the sum only little by little.
- */
-static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time,
+/* The time since the last look, less that in a queue. */
+static int64_t time_since_mark(const struct looker *looker, const struct polled_thread *thread,
                                int64_t now)
 {
-    int64_t least = looker->tick / CATCH_UP_PARTS;
     int64_t queued = growth(thread->queued_at_mark, thread->counters.queued);
-    int64_t period = clamp(now - thread->mark - queued, least, MAX_SAMPLE_TICKS * looker->tick);
+    return clamp(now - thread->mark - queued, looker->tick / CATCH_UP_PARTS,
+                 MAX_SAMPLE_TICKS * looker->tick);
+}
+
+/*
+ * A sample stands for the time since the last look. To give it all the time since the last sample
+ * would slight whatever follows a wait, so the kernel's count corrects the sum little by little.
+ */
+static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time,
+                               int64_t period)
+{
+    if (!thread->stop.is_in_call) {
+        period += thread->passed_over;
+        thread->passed_over = 0;
+    }
     if (looker->plan.is_alone)
-        period = clamp(period + (thread->owed - period) / CATCH_UP_PARTS, least, INT64_MAX);
+        period += clamp((thread->owed - period) / CATCH_UP_PARTS, -period / 2, INT64_MAX);
     thread->owed -= period;
 
     struct sample_record *sample = add_sample(looker, thread, time, &thread->stop.snapshot);
     sample->period = (uint64_t)period;
-    if (thread->stop.is_in_call)
+    if (thread->stop.is_in_call) {
         sample_mark_in_kernel(sample);
+        thread->kernel_owed -= period;
+    }
 }
 
 /* A thread's time in queues is reported as one wait up to now, as far as there is room for it. */
@@ -217,21 +229,28 @@ static void add_preemption(struct looker *looker, struct polled_thread *thread, 
     add_switch(looker, thread, now, (struct switch_record){.is_out = false});
 }
 
-/* /proc calls a thread running as soon as it is woken. If it had no CPU yet, it was still waiting. */
+/*
+ * /proc also calls a thread running that only waits for a CPU. If that one is in a call, it may
+ * just have been woken. Or the call has woken another thread, which took the CPU: that says nothing
+ * of where the time went, so it is believed only as far as the kernel has counted time of its own.
+ */
 static void take_stop(struct looker *looker, struct polled_thread *thread, int64_t now)
 {
     const struct stop *stop = &thread->stop;
-    bool had_no_cpu = stop->counters.turns != thread->counters.turns;
+    bool was_queued_in_call = stop->is_in_call && stop->counters.turns != thread->counters.turns;
     take_counters(thread, &stop->counters);
     int64_t time = preempted_since(looker, thread, now);
+    int64_t period = time_since_mark(looker, thread, now);
     struct buffer *status = read_status(looker, thread);
-    bool was_waiting = has_only_slept(thread, status) && had_no_cpu && stop->is_in_call;
+    bool was_waiting = has_only_slept(thread, status) && was_queued_in_call;
     if (looker->plan.is_alone)
         refresh_mappings(looker, thread, status, time);
 
     if (!was_waiting) {
-        if (looker->plan.is_alone || stop->is_in_call)
-            add_running_sample(looker, thread, time, now);
+        if (was_queued_in_call && thread->kernel_owed < 0)
+            thread->passed_over += period;
+        else if (looker->plan.is_alone || stop->is_in_call)
+            add_running_sample(looker, thread, time, period);
         add_preemption(looker, thread, time, now);
     } else if (reports_switches(looker)) {
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});
@@ -285,7 +304,7 @@ static void look_at_running(struct looker *looker, struct polled_thread *thread,
     add_switch(looker, thread, time, (struct switch_record){.is_out = false});
     if (stop->phase != STOP_OVER) { /* it is still in the call in which it was stopped */
         int64_t start = preempted_since(looker, thread, time);
-        add_running_sample(looker, thread, start, time);
+        add_running_sample(looker, thread, start, time_since_mark(looker, thread, time));
         add_preemption(looker, thread, start, time);
     } else if (should_stop(looker, thread) &&
                !stop_request(stop, thread->process->pid, thread->tid, looker->copy_limit)) {
@@ -320,8 +339,11 @@ static bool read_stat(struct looker *looker, struct polled_thread *thread, int64
     struct task_stat before = thread->stat;
     if (!task_read_stat(thread->tid, &thread->stat))
         return false;
-    if (thread->stat.kernel_ticks != before.kernel_ticks)
+    int64_t in_kernel = growth(before.kernel_time, thread->stat.kernel_time);
+    if (in_kernel)
         thread->was_in_kernel = time;
+    int64_t limit = MAX_OWED_TICKS * looker->tick;
+    thread->kernel_owed = clamp(thread->kernel_owed + in_kernel, -limit, limit);
     if (looker->plan.is_alone && strcmp(thread->stat.name, before.name) != 0)
         add_name(looker, thread, time);
     return true;

@@ -33,8 +33,12 @@ struct polled_thread {
 
     bool is_out;            /* by the last of our switch records */
     int64_t reported_until; /* the time of its last sample or switch */
-    int64_t preempted; /* its time in queues that is still to be reported */
-    int64_t owed;           /* its time on the CPU, less the periods of its samples */
+    int64_t preempted;      /* its time in queues that is still to be reported */
+
+    /* Its time on the CPU less the periods of its samples, in all and in the kernel alone. */
+    int64_t owed;
+    int64_t kernel_owed;
+    int64_t passed_over; /* the periods of samples in calls that were really user code's */
 
     /* Its last look or stop, and its time in queues until then. */
     int64_t mark;

@@ -3,7 +3,7 @@
 
 #include "collapse/perf/live/recording.h"
 
-/* A stop takes about 50 µs of the thread's time, and much more in some virtual machines. */
+/* A stop takes up to 0.1 ms of the thread's time, so this costs it 3%. */
 #define POLL_FREQUENCY 299
 
 struct poll_plan {

@@ -30,7 +30,7 @@
 #define LATELY (NS_PER_SECOND / 4)
 
 /* Surveys take one part in so many of a core, at most. So do ticks. */
-#define SURVEY_PARTS 16
+#define SURVEY_PARTS 25
 #define TICK_PARTS 3
 
 /* How long a transfer that we have cut short may hold up the end of the recording. */
@@ -295,7 +295,8 @@ static enum queue_fill fill_batch(void *context, void *slot)
 struct poller *poller_start(const struct poll_plan *plan)
 {
     struct poller *poller = memory_new(1, sizeof *poller);
-    poller->looker = (struct looker){*plan, snapshot_limit(plan->settings), plan->period, .last_stop = now()};
+    poller->looker =
+        (struct looker){*plan, snapshot_limit(plan->settings), plan->period, .last_stop = now()};
     array_for_each(pid, &plan->settings->pids)
         add_process(poller, *pid);
     if (plan->command) {

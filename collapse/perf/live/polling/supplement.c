@@ -77,7 +77,8 @@ static void push_sample(struct supplement *supplement, struct thread_time *threa
 }
 
 /* Less than a period may just be user code that is still to be sampled. */
-static void give_up_on_stack(struct supplement *supplement, struct thread_time *thread, int64_t kept)
+static void give_up_on_stack(struct supplement *supplement, struct thread_time *thread,
+                             int64_t kept)
 {
     if (thread->unsampled - kept < supplement->clock_period)
         return;

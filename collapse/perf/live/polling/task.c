@@ -92,7 +92,7 @@ bool task_read_stat(uint32_t tid, struct task_stat *stat)
     for (size_t i = STAT_STATE + 1; i < COUNT_OF(fields); i++)
         str_to_u64(str_take_word(&text), &fields[i]);
     stat->has_not_execed = fields[STAT_FLAGS] & PF_FORKNOEXEC;
-    stat->kernel_ticks = fields[STAT_STIME];
+    stat->kernel_time = fields[STAT_STIME] * (uint64_t)(NS_PER_SECOND / sysconf(_SC_CLK_TCK));
     stat->threads = fields[STAT_THREADS];
     stat->stack_start = fields[STAT_START_STACK];
     return stat->state != 'Z' && stat->state != 'X';

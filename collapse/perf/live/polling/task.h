@@ -15,7 +15,7 @@ struct task_stat {
     char name[16];
     char state; /* R, S, D, T, Z and so on */
     bool has_not_execed;
-    uint64_t kernel_ticks;
+    uint64_t kernel_time; /* in ns, but it grows in steps of 10 ms */
     uint64_t threads;     /* of its process */
     uint64_t stack_start; /* changes with each exec; 0 if we may not know it */
 };
