@@ -142,6 +142,11 @@ bench-ptrace: $(AFTER_SETUP) ## measure what sampling through ptrace costs
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/ptrace.sh
 
+.PHONY: bench-resolve
+bench-resolve: $(AFTER_SETUP) ## time folded-resolve on VMLINUX=FILE, beside FADDR2LINE=SCRIPT
+	@$(MAKE) all
+	@BIN=$(abspath $(BUILD)/bin) tests/bench/resolve.sh "$(VMLINUX)" "$(FADDR2LINE)"
+
 bench-waiting: $(AFTER_SETUP) ## measure what recording waits costs, and folding them
 	@$(MAKE) all
 	@BIN=$(abspath $(BUILD)/bin) tests/bench/waiting.sh $(INPUTS)

@@ -87,8 +87,7 @@ static void find_scales(const struct judge *judge, struct finding *finding, bool
 static bool test(const struct judge *judge, struct finding *finding)
 {
     struct contrast *contrast = &finding->contrast;
-    bool may_be_relative =
-        finding->name != NO_NAME && !judge->is_exact && judge->result.knows_noise;
+    bool may_be_relative = finding->follows_machine;
     bool is_relative = may_be_relative && divide_by_reference(judge, finding);
     array_for_each(run, &judge->runs->list)
         run->divisor = is_relative ? run->divisor : 1;
@@ -96,7 +95,7 @@ static bool test(const struct judge *judge, struct finding *finding)
 
     /* A function that is all of the reference cannot be told from the machine. */
     if (may_be_relative && !is_relative && contrast->mean[BEFORE] > 0 && contrast->mean[AFTER] > 0)
-        *contrast = (struct contrast){{1, 1}, {INFINITY, INFINITY}, 0, contrast->risk};
+        contrast->scale[BEFORE] = contrast->scale[AFTER] = INFINITY;
     contrast->freedom = judge->result.assumes_spread ? 0 : judge->runs->list.count - SIDES;
     finding->has_changed = contrast_rejects(contrast, 1);
     return is_relative;
@@ -110,21 +109,30 @@ static double share_of(const struct judge *judge, const struct finding *finding)
 
 static struct finding make_finding(const struct judge *judge, name_id name)
 {
-    struct finding finding = {name, .contrast.risk = TOTAL_RISK, .is_reference = true};
+    struct finding finding = {name, .contrast.risk = TOTAL_RISK};
     array_for_each(run, &judge->runs->list)
         finding.weight[run->side] +=
             weight_in(run, &finding) / (double)judge->runs->count[run->side];
     return finding;
 }
 
-static void list_functions(struct judge *judge)
+static void set_in_reference(struct judge *judge, struct finding *finding, bool is_reference)
 {
     array_for_each(run, &judge->runs->list)
-        run->reference = run->total;
+        run->reference += (is_reference - finding->is_reference) * weight_in(run, finding);
+    finding->is_reference = is_reference;
+}
+
+static void list_functions(struct judge *judge)
+{
     judge->result.total = make_finding(judge, NO_NAME);
     for (name_id name = 0; name < sink_name_count(&judge->runs->pool); name++) {
+        struct str text = sink_text(&judge->runs->pool, name);
+        bool is_wait = str_equal(text, STR(BLOCKED_FRAME)) || str_equal(text, STR(PREEMPTED_FRAME));
         struct finding finding = make_finding(judge, name);
         finding.contrast.risk = FUNCTIONS_RISK * share_of(judge, &finding);
+        finding.follows_machine = !is_wait && !judge->is_exact && judge->result.knows_noise;
+        set_in_reference(judge, &finding, finding.follows_machine);
         if (finding.contrast.risk > 0)
             array_push(&judge->result.functions, finding);
     }
@@ -137,14 +145,7 @@ static int highest_first(const void *left, const void *right)
     return a->rank != b->rank ? (a->rank < b->rank ? 1 : -1) : (a->name > b->name ? 1 : -1);
 }
 
-static void set_in_reference(struct judge *judge, struct finding *finding, bool is_reference)
-{
-    array_for_each(run, &judge->runs->list)
-        run->reference += (is_reference - finding->is_reference) * weight_in(run, finding);
-    finding->is_reference = is_reference;
-}
-
-/* Finds the dispersions within the reference. Returns the function whose is largest, or NULL. */
+/* Finds the dispersions within the reference. Returns the least steady function, or NULL. */
 static struct finding *survey_reference(struct judge *judge, double *mean_dispersion)
 {
     struct finding *worst = NULL;
@@ -221,7 +222,7 @@ static double find_drift(const struct judge *judge)
     double mean[SIDES] = {0};
     array_for_each(run, &judge->runs->list)
         mean[run->side] += run->reference / (double)judge->runs->count[run->side];
-    return judge->is_exact || !judge->result.knows_noise ? 1 : mean[AFTER] / mean[BEFORE];
+    return mean[BEFORE] > 0 && mean[AFTER] > 0 ? mean[AFTER] / mean[BEFORE] : 1;
 }
 
 struct judgement judge_runs(struct runs *runs, bool is_exact)
@@ -242,7 +243,8 @@ struct judgement judge_runs(struct runs *runs, bool is_exact)
     test(&judge, &result->total);
     array_for_each(finding, &result->functions) {
         test(&judge, finding);
-        finding->rank = fabs(finding->weight[AFTER] - finding->weight[BEFORE] * result->drift);
+        double drift = finding->follows_machine ? result->drift : 1;
+        finding->rank = fabs(finding->weight[AFTER] - finding->weight[BEFORE] * drift);
     }
     array_sort(&result->functions, highest_first);
     return *result;

@@ -25,6 +25,7 @@ struct finding {
 
     double weight[SIDES]; /* of the mean run */
     double rank;          /* for sorting: by dispersion, by certainty, and at last by change */
+    bool follows_machine; /* false for the total, for waits and for exact weights */
     bool is_reference;
 };
 

@@ -65,6 +65,7 @@ bench_folded_form() {
     row "folded-filter, three patterns" \
         "folded-filter --hide='^v8::' --prune='^asm_' --replace='s/^JS:[*^~]/JS:/' '$folded'"
     row folded-diff "folded-diff '$folded' '$folded'"
+    row folded-compare "folded-compare --countname=samples '$folded' '$folded'"
     row folded-top "folded-top '$folded'"
     row folded-callgrind "folded-callgrind '$folded'"
     end_table

@@ -49,4 +49,4 @@ compare crash 'collapse-crashbt FILE'
 compare bpftrace 'collapse-bpftrace FILE'
 compare threads 'collapse-threads --process_name FILE'
 compare folded 'flamegraph FILE' 'folded-filter --hide=_7 --reverse FILE' 'folded-diff FILE FILE' \
-    'folded-top FILE' 'folded-callgrind FILE'
+    'folded-compare --all --countname=samples FILE FILE' 'folded-top FILE' 'folded-callgrind FILE'

@@ -98,6 +98,17 @@ verdicts() {
     run -2 folded-compare --fail-above=1% old/100 new/100
 }
 
+@test "waits are judged by their own length, whatever the code around them does" {
+    record old unit=ns 10000 98 100 102
+    record new unit=ns 10000 49 50 51
+    for run in old/* new/*; do echo "app;read;[blocked] 20000${run: -1}" >>"$run"; done
+    assert_equal "$(verdicts --fail-above=1% old new)" "shrank -10.00 [total];"
+    sed -i 's/blocked] 2/blocked] 3/' new/*
+    assert_equal "$(verdicts old new)" "grew +30.00 [total];grew +50.00 [blocked];"
+    sed -i '/blocked\|^#/!d' old/* new/*
+    assert_equal "$(verdicts old new)" "grew +50.00 [total];grew +50.00 [blocked];"
+}
+
 @test "--exact takes any change for real" {
     record old "" 10000
     record new "" 10001
