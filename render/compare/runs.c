@@ -154,7 +154,7 @@ static void refuse_cut_runs(struct runs *runs)
         [AFTER] = &runs->list.items[runs->count[BEFORE] + runs->count[AFTER] / 2]};
     array_for_each(run, &runs->list) {
         const struct profile_run *peer = medians[run->side];
-        if (run->total < peer->total / 2)
+        if (run->total < peer->total / 2 - MIN_CUT_SAMPLES * peer->period)
             fail(STATUS_MISUSE, "%s has under half the weight of %s; record that run again",
                  run->path, peer->path);
         if (runs->count[run->side] == 1)

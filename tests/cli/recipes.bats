@@ -79,12 +79,15 @@ teardown() {
     require_perf
     build_app
     mkdir main branch
-    printf '#!/bin/sh\nexec ./app 200000 4096\n' >main/app
-    printf '#!/bin/sh\nexec ./app 200000 16\n' >branch/app
+    printf '#!/bin/sh\nexec ./app 200000 4096\n' | tee main/app >branch/app
     chmod +x main/app branch/app
+    # Each recording gets seconds of known weight, beside which the machine's noise is nothing.
+    stand_in collapse-live "$BIN"'/collapse-live "$@" || exit
+        [[ $2 == *main* ]] && seconds=10 || seconds=20
+        printf "app;%s000000000\n" "parse 10" "print 10" "planted $seconds" >>"$2"'
     run -3 run_block 1
-    assert_contains "$output" "over the limit: the total went"
-    grep -E '\| +grew \| `\[total\]` \|$' changes.md
+    assert_contains "$output" "over the limit: planted went 10.0 s -> 20.0 s"
+    grep -E '\| +grew \| .planted. \|$' changes.md
     grep -q '<title>count_word ' changes.svg
 }
 
