@@ -29,6 +29,6 @@ SKIPPED_TESTS += tests/unit/perfdata_% tests/fuzz/perfdata_% tests/cli/perfdata-
 .PHONY: perfdata-note
 all: perfdata-note
 perfdata-note:
-	@echo 'Skipped collapse-perfdata and collapse-live, $(PERFDATA_SKIPPED). They need'
+	@echo 'Skipped collapse-perfdata, collapse-live and folded-resolve, $(PERFDATA_SKIPPED). They need'
 	@echo 'libelf-dev, libdw-dev, libzstd-dev, liblzma-dev and libiberty-dev; docs/installing.md names those of Fedora.'
 endif
