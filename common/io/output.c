@@ -65,7 +65,7 @@ static _Noreturn void refuse_to_replace(const char *path, const char *kind)
 static const char *refuse_recording(const char *path)
 {
     const char *kind = recording_kind(path);
-    if (kind && kind != binary_gzip_kind)
+    if (kind && kind != binary_profile_kind)
         refuse_to_replace(path, kind);
     return kind;
 }
@@ -212,7 +212,7 @@ static void open_target(struct output *output, const char *path)
         fail_to_write(output);
 }
 
-void output_open_recording(struct output *output, const char *path)
+static void open_unchecked(struct output *output, const char *path)
 {
     /* Make passing `ulimit -f` a write error. With SIG_IGN, child programs would ignore it too. */
     signal(SIGXFSZ, do_nothing);
@@ -232,8 +232,16 @@ void output_open_recording(struct output *output, const char *path)
 void output_open(struct output *output, const char *path)
 {
     const char *kind = is_standard_output(path) ? NULL : refuse_recording(path);
-    output_open_recording(output, path);
-    output->must_be_gzip = kind == binary_gzip_kind;
+    open_unchecked(output, path);
+    output->must_be_gzip = kind == binary_profile_kind;
+}
+
+void output_open_recording(struct output *output, const char *path)
+{
+    const char *kind = is_standard_output(path) ? NULL : recording_kind(path);
+    if (kind && kind != perf_recording_kind)
+        refuse_to_replace(path, kind);
+    open_unchecked(output, path);
 }
 
 /* The targets need not exist, but the temporary files do: is the one beside the other's target? */
@@ -268,7 +276,7 @@ static void write_out(struct output *output)
 {
     progress_clear();
     if (output->must_be_gzip && !str_starts_with(buffer_str(&output->text), GZIP_MAGIC))
-        refuse_to_replace(output->name, binary_gzip_kind);
+        refuse_to_replace(output->name, binary_profile_kind);
     output->must_be_gzip = false;
     if (!write_all(output->fd, buffer_str(&output->text)))
         fail_to_write(output);

@@ -35,7 +35,7 @@ void output_refuse_as_input(const char *name, const struct stat *input);
 /* NULL and "-" mean standard output. Exits if the file is a recording (see recordings.h). */
 void output_open(struct output *output, const char *path);
 
-/* Opens the output for a new recording, which may replace an older one. */
+/* Opens the output for a new perf.data, which may replace an older one and no other recording. */
 void output_open_recording(struct output *output, const char *path);
 
 /* Whether both will replace or create one file, by whatever paths. */

@@ -8,7 +8,10 @@
 
 #define START_SIZE 64
 
-const char binary_gzip_kind[] = "a compressed profile";
+/* A name in folded text may have a stray control character. pprof starts with five or more. */
+#define MIN_BINARY_BYTES 4
+
+const char binary_profile_kind[] = "binary data, such as a pprof profile";
 const char perf_recording_kind[] = "a perf recording";
 static const char compressed_kind[] = "a compressed file, which may hold a recording";
 
@@ -41,6 +44,15 @@ static bool is_text(char c)
     return !is_control(c) || (c && strchr("\t\n\r\033", c));
 }
 
+/* NULs do not count, since a power cut may fill any file with them. */
+static bool is_binary(struct str start)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < start.len; i++)
+        count += start.data[i] && !is_text(start.data[i]);
+    return count >= MIN_BINARY_BYTES;
+}
+
 static const char *kind_by_content(const char *path)
 {
     struct stat info;
@@ -56,7 +68,8 @@ static const char *kind_by_content(const char *path)
         if (str_starts_with(start, (struct str){magics[i].magic, magics[i].len}))
             return magics[i].kind;
     }
-    return is_gzip && start.len && !str_all(start, is_text) ? binary_gzip_kind : NULL;
+    bool is_binary_gzip = is_gzip && start.len && !str_all(start, is_text);
+    return is_binary_gzip || is_binary(start) ? binary_profile_kind : NULL;
 }
 
 /* `perf record --threads` writes "data" with the header, and "data.0" and so on with none. */

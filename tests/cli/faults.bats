@@ -347,3 +347,23 @@ assert_fails() {
     run ! folded-filter binary
     assert_contains "$output" "this is perf.data"
 }
+
+@test "a pprof profile that is not compressed is not replaced by text" {
+    folded-pprof <<<'main;parse 3' | gzip -d >plain.pb
+    cp plain.pb copy.pb
+    run -2 flamegraph -o plain.pb <<<'a 1'
+    assert_contains "$output" "plain.pb is binary data"
+    run -2 folded-filter -o plain.pb <<<'a 1'
+    cmp plain.pb copy.pb
+
+    head -c 4096 /dev/zero >zeros
+    folded-filter -o zeros <<<'a 1'
+    assert_equal "$(<zeros)" "a 1"
+}
+
+@test "--keep replaces no other kind of recording" {
+    cp "$CASES/tracedat/lost.dat" trace.dat
+    run -2 collapse-live --keep=trace.dat -- true
+    assert_contains "$output" "trace.dat is a trace.dat"
+    cmp trace.dat "$CASES/tracedat/lost.dat"
+}
