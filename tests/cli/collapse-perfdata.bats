@@ -49,7 +49,13 @@ header_word() {
     exec 7<>pipe
     echo PERFILE2 >&7
     run -0 collapse-perfdata <&7
-    assert_contains "$output" "folded ./perf.data and not standard input; give -"
+    assert_contains "$output" "reading ./perf.data and not standard input; give -"
+}
+
+@test "recordings that cat has joined are not taken for one" {
+    cat "$DATA/fp.data" "$DATA/group.data" >joined.data
+    run -1 collapse-perfdata joined.data
+    assert_contains "$output" "several recordings are joined here"
 }
 
 @test "several recordings add up" {

@@ -119,6 +119,14 @@ END
     done
 }
 
+@test "files that cat has joined are refused" {
+    for first in instances big-endian-32; do
+        cat "$DAT/$first.dat" "$DAT/lost.dat" >joined.dat
+        run -2 collapse-guess joined.dat
+        assert_contains "$output" "several trace.dat files are joined here"
+    done
+}
+
 @test "a cut file of version 6 gives its whole pages" {
     require_trace_cmd
     convert instances 6

@@ -1,6 +1,6 @@
 #include "collapse/ftrace/dat/layout.h"
 
-#define MAGIC_SIZE 10
+#define MAGIC STR("\027\010Dtracing")
 #define MAX_TEXT 256
 #define MIN_PAGE_SIZE 256
 #define MAX_CPUS 65536
@@ -223,10 +223,25 @@ static void read_version_7(struct dat_layout *layout)
     }
 }
 
+/* Whether another trace.dat starts somewhere after the last page, as `cat` would leave it. */
+static bool is_joined(struct dat_layout *layout)
+{
+    uint64_t end = tell(layout);
+    array_for_each(extent, &layout->extents) {
+        if (extent->offset + extent->size > end)
+            end = extent->offset + extent->size;
+    }
+    dat_seek(layout, end);
+    size_t matched = 0;
+    for (int byte; matched < MAGIC.len && (byte = getc(layout->file)) != EOF;)
+        matched = byte == MAGIC.data[matched] ? matched + 1 : byte == MAGIC.data[0];
+    return matched == MAGIC.len;
+}
+
 void dat_layout_read(struct dat_layout *layout, FILE *file)
 {
     *layout = (struct dat_layout){.file = file};
-    dat_seek(layout, MAGIC_SIZE);
+    dat_seek(layout, MAGIC.len);
     struct str version = take_text(layout, MAX_TEXT);
     layout->is_big_endian = dat_take_number(layout, 1);
     dat_take_number(layout, 1); /* the size of trace-cmd's long, which may not be the kernel's */
@@ -237,4 +252,6 @@ void dat_layout_read(struct dat_layout *layout, FILE *file)
         read_version_7(layout);
     else if (!layout->is_damaged)
         layout->refusal = "this trace.dat is not of version 6 or 7; try trace-cmd report";
+    if (!layout->refusal && !layout->is_damaged && is_joined(layout))
+        layout->refusal = "several trace.dat files are joined here; give each file by itself";
 }

@@ -269,12 +269,16 @@ static bool read_feature(struct header_reader *reader, unsigned feature, struct 
 }
 
 /* perf ignores whatever follows its last section, so perf-to-svg keeps the sleepers there. */
-static void read_sleepers(struct header_reader *reader)
+static void read_trailer(struct header_reader *reader)
 {
     struct source *source = reader->source;
     struct buffer *text = &reader->bytes;
     text->len = 0;
     source_read(source, text, SLEEPERS_START.len);
+    if (str_equal(buffer_str(text), str_head(STR(MAGIC), SLEEPERS_START.len)))
+        source_report(source, SOURCE_DAMAGED,
+                      "several recordings are joined here, and only the first is folded; give "
+                      "each file by itself");
     if (!str_equal(buffer_str(text), SLEEPERS_START))
         return;
     source_read(source, text, source->size - source->offset);
@@ -297,7 +301,7 @@ static void read_features(struct header_reader *reader, uint64_t data_end)
         if (cursor.has_overrun || !read_feature(reader, feature, section))
             source_cut(reader->source, reader->source->size, "after the last sample");
     }
-    read_sleepers(reader);
+    read_trailer(reader);
 }
 
 /* perf writes the size of the data, and all that follows the data, only as it ends. */

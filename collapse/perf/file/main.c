@@ -54,7 +54,7 @@ static void note_unread_pipe(void)
     int waiting = 0;
     if (fstat(STDIN_FILENO, &info) == 0 && S_ISFIFO(info.st_mode) &&
         ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting)
-        message("folded ./" DEFAULT_INPUT " and not standard input; give - to read that");
+        message("reading ./" DEFAULT_INPUT " and not standard input; give - to read that");
 }
 
 /* Symbols, and two rounds of records. */
