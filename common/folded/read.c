@@ -28,10 +28,13 @@ struct file_lines {
     const char *name;
     uint64_t stacks;
     uint64_t others;
+    bool has_unit; /* in a header of its own */
 };
 
 /* With this many lines of two weights, a single line of one is damage wherever it stands. */
 #define MANY_LINES 20
+
+#define UNIT_ADVICE "put a header such as `# flamefold unit=ns` before it"
 
 struct parser {
     struct sink *sink;
@@ -274,6 +277,13 @@ static void add_stack(struct parser *parser, struct str stack, weight_t weight)
         add_times(parser, node, leaf, weight);
 }
 
+static struct file_lines *lines_of_file(struct parser *parser, uint32_t input, const char *name)
+{
+    array_extend(&parser->files, (size_t)input + 1);
+    parser->files.items[input].name = name;
+    return &parser->files.items[input];
+}
+
 /* Headers may stand anywhere, since files get joined. Each holds for the lines that follow it. */
 static void take_comment(struct parser *parser, struct str line)
 {
@@ -289,6 +299,8 @@ static void take_comment(struct parser *parser, struct str line)
     if (header.units.is_stated)
         parser->periods = header.periods;
     parser->has_several_units |= unit && unit != parser->sink->unit;
+    if (*header.units.weight)
+        lines_of_file(parser, parser->sink->at.input, parser->sink->at.file)->has_unit = true;
     if (header.denies_differential) {
         rule_out_differential(parser);
         parser->is_declared_plain = true;
@@ -317,13 +329,6 @@ static bool was_rounded_away(struct str line)
     struct str number = str_take_last_word(&line);
     str_take_while(&number, is_zero_or_point);
     return is_digit(str_first(number));
-}
-
-static struct file_lines *lines_of_file(struct parser *parser, uint32_t input, const char *name)
-{
-    array_extend(&parser->files, (size_t)input + 1);
-    parser->files.items[input].name = name;
-    return &parser->files.items[input];
 }
 
 static void parse_line(void *state, struct str line)
@@ -412,6 +417,7 @@ static void merge(void *into, const void *from)
         struct file_lines *file = lines_of_file(parser, input, more->name);
         file->stacks += more->stacks;
         file->others += more->others;
+        file->has_unit |= more->has_unit;
     }
 }
 
@@ -429,12 +435,20 @@ static void refuse_other_text(struct parser *parser)
 
 static void refuse_unknown_unit(struct parser *parser)
 {
-    if (!parser->has_several_units || !parser->lines_with_no_unit.count)
+    if (!parser->has_several_units)
         return;
-    parser->sink->at = parser->lines_with_no_unit.first;
-    sink_fail(parser->sink, STATUS_MISUSE,
-              "this line has no unit, and later ones have several; put a header such as "
-              "`# flamefold unit=ns` before it");
+    struct sink *sink = parser->sink;
+    if (parser->lines_with_no_unit.count) {
+        sink->at = parser->lines_with_no_unit.first;
+        sink_fail(sink, STATUS_MISUSE,
+                  "this line has no unit, and later ones have several; " UNIT_ADVICE);
+    }
+    array_for_each(file, &parser->files) {
+        if (file->stacks && !file->has_unit)
+            sink_fail(sink, STATUS_MISUSE,
+                      "%s: this file has no unit, and others have several; " UNIT_ADVICE,
+                      file->name);
+    }
 }
 
 static bool looks_like_cut_differential(const struct parser *parser)

@@ -31,6 +31,12 @@ load common
     printf 'a 1\n# flamefold unit=%s\n' ms ns >doubt
     run -2 folded-filter doubt
     assert_contains "$output" "doubt:1: this line has no unit"
+
+    printf '# flamefold unit=s\na 1\n' >seconds
+    printf '# flamefold unit=us\na 1\n' >micros
+    echo 'a 2000' >plain
+    run -2 folded-filter seconds plain micros
+    assert_contains "$output" "plain: this file has no unit"
 }
 
 @test "a conversion that overflows is an error" {
