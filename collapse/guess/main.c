@@ -70,12 +70,27 @@ static struct workers *workers_for(struct guess *guess, const struct format_row 
     return collapser->workers;
 }
 
-/* Whether the advice names an option of the collapser, and not one of a recorder. */
+static bool is_in_option(char c)
+{
+    return is_word(c) || c == '-';
+}
+
+/* Whether the advice names an option of the collapser, and not only those of other tools. */
 static bool names_own_option(struct str advice)
 {
-    struct str before = str_head(advice, str_find(advice, STR(" --")));
-    return before.len < advice.len && !str_contains(before, STR("trace-cmd record")) &&
-           !str_contains(before, STR("perf record")) && !str_contains(before, STR("valgrind"));
+    /* Those that a collapser may suggest when it is run with none. */
+    static const char *const options[] = {"--event-filter", "--events",    "--kallsyms",
+                                          "--last",         "--map",       "--sample-index",
+                                          "--symfs",        "--user_stack"};
+    while (advice.len) {
+        struct str word = str_take_word(&advice);
+        struct str name = str_take_while(&word, is_in_option);
+        for (size_t i = 0; i < COUNT_OF(options); i++) {
+            if (str_equal(name, str_from(options[i])))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* A collapser's advice is for its own command line, which collapse-guess does not accept. */
@@ -118,6 +133,14 @@ static void prepare_merge(struct sink *into, struct sink *from, bool is_alone)
     }
 }
 
+/* The period of one collapser's samples must not be stated for another's weight. */
+static void mark_unsampled(struct sink *sink)
+{
+    struct sampling *sampling = &sink_account(sink)->sampling;
+    if (!sampling_period(sampling))
+        sampling_add(sampling, tree_sum(&sink->tree, COLUMN_SELF), 0);
+}
+
 /* Brings all results to the run's sink. */
 static void finish_collapsers(struct guess *guess)
 {
@@ -138,14 +161,17 @@ static void finish_collapsers(struct guess *guess)
         prepare_merge(guess->sink, &collapser->sink, records && collapser->sink.records == records);
         kinds += collapser->sink.records > 0;
         lacks_unit |= collapser->sink.records && !*collapser->sink.tree.units.weight;
+        mark_unsampled(&collapser->sink);
         sink_merge(guess->sink, &collapser->sink);
         sink_deinit(&collapser->sink);
         free(collapser->defaults);
         *collapser = (struct collapser){0};
     }
-    if (kinds > 1 && lacks_unit)
+    if (kinds > 1 && lacks_unit) {
+        sink_set_unit(guess->sink, STR(""));
         notes_remark(&guess->sink->notes,
                      "the files are of %zu kinds, whose weights may not compare", kinds);
+    }
 }
 
 /* Skips whole lines of text that has no clue, but leaves enough to precede a first stack. */

@@ -202,6 +202,17 @@ END
 @test "advice on a recorder's option does not send the user to a collapser" {
     run -0 collapse-guess <<<$'sh-5 [001] 7.8: kmalloc: x=1\nsh-5 [001] 7.9: kmalloc: x=1'
     assert_contains "$output" $'--func-stack) or set options/stacktrace (func_stack_trace)\n'
+
+    run -0 collapse-guess <<<$'node 7 1.5: 1 cycles:\n\t7f00 [unknown] (/tmp/perf-7.map)'
+    assert_equal "${lines[-1]##*;}" " have the JIT write its perf-PID.map (node --perf-basic-prof)"
+}
+
+@test "one file's unit and period are not stated for another's weight" {
+    printf '# flamefold unit=ms period=10\na 50\n' >sampled
+    run -0 collapse-guess -q sampled <(echo "$TRACE")
+    [[ $output != *unit=* && $output != *period=* ]]
+    run -0 collapse-guess -q sampled "$CASES/tracedat/graph-lost.dat"
+    assert_equal "${lines[0]}" "# flamefold unit=ns"
 }
 
 @test "a collapser's refusal is passed on" {
