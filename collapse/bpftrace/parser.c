@@ -10,7 +10,7 @@ static const struct note_kind cut_entry = {"stack", "left out for being cut off 
 static const struct note_kind lost = {"event", "lost by the tracer",
                                       "give it larger buffers or maps"};
 
-enum state {
+enum dump_state {
     BETWEEN_ENTRIES,
     IN_KEY,        /* of a bpftrace map, up to its "]:" */
     IN_STACK,      /* of another tracer, up to its count */
@@ -24,7 +24,7 @@ struct parser {
     struct tracer_reader reader;
     struct map_set maps;
 
-    enum state state;
+    enum dump_state state;
     struct tracer_entry entry;
     weight_t weight;
     struct buffer unit;          /* the last one that was stated */
@@ -57,7 +57,7 @@ static void end_print(struct parser *parser)
     parser->printing = NULL;
 }
 
-static void begin_entry(struct parser *parser, enum state state)
+static void begin_entry(struct parser *parser, enum dump_state state)
 {
     entry_clear(&parser->entry);
     parser->entry.at = parser->sink->at;

@@ -14,10 +14,8 @@
 #include "collapse/waiting/event.h"
 #include "common/input/sink.h"
 
-/* For what an event does not tell. Text may be printed without any of these columns. */
+/* Text may be printed without a pid, a CPU or a time. They are then NO_PID, NO_CPU and NO_TIME. */
 #define NO_PID UINT32_MAX
-#define NO_CPU UINT32_MAX
-#define NO_TIME INT64_C(-1)
 
 /* Each CPU of each instance has its own ring buffer. A source numbers them densely from 1. */
 typedef uint32_t ring_id;

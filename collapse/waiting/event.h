@@ -12,6 +12,8 @@
 /* perf's name for a thread that has been reaped, or that it did not record. */
 #define NO_TID UINT32_MAX
 
+#define NO_CPU UINT32_MAX
+
 /* Packed, as is task_state: gcc clears a larger task_event with the slow `rep stos`. */
 enum __attribute__((packed)) task_event_kind {
     TASK_OTHER,   /* shows only that the recording was on */

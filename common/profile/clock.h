@@ -4,6 +4,7 @@
 #include "common/base/buffer.h"
 
 #define NS_PER_SECOND INT64_C(1000000000)
+#define NO_TIME INT64_C(-1)
 
 /* The clocks that a profile may name. */
 #define UPTIME_CLOCK "uptime"     /* since boot: perf, ftrace, dmesg */

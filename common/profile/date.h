@@ -10,7 +10,6 @@
 #include "common/base/pattern.h"
 #include "common/profile/clock.h"
 
-#define NO_TIME INT64_C(-1)
 #define NS_PER_DAY (NS_PER_SECOND * 24 * 60 * 60)
 #define HALF_A_YEAR (183 * NS_PER_DAY)
 #define A_LEAP_YEAR 2000

@@ -7,7 +7,7 @@ static const struct note_kind never_ended = {"call", "with no exit, given no sel
 static const struct note_kind no_entry = {"exit", "with no entry left out"};
 static const struct note_kind no_caller = {"call", "with lost callers put under [unknown]"};
 
-void nesting_deinit(struct nesting *nesting)
+void nesting_deinit(struct call_nesting *nesting)
 {
     array_deinit(&nesting->calls);
     array_for_each(gap, &nesting->gaps)
@@ -17,7 +17,7 @@ void nesting_deinit(struct nesting *nesting)
 }
 
 /* The depth of a call that the innermost open one makes. */
-static size_t next_depth(const struct nesting *nesting)
+static size_t next_depth(const struct call_nesting *nesting)
 {
     return nesting->calls.count ? array_last(&nesting->calls).depth + 1 : 0;
 }
@@ -29,7 +29,7 @@ bool open_call_ends_with(const struct open_call *call, const struct call_collect
     return call->depth == exit->depth && (lacks_name || call->function == exit->function);
 }
 
-bool nesting_expects(const struct nesting *nesting, const struct call_collector *collector,
+bool nesting_expects(const struct call_nesting *nesting, const struct call_collector *collector,
                      const struct trace_event *event)
 {
     if (event->kind != TRACE_EXIT)
@@ -47,7 +47,7 @@ static void hold(struct held_calls *held, const struct call_collector *collector
 }
 
 /* Holds a finished call until the innermost gap closes or the outermost call ends, if it must. */
-static void hold_or_collect(struct nesting *nesting, struct call_collector *collector,
+static void hold_or_collect(struct call_nesting *nesting, struct call_collector *collector,
                             const struct ended_call *ended)
 {
     const struct ftracelat_settings *settings = collector->settings;
@@ -62,7 +62,7 @@ static void hold_or_collect(struct nesting *nesting, struct call_collector *coll
 }
 
 /* Credits time to the innermost open call of the function, so that its total counts it once. */
-static void credit_recursion(struct nesting *nesting, name_id function, uint64_t ns)
+static void credit_recursion(struct call_nesting *nesting, name_id function, uint64_t ns)
 {
     for (size_t i = nesting->calls.count; i-- > 0;) {
         struct open_call *call = &nesting->calls.items[i];
@@ -74,7 +74,7 @@ static void credit_recursion(struct nesting *nesting, name_id function, uint64_t
 }
 
 /* Pops a call that took `ns`, of which `counted` are already in its function's total. */
-static void pop(struct nesting *nesting, struct call_collector *collector, uint64_t ns,
+static void pop(struct call_nesting *nesting, struct call_collector *collector, uint64_t ns,
                 uint64_t counted)
 {
     const struct open_call *call = &nesting->calls.items[--nesting->calls.count];
@@ -93,12 +93,12 @@ static void pop(struct nesting *nesting, struct call_collector *collector, uint6
     nesting->held.calls.count = nesting->held.merged = 0;
 }
 
-static bool ends_in_gap(const struct nesting *nesting)
+static bool ends_in_gap(const struct call_nesting *nesting)
 {
     return nesting->gaps.count && array_last(&nesting->gaps).depth == next_depth(nesting);
 }
 
-static stack_id innermost_path(const struct nesting *nesting, struct call_collector *collector,
+static stack_id innermost_path(const struct call_nesting *nesting, struct call_collector *collector,
                                const struct call_start *outermost)
 {
     return nesting->calls.count ? array_last(&nesting->calls).path
@@ -112,7 +112,8 @@ static stack_id unknown_path(struct call_collector *collector, const struct call
 }
 
 /* Closes the innermost gap. Its held calls go under the open call, or else under [unknown]. */
-static void close_gap(struct nesting *nesting, struct call_collector *collector, bool was_interrupt)
+static void close_gap(struct call_nesting *nesting, struct call_collector *collector,
+                      bool was_interrupt)
 {
     struct depth_gap gap = nesting->gaps.items[--nesting->gaps.count];
     stack_id caller = was_interrupt ? innermost_path(nesting, collector, &gap.start)
@@ -127,7 +128,8 @@ static void close_gap(struct nesting *nesting, struct call_collector *collector,
 }
 
 /* Gives up the calls and gaps at this depth and deeper. */
-static void abandon_from(struct nesting *nesting, struct call_collector *collector, size_t depth)
+static void abandon_from(struct call_nesting *nesting, struct call_collector *collector,
+                         size_t depth)
 {
     while (next_depth(nesting) >= depth) {
         if (ends_in_gap(nesting))
@@ -140,7 +142,7 @@ static void abandon_from(struct nesting *nesting, struct call_collector *collect
     }
 }
 
-void nesting_abandon(struct nesting *nesting, struct call_collector *collector)
+void nesting_abandon(struct call_nesting *nesting, struct call_collector *collector)
 {
     /* A gap right after the last outermost call is an interrupt, which no later event confirms. */
     if (nesting->outer_calls == OUTER_SEEN && !nesting->calls.count && nesting->gaps.count)
@@ -150,8 +152,8 @@ void nesting_abandon(struct nesting *nesting, struct call_collector *collector)
 }
 
 /* The path under which a call at this depth goes. `outermost` is the task's outermost call. */
-static stack_id find_caller(struct nesting *nesting, struct call_collector *collector, size_t depth,
-                            const struct call_start *outermost)
+static stack_id find_caller(struct call_nesting *nesting, struct call_collector *collector,
+                            size_t depth, const struct call_start *outermost)
 {
     size_t expected = next_depth(nesting);
     if (depth == expected)
@@ -169,7 +171,7 @@ static stack_id find_caller(struct nesting *nesting, struct call_collector *coll
     return collector->unplaced;
 }
 
-static stack_id find_path(struct nesting *nesting, struct call_collector *collector,
+static stack_id find_path(struct call_nesting *nesting, struct call_collector *collector,
                           const struct open_call *call)
 {
     if (!nesting->calls.count || call->depth != next_depth(nesting)) {
@@ -183,12 +185,12 @@ static stack_id find_path(struct nesting *nesting, struct call_collector *collec
     return path;
 }
 
-static bool is_in_interrupt(const struct nesting *nesting)
+static bool is_in_interrupt(const struct call_nesting *nesting)
 {
     return nesting->calls.count && array_last(&nesting->calls).is_in_interrupt;
 }
 
-static void enter(struct nesting *nesting, struct call_collector *collector,
+static void enter(struct call_nesting *nesting, struct call_collector *collector,
                   const struct trace_event *event)
 {
     if (next_depth(nesting) > event->call.depth)
@@ -211,7 +213,8 @@ static void enter(struct nesting *nesting, struct call_collector *collector,
         ++*collector_open_calls(collector, call->function);
 }
 
-static void leave_interrupt(struct nesting *nesting, struct call_collector *collector, uint64_t ns)
+static void leave_interrupt(struct call_nesting *nesting, struct call_collector *collector,
+                            uint64_t ns)
 {
     array_last(&nesting->calls).in_interrupts = ns;
     pop(nesting, collector, 0, 0);
@@ -219,7 +222,7 @@ static void leave_interrupt(struct nesting *nesting, struct call_collector *coll
         sink_note(collector->sink, &interrupt_left_out);
 }
 
-static void leave(struct nesting *nesting, struct call_collector *collector, uint64_t ns)
+static void leave(struct call_nesting *nesting, struct call_collector *collector, uint64_t ns)
 {
     const struct open_call *call = &array_last(&nesting->calls);
     if (call->is_in_interrupt) {
@@ -240,7 +243,7 @@ static void leave(struct nesting *nesting, struct call_collector *collector, uin
     pop(nesting, collector, ns, ns);
 }
 
-static void take_exit(struct nesting *nesting, struct call_collector *collector,
+static void take_exit(struct call_nesting *nesting, struct call_collector *collector,
                       const struct trace_event *event)
 {
     if (next_depth(nesting) > trace_callers(event) || nesting->gaps.count)
@@ -254,7 +257,7 @@ static void take_exit(struct nesting *nesting, struct call_collector *collector,
     collector->sink->records++;
 }
 
-void nesting_add(struct nesting *nesting, struct call_collector *collector,
+void nesting_add(struct call_nesting *nesting, struct call_collector *collector,
                  const struct trace_event *event)
 {
     if (ends_in_gap(nesting) && nesting_expects(nesting, collector, event))

@@ -41,29 +41,29 @@ enum outer_calls {
 };
 
 /* Empty when zeroed. */
-struct nesting {
+struct call_nesting {
     ARRAY(struct open_call) calls;
     ARRAY(struct depth_gap) gaps;
     struct held_calls held; /* until the outermost call ends, for --min_latency and --timeline */
     enum outer_calls outer_calls;
 };
 
-void nesting_deinit(struct nesting *nesting);
+void nesting_deinit(struct call_nesting *nesting);
 
 /* Takes an entry, a leaf or an exit. */
-void nesting_add(struct nesting *nesting, struct call_collector *collector,
+void nesting_add(struct call_nesting *nesting, struct call_collector *collector,
                  const struct trace_event *event);
 
 /* Gives up all open calls. They stay as frames, with no time of their own. */
-void nesting_abandon(struct nesting *nesting, struct call_collector *collector);
+void nesting_abandon(struct call_nesting *nesting, struct call_collector *collector);
 
-static inline bool nesting_is_empty(const struct nesting *nesting)
+static inline bool nesting_is_empty(const struct call_nesting *nesting)
 {
     return !nesting->calls.count && !nesting->gaps.count;
 }
 
 /* Whether this entry, leaf or exit is what comes next if no event was lost. */
-bool nesting_expects(const struct nesting *nesting, const struct call_collector *collector,
+bool nesting_expects(const struct call_nesting *nesting, const struct call_collector *collector,
                      const struct trace_event *event);
 
 /* Whether the exit may be that of this call. */

@@ -98,7 +98,7 @@ static size_t read_next_exits(const struct trace_event *events, size_t count,
     return read;
 }
 
-static bool leaves_by(const struct nesting *nesting, const struct call_collector *collector,
+static bool leaves_by(const struct call_nesting *nesting, const struct call_collector *collector,
                       const struct next_exits *next)
 {
     size_t count = nesting->calls.count;
@@ -160,7 +160,7 @@ static void rule_out(struct task_candidates *candidates, const struct call_colle
     }
 }
 
-static bool is_in_same_calls(const struct nesting *a, const struct nesting *b)
+static bool is_in_same_calls(const struct call_nesting *a, const struct call_nesting *b)
 {
     bool is_same = a->calls.count == b->calls.count;
     for (size_t i = 0; is_same && i < a->calls.count; i++)

@@ -19,7 +19,7 @@ struct task_key {
 
 struct graph_task {
     struct task_key key;
-    struct nesting nesting;
+    struct call_nesting nesting;
     struct exit_stack exits;
     span_list spans;
 

@@ -47,13 +47,13 @@ int64_t year_guess_time(const struct year_guess *guess, struct log_date date)
 }
 
 /* A machine with no battery starts its clock in 1970. */
-static bool is_dated(const struct period *period)
+static bool is_dated(const struct log_period *period)
 {
     return period->date.printed.day && period->date.printed.year != 1970;
 }
 
 /* The date falls back where files were joined newest first, as by `zcat -f kern.log*`. */
-static bool falls_back(const struct period *last, const struct period *line)
+static bool falls_back(const struct log_period *last, const struct log_period *line)
 {
     if (!is_dated(last) || !is_dated(line))
         return false;
@@ -64,16 +64,16 @@ static bool falls_back(const struct period *last, const struct period *line)
 }
 
 /* The last period if it is of this file and boot, or else NULL. */
-static struct period *open_period(const struct history *history, uint32_t input, uint64_t boot)
+static struct log_period *open_period(const struct history *history, uint32_t input, uint64_t boot)
 {
-    struct period *last = history->periods.count ? &array_last(&history->periods) : NULL;
+    struct log_period *last = history->periods.count ? &array_last(&history->periods) : NULL;
     return last && last->input == input && last->boot == boot ? last : NULL;
 }
 
-void history_add(struct history *history, struct period line)
+void history_add(struct history *history, struct log_period line)
 {
     line.last_uptime = line.dated_uptime = line.first_uptime;
-    struct period *last = open_period(history, line.input, line.boot);
+    struct log_period *last = open_period(history, line.input, line.boot);
     if (!last || falls_back(last, &line)) {
         array_push(&history->periods, line);
         return;
@@ -92,7 +92,7 @@ void history_add(struct history *history, struct period line)
 /* Reading every date is slow, so a date is asked for each time that the uptime has doubled. */
 bool history_add_uptime(struct history *history, uint32_t input, uint64_t boot, int64_t uptime)
 {
-    struct period *last = open_period(history, input, boot);
+    struct log_period *last = open_period(history, input, boot);
     if (!last || uptime > 2 * last->dated_uptime)
         return false;
     last->last_uptime = uptime;
@@ -109,7 +109,7 @@ bool releases_differ(const struct sink *sink, name_id a, name_id b)
 /* A period, with what sorting needs. */
 struct dated_period {
     int64_t time;
-    struct period *period;
+    struct log_period *period;
     uint64_t boots_begun; /* since the period before it in the input */
 };
 
@@ -123,7 +123,7 @@ static int by_time(const void *left, const void *right)
 }
 
 /* A period stays behind the one before it in the input, unless its date says otherwise. */
-static struct dated_period date_period(struct period *period, const struct dated_period *before,
+static struct dated_period date_period(struct log_period *period, const struct dated_period *before,
                                        const struct year_guess *years)
 {
     int64_t time = is_dated(period) ? year_guess_time(years, period->date) : NO_TIME;
@@ -137,10 +137,10 @@ static struct dated_period date_period(struct period *period, const struct dated
 }
 
 /* How many boots begin between two periods that are neighbours in time. */
-static uint64_t boots_between(const struct period *earlier, const struct dated_period *later,
+static uint64_t boots_between(const struct log_period *earlier, const struct dated_period *later,
                               const struct sink *sink)
 {
-    const struct period *period = later->period;
+    const struct log_period *period = later->period;
     if (period == earlier + 1)
         return later->boots_begun;
     return period->begins_boot || releases_differ(sink, earlier->release, period->release) ||

@@ -33,7 +33,7 @@ struct log_date year_guess_add(struct year_guess *guess, struct date date, uint6
 int64_t year_guess_time(const struct year_guess *guess, struct log_date date);
 
 /* Lines of one host that follow each other in one file and one boot. 0 is an unknown uptime. */
-struct period {
+struct log_period {
     uint32_t input;
     uint64_t boot;        /* counted in the order of the input, until history_number_boots() */
     bool begins_boot;     /* it has the kernel's banner or the journal's "-- Boot" */
@@ -47,12 +47,12 @@ struct period {
 
 /* One host's periods, in the order of the input. Empty when zeroed. */
 struct history {
-    ARRAY(struct period) periods;
+    ARRAY(struct log_period) periods;
     uint64_t last_boot; /* set by history_number_boots() */
 };
 
 /* Adds one line, given as a period. It extends the last period, or else starts a new one. */
-void history_add(struct history *history, struct period line);
+void history_add(struct history *history, struct log_period line);
 
 /*
  * Takes a line of which only the uptime is known. False, with nothing done, if its date is needed

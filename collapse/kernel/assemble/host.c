@@ -49,7 +49,7 @@ struct log_date log_host_read_date(struct log_host *host, const struct log_line 
 static void add_to_history(struct log_host *host, const struct log_line *line, enum line_role role,
                            name_id release)
 {
-    struct period period = {
+    struct log_period period = {
         .input = host->assembly->sink->at.input,
         .boot = host->boot,
         .begins_boot = role == ROLE_BOOT || host->is_after_journal_boot,

@@ -24,7 +24,7 @@ struct queued_record {
 typedef ARRAY(struct queued_record) queued_record_list;
 
 /* Each thread writes to its batch all the time, so two must not share a cache line. */
-struct batch {
+struct record_batch {
     alignas(CPU_CACHE_LINE) queued_record_list records;
     block_list blocks; /* that no later batch needs */
 
@@ -52,7 +52,7 @@ struct rounds {
     queued_record_list newer; /* the round that is being read */
     queued_record_list spare; /* for sorting */
 
-    struct batch batches[2];
+    struct record_batch batches[2];
 };
 
 struct corrupt_records {
@@ -95,7 +95,7 @@ static void sort_newer(struct rounds *rounds)
 }
 
 /* Gives the batch all of the round before, and the records of this round that lie among those. */
-static void end_round(struct rounds *rounds, struct batch *batch)
+static void end_round(struct rounds *rounds, struct record_batch *batch)
 {
     sort_newer(rounds);
     const queued_record_list *newer = &rounds->newer;
@@ -121,7 +121,7 @@ static bool holds_records(const struct rounds *rounds)
 
 /* A record that has no time to be sorted by is due at once. */
 static void add_record(struct rounds *rounds, const struct stored_record *stored,
-                       struct batch *batch)
+                       struct record_batch *batch)
 {
     uint64_t time = record_peek_time(rounds->metadata, &stored->raw);
     queued_record_list *list = time && time != UINT64_MAX ? &rounds->newer : &batch->records;
@@ -130,7 +130,7 @@ static void add_record(struct rounds *rounds, const struct stored_record *stored
 }
 
 static void take_record(struct rounds *rounds, const struct stored_record *stored,
-                        struct batch *batch)
+                        struct record_batch *batch)
 {
     uint32_t type = stored->raw.type;
     if (type == RECORD_FINISHED_ROUND)
@@ -160,7 +160,7 @@ static bool read_record(struct rounds *rounds, struct stored_record *stored)
 static enum queue_fill fill_batch(void *context, void *slot)
 {
     struct rounds *rounds = context;
-    struct batch *batch = slot;
+    struct record_batch *batch = slot;
     if (rounds->has_ended)
         return QUEUE_ENDED;
     batch->records.count = 0;
@@ -200,7 +200,7 @@ static void leave_out(struct corrupt_records *corrupt, uint64_t offset)
         corrupt->first_offset = offset;
 }
 
-static bool hand_out(const struct batch *batch, const struct metadata *metadata,
+static bool hand_out(const struct record_batch *batch, const struct metadata *metadata,
                      const struct record_taker *taker, struct corrupt_records *corrupt)
 {
     array_for_each(queued, &batch->records) {
@@ -231,7 +231,7 @@ uint64_t rounds_read(struct source *source, struct perfdata_header *header,
         queue_start_thread(queue);
 
     struct corrupt_records corrupt = {0};
-    const struct batch *batch;
+    const struct record_batch *batch;
     while ((batch = queue_next(queue)) && hand_out(batch, metadata, taker, &corrupt)) {
         if (batch->last.raw.type && !perfdata_header_take(header, source, &batch->last.raw))
             leave_out(&corrupt, batch->last.offset);

@@ -6,7 +6,7 @@
 
 #include "common/base/cursor.h"
 
-enum outcome {
+enum cut_result {
     GOT_RECORD,
     NEEDS_MORE,
     IS_CORRUPT,
@@ -68,7 +68,7 @@ static size_t inflow_make_room(struct inflow *inflow, struct blocks *blocks)
     return BLOCK_SIZE - inflow->bytes.len;
 }
 
-static enum outcome inflow_take(struct inflow *inflow, struct raw_record *record)
+static enum cut_result inflow_take(struct inflow *inflow, struct raw_record *record)
 {
     struct cursor cursor = {inflow_rest(inflow)};
     struct perf_event_header header;
@@ -119,7 +119,7 @@ static bool next_plain(struct stream *stream, struct raw_record *record)
 {
     struct source *source = stream->source;
     stream->offset = source->offset - inflow_rest(&stream->plain).len;
-    enum outcome outcome;
+    enum cut_result outcome;
     while ((outcome = inflow_take(&stream->plain, record)) == NEEDS_MORE && read_block(stream))
         continue;
     if (outcome == GOT_RECORD)
@@ -157,9 +157,9 @@ static bool unpack_block(struct stream *stream)
     return !ZSTD_isError(result);
 }
 
-static enum outcome next_unpacked(struct stream *stream, struct raw_record *record)
+static enum cut_result next_unpacked(struct stream *stream, struct raw_record *record)
 {
-    enum outcome outcome;
+    enum cut_result outcome;
     while ((outcome = inflow_take(&stream->unpacked, record)) == NEEDS_MORE &&
            stream->may_unpack_more) {
         if (!unpack_block(stream))
@@ -171,7 +171,7 @@ static enum outcome next_unpacked(struct stream *stream, struct raw_record *reco
 static bool next_record(struct stream *stream, struct raw_record *record)
 {
     for (;;) {
-        enum outcome outcome = next_unpacked(stream, record);
+        enum cut_result outcome = next_unpacked(stream, record);
         if (outcome == IS_CORRUPT)
             source_corrupt(stream->source, stream->offset, "the compressed record");
         if (outcome != NEEDS_MORE)

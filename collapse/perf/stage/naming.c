@@ -54,13 +54,13 @@ static bool is_jit_map(struct str module)
 }
 
 /* `perf inject --jit` writes a library for each function. */
-bool module_is_jit(struct str module)
+static bool module_is_jit(struct str module)
 {
     return is_jit_map(module) || is_numbered_file(module, STR("jitted-"), STR(".so"));
 }
 
 /* As in stackcollapse-perf.pl, any module in brackets counts, and so does "[vdso]". */
-bool module_is_kernel(struct str module)
+static bool module_is_kernel(struct str module)
 {
     static const char *const endings[] = {"vmlinux", ".ko", ".ko.gz", ".ko.xz", ".ko.zst"};
     if (str_first(module) == '[')

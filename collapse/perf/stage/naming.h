@@ -68,9 +68,6 @@ name_id naming_with_address(struct naming *naming, name_id name, uint64_t addres
 /* The file's name or, under --full-paths, the path. */
 struct str naming_path(const struct naming *naming, struct str path);
 
-bool module_is_jit(struct str module);
-bool module_is_kernel(struct str module);
-
 /* Whether the module is a file that could have debug information. */
 bool module_is_file(struct str module);
 

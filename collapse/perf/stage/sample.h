@@ -4,8 +4,6 @@
 #include "collapse/perf/stage/events.h"
 #include "collapse/perf/stage/naming.h"
 
-#define NO_CPU UINT32_MAX
-
 /* The fields of sched_switch, sched_waking and sched_wakeup_new. */
 struct sched_facts {
     bool are_known;

@@ -9,7 +9,7 @@
 /* With a CPU among the columns, there may be as many known tasks as threads times CPUs. */
 #define MAX_KNOWN_TASK_BYTES ((size_t)2 << 20)
 
-enum state {
+enum sample_state {
     BETWEEN_SAMPLES,
     AFTER_DOUBTFUL_LINE, /* a header if a frame comes next, and otherwise noise */
     AFTER_HEADER,
@@ -26,7 +26,7 @@ struct parser {
     struct debug_frames debug_frames;
     struct text_batch batch;
 
-    enum state state;
+    enum sample_state state;
     struct parsed_record open; /* the sample, or the deferred chain, that is being read */
     struct text_chain chain;
     struct buffer held;          /* the header's payload, or the doubtful line */
