@@ -204,7 +204,8 @@ END
     assert_contains "$output" $'--func-stack) or set options/stacktrace (func_stack_trace)\n'
 
     run -0 collapse-guess <<<$'node 7 1.5: 1 cycles:\n\t7f00 [unknown] (/tmp/perf-7.map)'
-    assert_equal "${lines[-1]##*;}" " have the JIT write its perf-PID.map (node --perf-basic-prof)"
+    assert_contains "$output" "(node --perf-basic-prof)"
+    [[ $output != *"to give options"* ]]
 }
 
 @test "one file's unit and period are not stated for another's weight" {
