@@ -27,8 +27,8 @@ void collapse_deliver_table(struct sink *sink, struct str table, const char *rec
                             const struct command_line *line, enum status status);
 
 /*
- * Writes the sink's folded lines, and prints its notes. `record` names what the
- * input is made of, and `status` is how reading went.
+ * Writes the sink's folded lines, and prints its notes. `record` names what the input is made of,
+ * and `status` is how reading went.
  */
 void collapse_deliver(struct sink *sink, const char *record, const struct command_line *line,
                       enum status status);

@@ -90,7 +90,7 @@ enum trace_event_kind {
     TRACE_ENTRY,
     TRACE_LEAF, /* an entry and its exit in one */
     TRACE_EXIT,
-    TRACE_BANNER, /* the CPU passes to the task `next`; needed only where calls name no task */
+    TRACE_BANNER, /* function_graph's "a-1 => b-2": the CPU passes to the task `next` */
     TRACE_POINT,
     TRACE_KERNEL_STACK,
     TRACE_USER_STACK,
@@ -108,7 +108,7 @@ struct trace_event {
         struct trace_call call;
         struct trace_task next;
         const struct tracepoint *point;
-        stack_id stack; /* pushed onto EMPTY_STACK in the sink; that itself if it has no frame */
+        stack_id stack; /* its frames alone, with no root; EMPTY_STACK if it has none */
         bool ends_file; /* of a TRACE_END; false where `cat` has joined another trace on */
     };
 };
@@ -154,22 +154,22 @@ static inline int64_t trace_time(const struct trace_event *event)
     return is_time ? (int64_t)event->stamp.value : NO_TIME;
 }
 
-/* The place of that line in the file that is being read. */
+/* The location of an event's `line`, in the file that is being read. */
 static inline struct location trace_locate(const struct sink *sink, uint64_t line)
 {
     return (struct location){sink->at.file, sink->at.input, line};
 }
 
-/* Counts one note of this kind at that line. */
+/* As sink_note(), but at an event's `line`, since a stage may handle an event late. */
 void trace_note(struct sink *sink, const struct note_kind *kind, uint64_t line);
 
 /* For a source: counts the events that a ring has lost. `count` is 0 where it is not known. */
 void trace_note_loss(struct sink *sink, uint64_t count);
 
-/* For a source: tells the sink which clock the event's time is on, unless that is `last`. */
+/* For a source: tells the sink which clock the event is on. `last` remembers the one it told. */
 void trace_set_clock(struct sink *sink, const struct trace_event *event, const char **last);
 
-/* For a stage that measures waits, and has met an event with no time. */
+/* Fails the sink: for a stage that measures waits, and has met an event with no time. */
 void trace_fail_untimed(struct sink *sink, const struct trace_event *event);
 
 /* The frame that names a task: "COMM-PID", or only "COMM". */
@@ -183,7 +183,7 @@ struct graft {
     stack_id result;
 };
 
-/* A stack mostly goes onto the same callers as last time. Empty when zeroed. */
+/* trace_graft()'s cache: a stack mostly goes onto the same callers again. Empty when zeroed. */
 struct grafts {
     ARRAY(struct graft) latest; /* by stack */
     name_list path;

@@ -25,9 +25,9 @@ enum __attribute__((packed)) task_event_kind {
     TASK_SWITCH,        /* sched_switch: it leaves with `stack` and `state`, and `other` comes in */
     TASK_WAKING,        /* it wakes `other`, from `stack` */
     TASK_WAITED,        /* perf record --off-cpu: it was blocked on `stack` for `length` */
-    TASK_FOUND_WAITING, /* on `stack`, by a look that comes every `period` ns */
+    TASK_FOUND_WAITING, /* on `stack`, by a poll that comes every `period` ns */
 
-    TASK_EXISTS, /* it was there when the recording began, and waited on `stack` at `time` if any */
+    TASK_EXISTS, /* it predates the recording; with a `stack`, it was waiting there at `time` */
     TASK_FORK,   /* it creates `other` */
     TASK_EXEC,
     TASK_EXIT,
@@ -50,7 +50,7 @@ struct task_event {
     enum task_event_kind kind;
     enum task_state state;
     bool is_user_only : 1;     /* of a sample: its event does not sample the kernel */
-    bool is_where_sampled : 1; /* of a TASK_SWITCH_OUT: its last sample stands for its stack */
+    bool is_where_sampled : 1; /* of a TASK_SWITCH_OUT: use the stack of its last sample */
     bool is_late : 1;          /* events that happened after it have been taken already */
 
     /* For the stage's own use, where it takes a TASK_SWITCH apart. */

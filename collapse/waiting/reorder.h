@@ -28,7 +28,7 @@ struct reorder {
     /* While this is set, events that come in order are passed on at once. */
     bool is_bypassed;
 
-    /* While this is set too, so are all others: the source keeps each thread's events in order. */
+    /* The source keeps each thread's events in order, so an early time is no sign of disorder. */
     bool trusts_order;
 };
 

@@ -8,7 +8,7 @@
 #include "common/base/memo.h"
 #include "common/input/sink.h"
 
-/* Nanoseconds that are handed out by period, in whole numbers and with nothing left over. */
+/* Time in ns, and the sum of the periods of the samples among which it is to be divided. */
 struct share {
     uint64_t length;
     weight_t period;
@@ -19,7 +19,7 @@ struct thread_share {
     uint64_t sampled_length;
     stack_id unsampled; /* takes the time of a thread that has no sample */
 
-    /* If its samples are of user code alone, the one that stands for its time in the kernel. */
+    /* If only user code is sampled: a made-up sample that takes its time in the kernel. */
     struct task_event kernel;
 };
 

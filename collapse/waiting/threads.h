@@ -1,6 +1,6 @@
 /*
- * Follows each thread of one recording on and off the CPU. Time counts only between two records
- * that agree, so that one that is missing cannot make a wait.
+ * Follows each thread of one recording on and off the CPU. A wait counts only from a switch out to
+ * the switch in that matches it, so a missing record cannot turn running time into a wait.
  */
 #pragma once
 
@@ -35,8 +35,7 @@ struct followed_thread {
     stack_id sampled; /* its last sample's */
     bool knows_state; /* sched_switch has told why it is leaving */
 
-    /* The wait before its first switch. It is added last, under the name that the thread ends with.
-     */
+    /* The wait before its first switch. It is added at the end, under the thread's last name. */
     struct wait first_wait;
     int64_t first_wait_end;
     struct location first_wait_at;

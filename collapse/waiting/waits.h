@@ -16,13 +16,13 @@ struct wait {
     enum task_state state;
     stack_id stack;       /* EMPTY_STACK where it is not known */
     stack_id waker;       /* likewise */
-    uint32_t found_every; /* if a periodic look has found its stack, that period in ns */
+    uint32_t found_every; /* if polling found its stack, the period of the polls in ns */
 };
 
 /*
- * A look that comes every 3 ms finds one in three waits of 1 ms. So a short wait that was found is
- * a sample: it stands for a whole period, and earns its stack a share of the waits that were
- * missed.
+ * Estimates the stacks of waits that are too short for polling. A poll every 3 ms sees one in three
+ * waits of 1 ms. So a short wait that was seen is a sample: it stands for a whole period, and earns
+ * its stack a share of the thread's waits that were missed.
  */
 struct short_waits {
     struct short_wait {
@@ -51,8 +51,9 @@ void waits_init(struct waits *waits, struct sink *sink);
 void waits_deinit(struct waits *waits);
 
 /*
- * Takes the next part that counts off the start of `rest`. False if there is none. A part stops at
- * a range's last ns, so that --time=1,2 holds one second of waiting.
+ * Sets `part` to the first piece of `rest` that lies within --time, and moves `rest` past it. False
+ * if there is none. perf's ranges include their end, whose last ns is left out here, so that
+ * --time=1,2 holds one second of waiting.
  */
 static inline bool waits_take_counted(const struct waits *waits, struct interval *rest,
                                       struct interval *part)

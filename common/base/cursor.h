@@ -1,4 +1,7 @@
-/* Takes binary fields off untrusted bytes. Past the end it gives zeros, so ask only once, last. */
+/*
+ * Reads binary fields from untrusted bytes. A read past the end gives zeros and sets `has_overrun`,
+ * so a caller may read a whole record and then check once.
+ */
 #pragma once
 
 #include "common/base/str.h"
@@ -57,7 +60,7 @@ static inline struct str cursor_text(struct cursor *cursor, uint64_t size)
     return str_head(padded, str_find_byte(padded, '\0'));
 }
 
-/* Such a text that takes up all the rest. */
+/* The same for a text that fills all the remaining bytes. */
 static inline struct str cursor_last_text(struct cursor *cursor)
 {
     return cursor_text(cursor, cursor->rest.len);

@@ -18,7 +18,7 @@ void *memory_resize(void *items, size_t count, size_t size);
 /* Returns the items with room for at least `wanted`, doubling `*capacity` as needed. */
 void *memory_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 
-/* Says that all of a fresh block is about to be written, so that it need not fault page by page. */
+/* Faults a new block in with one call, for a caller that is about to write all of it. */
 void memory_will_fill(void *items, size_t size);
 
 /*

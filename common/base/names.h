@@ -29,7 +29,7 @@ name_id names_intern(struct names *names, struct str text);
 /* NO_NAME if the text was never interned. */
 name_id names_find(const struct names *names, struct str text);
 
-/* The indexes of a table's texts, or of any others, in their byte order. Caller frees. */
+/* Returns the indexes of `texts`, sorted so that their texts are in byte order. Caller frees. */
 name_id *names_sorted(const struct str *texts, size_t count);
 
 /* Valid as long as the table, and followed by a NUL. */

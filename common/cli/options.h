@@ -94,8 +94,10 @@ struct command_line {
 /* -o, -q, -v, -h and --version, whose settings are the command line itself. */
 extern const struct option common_options[];
 
-/* The start of every main. Fills `settings`, which holds the defaults. Exits after --help,
- * --version or a mistake. */
+/*
+ * The start of every main. Fills `settings`, which holds the defaults. Exits after --help,
+ * --version or a mistake.
+ */
 void options_parse(const struct program *program, int argc, char **argv, void *settings,
                    struct command_line *line);
 

@@ -10,7 +10,7 @@
 struct detection {
     const struct signature *kind;  /* NULL if it cannot be told */
     const struct signature *other; /* another kind of which there is proof, or NULL */
-    bool is_proven;                /* `kind` has a proof, and not only the looks of its lines */
+    bool is_proven;                /* some line matched a proof of `kind`; see enum clue_rank */
     bool has_text;                 /* more than blank lines, comments and an empty trace's header */
 };
 

@@ -1,6 +1,13 @@
 /*
  * Lines that were seen before, with what a parser made of them. Most frame lines repeat dozens of
- * times, and mostly after the same line as last time, since a function has few callers.
+ * times, and mostly after the same line as last time, since a function has few callers. So each
+ * entry remembers its successor, and a parser can compare the next line with that before it hashes:
+ *
+ *     entry = line_cache_foresee(cache);
+ *     if (entry && the input goes on with cached_line_text(entry))
+ *         line_cache_follow(cache);
+ *     else if (!line_cache_find(cache, line))
+ *         parse the line into line_cache_add(cache, line, size);
  */
 #pragma once
 

@@ -3,12 +3,15 @@
 
 #include "common/base/str.h"
 
-/* A line counts for the first clue that it matches. Clues are tried by rank, and then by kind. */
+/*
+ * A clue is a pattern for one line. Each of a file's first lines votes for the kind of the first
+ * clue that it matches. Clues are tried by rank, and then in the order of the kinds.
+ */
 enum clue_rank {
     CLUE_PROOF,   /* no other kind has such lines */
     CLUE_LAYOUT,  /* the columns that its lines usually have */
     CLUE_CONTENT, /* a proof, unless it stands within another kind's layout */
-    CLUE_HINT,
+    CLUE_HINT,    /* its lines look so, but other text may too */
     CLUE_RANKS,
 };
 
@@ -18,7 +21,8 @@ struct clue {
 };
 
 struct signature {
-    const char *verdict;       /* "this is function_graph output; use collapse-ftracelat" */
+    const char *verdict; /* for a program that cannot read it: "this is ...; use collapse-perf" */
+
     const char *const *magics; /* for binary data, what it may start with; ends with NULL */
     const char *start;         /* or a pattern for its first bytes */
     bool (*is_start)(struct str bytes); /* for binary data that has no magic */
@@ -32,7 +36,7 @@ struct signature {
     const struct signature *resembles; /* a kind whose proofs are ordinary lines of this one */
 };
 
-/* Only a parser can see this, in the middle of a stack. */
+/* This kind has no signature, since it shows only where a parser meets a broken frame line. */
 #define QUOTED_PRINTABLE_VERDICT                                                                   \
     "this is quoted-printable mail; decode it with python3 -m quopri -d"
 

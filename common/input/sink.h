@@ -36,7 +36,7 @@ struct sink {
     struct tree tree; /* for drivers; a parser goes through the functions below */
     struct notes notes;
 
-    /* The unit of the samples that are being added, and how many of the tree's make one of it. */
+    /* The unit of the samples being added, and the factor that converts them to the tree's unit. */
     const struct unit *unit;
     uint64_t scale;
 

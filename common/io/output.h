@@ -23,7 +23,7 @@ struct output {
     bool must_be_gzip; /* the target is a pprof profile, which text must not replace */
 };
 
-/* Sets the exit status for a closed pipe, where SIGPIPE is ignored. It is 0 by default. */
+/* The exit status after a write to a closed pipe, if SIGPIPE is ignored. It is 0 by default. */
 void output_set_closed_pipe_status(int status);
 
 /* Tells output_refuse_as_input() which file the run will write. Exits if that is a recording. */

@@ -24,7 +24,7 @@ struct facts {
     bool has_more;
 };
 
-/* How many samples some weight came from. Their ratio still holds after stacks are left out. */
+/* A weight, and how many samples it came from. Their ratio is the period, which filters keep. */
 struct sampling {
     double weight;
     double samples;

@@ -48,7 +48,7 @@ bool date_exists_in(struct date date, int year);
 /* The year that puts a date nearest to a time; or, for NO_TIME, in the last twelve months. */
 int date_nearest_year(struct date date, int64_t near);
 
-/* The time on the calendar clock of a date that has a day, were it in this year. */
+/* The calendar time that the date would have in `year`. The date must have a day. */
 int64_t date_in_year(struct date date, int year);
 
 /* The same in the date's own year, or else in date_nearest_year(). */

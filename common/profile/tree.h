@@ -19,7 +19,7 @@ typedef uint32_t node_id;
 struct node {
     node_id parent;
     name_id name;
-    weight_t self; /* of a differential, AFTER */
+    weight_t self; /* the weight of the stack that ends here; in a differential, its AFTER */
 } __attribute__((packed, aligned(8)));
 
 /* A stretch of input that had one stack throughout. */
@@ -73,6 +73,7 @@ struct tree {
     moment_list moments;    /* where times are kept, in no order */
 };
 
+/* Which of a node's weights is meant. Only a differential has the second. */
 enum column {
     COLUMN_SELF,
     COLUMN_BEFORE,
@@ -180,5 +181,5 @@ void tree_merge(struct tree *into, const struct tree *from);
  */
 void tree_transfer(struct tree *into, const struct tree *from, const node_id *images);
 
-/* The same within one tree that is no differential. `count` is its size before it got images. */
+/* The same within one tree, not a differential. `images` covers its first `count` nodes. */
 void tree_move(struct tree *tree, const node_id *images, size_t count);

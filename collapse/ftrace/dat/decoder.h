@@ -1,7 +1,7 @@
 /*
  * Turns the records of a trace.dat into events. libtracecmd and libtraceevent trust the file, and
  * a damaged one can crash them or keep them busy for ever. So this runs in a child process, which
- * writes messages to a pipe. Each is a byte for its kind, and then what that kind names.
+ * writes messages to a pipe. Each is a byte for its kind, and then the body listed below.
  *
  * Names in the events are numbered in the order of their MESSAGE_NAME. A stack is sent as a name
  * too: its frames from the outermost on, each followed by a line feed.

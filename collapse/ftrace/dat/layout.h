@@ -34,14 +34,14 @@ struct dat_layout {
     uint32_t tsc_shift;
     uint64_t time_offset;
 
-    const char *refusal; /* why a sound file is not for us, or NULL */
+    const char *refusal; /* why the file cannot be read although it is not damaged, or NULL */
     bool is_damaged;     /* the extents are those that could be found */
 };
 
-/* It is made once in a process of its own, and never freed. */
+/* The layout is never freed: it lives as long as the decoder's process. */
 void dat_layout_read(struct dat_layout *layout, FILE *file);
 
-/* Takes a number of up to 8 bytes from the file. Past its end that is 0, and damage. */
+/* Reads a number of up to 8 bytes. Past the file's end it returns 0, and sets `is_damaged`. */
 uint64_t dat_take_number(struct dat_layout *layout, size_t size);
 
 void dat_seek(struct dat_layout *layout, uint64_t offset);

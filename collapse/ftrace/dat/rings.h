@@ -12,8 +12,8 @@ struct dat_ring {
     const struct dat_extent *extent;
 
     /*
-     * Its next record, whose `data` is NULL at the end. A whole word may be loaded from any byte of
-     * that. `missed_events` is -1 for an unknown number.
+     * Its next record, whose `data` is NULL at the end. The chunk is padded, so 8 bytes may be
+     * loaded from any offset in `data`. `missed_events` is -1 for an unknown number.
      */
     struct tep_record record;
     bool follows_damage;

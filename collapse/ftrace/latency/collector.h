@@ -45,7 +45,7 @@ struct call_span {
 /* One task's open calls, each followed by its finished callees. */
 typedef ARRAY(struct call_span) span_list;
 
-/* A call as it was last made at some place among a caller's callees. */
+/* An entry of collector_call()'s cache: the function that was last called at one place. */
 struct callee {
     name_id function;
     stack_id path; /* EMPTY_STACK if there has been none */
@@ -68,7 +68,7 @@ struct call_collector {
     ARRAY(bool) is_interrupt; /* for each of the sink's names so far */
 
     interval_list own;    /* the parts of the ending call that no callee covers */
-    interval_list fitted; /* such parts of all calls that have ended and are not yet added */
+    interval_list fitted; /* such parts, cut to the self time, of the calls not yet added */
 };
 
 void collector_init(struct call_collector *collector, const struct ftracelat_settings *settings,
@@ -93,8 +93,9 @@ static inline size_t callee_after(stack_id path)
 }
 
 /*
- * The path of a call. A function mostly makes the same calls in the same order as last time, which
- * spares the search. `place` is one of the two above, for `caller` or for a callee of it.
+ * As sink_push(caller, function), with a cache: a function mostly makes the same calls in the same
+ * order as last time. `place` is the slot to try. It is first_callee_of(caller) for a first callee,
+ * and for a later one callee_after() the path of the callee before it.
  */
 static inline stack_id collector_call(struct call_collector *collector, stack_id caller,
                                       size_t place, name_id function)

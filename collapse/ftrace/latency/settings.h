@@ -1,3 +1,4 @@
+/* collapse-ftracelat's flags. */
 #pragma once
 
 #include "common/base/str.h"

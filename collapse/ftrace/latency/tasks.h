@@ -23,7 +23,7 @@ struct graph_task {
     struct exit_stack exits;
     span_list spans;
 
-    /* Where and at which position it was last seen, which tells whether a loss concerns it. */
+    /* The ring and position of its last event. A later loss on that ring may have hit it. */
     ring_id ring;
     uint64_t last_seen;
 };
@@ -97,9 +97,9 @@ static inline bool tasks_may_have_lost(const struct graph_tasks *tasks,
 }
 
 /*
- * A CPU that prints no banner runs one task throughout, and never names it. If that task turns up
- * in the middle of calls that it did not enter there, it has come from another CPU, and the exits
- * that follow tell which task it is. `events` are the `count` events from that call on.
+ * Without funcgraph-proc, only the banner at a switch names a task, so a CPU with no switch never
+ * names its own. If its first calls are deep, the task entered the outer ones on another CPU. This
+ * finds the task whose open calls match the exits among the next `count` events.
  */
 struct task_match tasks_identify(const struct graph_tasks *tasks,
                                  const struct call_collector *collector,

@@ -22,7 +22,7 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *e
 
 void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *event);
 
-/* `stack` lacks the frame of the task, and is EMPTY_STACK if none was recorded. */
+/* `stack` has no frame for the task yet. It is EMPTY_STACK if no stack was recorded. */
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack);
 
 /* Weighs the waits that are still open. */

@@ -1,3 +1,4 @@
+/* collapse-tracecmd's flags. */
 #pragma once
 
 #include "collapse/waiting/settings.h"

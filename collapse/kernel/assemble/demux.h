@@ -1,9 +1,12 @@
-/* Sends each message to the stream of its host and caller, so that those may interleave. */
+/*
+ * Sends each message to the stream of its host and caller, so that their lines may interleave. The
+ * caller is the task or CPU that printed the line: "[ T123]", under CONFIG_PRINTK_CALLER.
+ */
 #pragma once
 
 #include "collapse/kernel/assemble/stream.h"
 
-/* Beyond this many, the half that has been silent longest is closed. */
+/* With more streams than this, the half that have been silent longest are closed. */
 #define MAX_STREAMS 16384
 
 struct stream_key {
@@ -43,8 +46,8 @@ void log_demux_read_uptime(struct log_demux *demux, struct str text,
                            const struct line_glance *glance);
 
 /*
- * Finishes the traces that have waited too long for further lines, by the clock that `now` is on.
- * Returns where the first unfinished trace begins.
+ * For a pipe that is still open: finishes the traces that have had no line for a while. `now` is in
+ * ns, on any steady clock. Returns where the first unfinished trace begins.
  */
 struct location log_demux_settle(struct log_demux *demux, int64_t now);
 

@@ -8,15 +8,18 @@
 #include "common/input/sink.h"
 #include "common/profile/date.h"
 
-/* A date with a draft of its year, which year_guess_time() turns into the true one. */
+/* A date as printed, and a first guess at its year. year_guess_time() corrects the guess. */
 struct log_date {
     struct date printed;
     int draft_year;
 };
 
 /*
- * A date with no year is in the last twelve months, unless the log runs through today's day of the
- * year or has a February 29. Then the whole log moves back by as few years as make it possible.
+ * Finds the years that syslog leaves out. A date is first put in the last twelve months. That fails
+ * in two cases, and the whole log then moves back by as few years as it takes:
+ *
+ * - The log runs past today's date. Read on June 10, "Jun 11" would lie a year before "Jun 9".
+ * - It has a February 29, and that year had none.
  */
 struct year_guess {
     int64_t last_time; /* of the last date, were it in the last twelve months; 0 before the first */
@@ -51,7 +54,7 @@ struct history {
     uint64_t last_boot; /* set by history_number_boots() */
 };
 
-/* Adds one line, given as a period. It extends the last period, or else starts a new one. */
+/* `line` describes a single line. It extends the last period, or else starts a new one. */
 void history_add(struct history *history, struct log_period line);
 
 /*

@@ -7,6 +7,7 @@
 #include "collapse/kernel/assemble/trace.h"
 #include "collapse/kernel/settings.h"
 
+/* What all hosts and streams of a run share, and where their finished traces gather. */
 struct assembly {
     const struct kernel_settings *settings;
     struct sink *sink;

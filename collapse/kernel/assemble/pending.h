@@ -25,7 +25,7 @@ struct call_trace *pending_find(const struct pending_reports *pending,
 /* The report that frames would now belong to, or NULL. */
 struct call_trace *pending_next(const struct pending_reports *pending);
 
-/* That report if no trace has begun since its header, else NULL. */
+/* The same, but NULL if a trace has begun since the newest header. */
 struct call_trace *pending_next_if_fresh(const struct pending_reports *pending);
 
 /* Removes and returns the next report. */

@@ -12,7 +12,10 @@ static inline struct location location_min(struct location a, struct location b)
     return location_compare(a, b) <= 0 ? a : b;
 }
 
-/* What shows a log with its newest line first, which would pair a task with another's frames. */
+/*
+ * Evidence that a log has its newest line first, as from `journalctl -r`. If it were read as it
+ * stands, each task would get another's frames.
+ */
 struct order_check {
     uint64_t frame_count;
     bool title_follows_frames;
@@ -43,5 +46,8 @@ void log_stream_flush(struct log_stream *stream);
 /* Finishes a trace that has reached its outermost frame, unless a </TASK> is still to come. */
 void log_stream_settle(struct log_stream *stream);
 
-/* Where its first unfinished trace begins. Optionally, faults that still lack a trace count. */
+/*
+ * Where its first unfinished trace begins, or END_OF_INPUT. With `counts_traceless`, a fault whose
+ * header has come and whose frames have not is such a trace too.
+ */
 struct location log_stream_first_held(const struct log_stream *stream, bool counts_traceless);

@@ -16,9 +16,9 @@
 /* Best first. Of a trace's frames, only those of the best grade that it has are drawn. */
 enum frame_grade {
     GRADE_RELIABLE,
-    GRADE_GUESS,
-    GRADE_ADDRESS,
-    GRADE_MARKER, /* where an interrupt's stack ends; drawn among reliable frames */
+    GRADE_GUESS,   /* "? func+0x1c/0x90" */
+    GRADE_ADDRESS, /* it has no symbol */
+    GRADE_MARKER,  /* where an interrupt's stack ends; drawn among reliable frames */
 };
 
 /* Names here and in a call_trace are the sink's, and NO_NAME where not given. */
@@ -50,7 +50,7 @@ struct call_trace {
     struct log_date date;     /* read only if an option needs it */
     struct buffer header;     /* its message */
     struct buffer line_above; /* the message before it, unless header_tells_why */
-    bool header_tells_why;
+    bool header_tells_why; /* it names the cause of the dump: a fault, a saved stack or a sysrq */
 
     /* From the records of kmemleak and page_owner. */
     uint64_t size;
@@ -63,10 +63,13 @@ struct call_trace {
 
     bool is_traceless; /* a fault that never got its trace */
     bool follows_oops; /* its host had an Oops earlier in this boot */
+
+    /* From the rules of its headers: see struct log_rule. */
     bool task_follows;
     bool has_task_line;
     bool may_lack_trace;
     bool needs_no_title;
+
     bool has_title;
     bool has_addresses; /* its last frame reads "[<addr>] func", or "callee from func" */
 
@@ -82,7 +85,7 @@ struct call_trace {
     bool stack_has_frames;          /* a reliable frame has come since the last change of stack */
 };
 
-/* The text of such a name, which is empty for NO_NAME. */
+/* As sink_text(), but empty for NO_NAME. */
 static inline struct str text_or_empty(const struct sink *sink, name_id name)
 {
     return name == NO_NAME ? STR("") : sink_text(sink, name);

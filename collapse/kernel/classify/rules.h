@@ -50,7 +50,7 @@ struct report_style {
 
 extern const struct report_style report_styles[REPORT_KINDS];
 
-/* What a line does. The groups that a role reads from its pattern are in brackets. */
+/* What a line does. In parentheses are the named groups that a role reads from its pattern. */
 enum line_role {
     ROLE_NONE,
     ROLE_HEADER,        /* starts a report or adds to one (see call_trace_read_header) */

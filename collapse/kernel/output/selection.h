@@ -28,7 +28,7 @@ struct selection {
 
 void selection_deinit(struct selection *selection);
 
-/* Counts a trace that it leaves out in a note. With --boot, call it after the input has ended. */
+/* A trace that is not kept is counted in a note. With --boot, call this after the input's end. */
 bool selection_keeps(struct selection *selection, const struct call_trace *trace);
 
 /* Adds the notes on the traces of no known fault. */

@@ -9,7 +9,7 @@
 #include "common/io/source.h"
 #include "common/profile/clock.h"
 
-/* Where the records go on to the end of the input. */
+/* A `data_end` for records that go on to the end of the input, as in pipe mode. */
 #define UNTIL_THE_END UINT64_MAX
 
 struct perfdata_header {
@@ -31,7 +31,7 @@ void perfdata_header_read(struct perfdata_header *header, struct source *source)
 bool perfdata_header_take(struct perfdata_header *header, struct source *source,
                           const struct raw_record *record);
 
-/* These report what is wrong with a recording. One that is declined is for perf alone to read. */
+/* These report what is wrong with a recording. A declined one is sound, but needs perf itself. */
 void source_cut(struct source *source, uint64_t offset, const char *where);
 void source_corrupt(struct source *source, uint64_t offset, const char *what);
 void source_decline(struct source *source, const char *what);

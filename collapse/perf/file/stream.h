@@ -18,12 +18,12 @@ struct blocks {
 
 void block_list_deinit(block_list *list);
 
-/* Empties `from`. */
+/* Appends the blocks of `from`, and leaves that empty. */
 void block_list_move(block_list *into, block_list *from);
 
 struct stored_record {
     struct raw_record raw;
-    uint64_t offset; /* in the file; or that of the compressed record that held its end */
+    uint64_t offset; /* in the file; if it was packed, of the compressed record that it ended in */
 };
 
 /* The latest block, of which the first `taken` bytes are records that have been given out. */

@@ -1,4 +1,4 @@
-/* Gathers what the header says about perf's recordings. See common/profile/account.h. */
+/* Gathers the facts on a recording that the folded header states. See common/profile/account.h. */
 #pragma once
 
 #include "collapse/perf/stage/sample.h"
@@ -27,7 +27,7 @@ static inline void perf_account_add_time(struct perf_account *account, int64_t t
 
 void perf_account_end_file(struct perf_account *account);
 
-/* A thread may have a name of its own, which is not that of the program. */
+/* Says which process a task belongs to, since a thread's own name may not be the program's. */
 void perf_account_name_process(struct perf_account *account, name_id task, name_id process);
 
 /* Replaces the sink's account with one of all that has been added so far. */

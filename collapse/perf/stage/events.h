@@ -35,15 +35,15 @@ static inline bool event_is_off_cpu_time(struct str name)
     return str_starts_with(name, STR("offcpu-time"));
 }
 
-/* collapse-live's own event: a thread is found waiting, by a look that comes every `period` ns. */
+/* collapse-live's own event: it polls every `period` ns, and samples the threads that wait. */
 #define WAIT_STACKS_EVENT "wait-stacks"
 
 typedef uint32_t event_id;
 
 struct perf_event {
     struct event_name name;
-    bool is_clock;     /* its periods are ns */
-    bool needs_stack;  /* the stacks of its samples are used: without waits, it is chosen */
+    bool is_clock;    /* its periods are ns */
+    bool needs_stack; /* it is a chosen event or, under --off-cpu and --wall, its stacks are used */
     bool is_user_only; /* it does not sample the kernel */
     struct tally samples;
     weight_t weight;       /* that they have added to the sink */
@@ -51,7 +51,7 @@ struct perf_event {
 
     /* Under --off-cpu and --wall. */
     enum task_event_kind role;
-    bool is_left_out; /* it is neither the scheduler's nor the one that shares the running time */
+    bool is_left_out; /* it is neither an event of the scheduler nor the one of `running` */
 };
 
 /* Empty with only the settings set. */
@@ -60,7 +60,7 @@ struct perf_events {
     MEMO(struct perf_event) by_name;
     unsigned best_fit;  /* how well the chosen events fit; 0 while none is chosen */
     event_id leader;    /* the first of the chosen events */
-    struct str running; /* the counter whose samples share the running time */
+    struct str running; /* under --wall, the counter among whose samples running time is divided */
 };
 
 void perf_events_deinit(struct perf_events *events);

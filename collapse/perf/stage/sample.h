@@ -23,8 +23,8 @@ struct perf_sample {
     uint64_t length; /* the ns that it stands for by its event's frequency, or 0 */
 
     /*
-     * The stack stands on the task's root, unless --skip-after has cut it. If the sample has a
-     * cookie, its user frames are still to come, and the stack has only the kernel's and no root.
+     * The stack begins with the frame that names the task, unless --skip-after has cut that off.
+     * With a cookie (see below), it has only the kernel's frames, and the rest is still to come.
      */
     stack_id stack;
     uint64_t cookie;

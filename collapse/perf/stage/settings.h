@@ -14,7 +14,7 @@ struct sample_settings {
     bool inlines;
     bool modules;
     bool full_paths;
-    bool instructions; /* this and the next need addresses, and so are not collapse-perf's */
+    bool instructions; /* this and the next are collapse-perfdata's; collapse-perf lacks them */
     bool no_inline;
     bool counts_samples;
     bool timeline;

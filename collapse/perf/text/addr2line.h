@@ -6,6 +6,6 @@
 
 #include "collapse/perf/text/debug_frames.h"
 
-/* Unless it `is_required`, a missing tool or binary is no failure, and gets no note. */
+/* Without `is_required`, a missing tool or binary is no failure, and gets no note. */
 struct line_finder addr2line_create(bool is_required);
 void addr2line_destroy(struct line_finder finder);

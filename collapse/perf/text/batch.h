@@ -13,7 +13,7 @@ enum parsed_kind {
     PARSED_TASK_EVENT,
 };
 
-/* It has no stacks yet, and a sample's event is an index into the batch's events. */
+/* A record on its way to the stage. Its stacks are not set, and its `event` indexes the batch's. */
 struct parsed_record {
     enum parsed_kind kind;
     name_id task;  /* or NO_NAME */
@@ -50,7 +50,7 @@ void text_batch_deinit(struct text_batch *batch);
 /* The index of the event with this name. */
 event_id text_batch_event(struct text_batch *batch, struct str name);
 
-/* Adds a record with no frames, which the caller must fill at once. */
+/* Appends a record that has no frames. The caller fills it before anything else is added. */
 struct parsed_record *text_batch_extend(struct text_batch *batch);
 
 void text_batch_add(struct text_batch *batch, const struct parsed_record *record,

@@ -12,7 +12,8 @@
 struct line_finder {
     /*
      * Sets `answer` to what lies at the frame's address, or one byte back: for each level of
-     * inlining, innermost first, a line with the function and one with "PATH:LINE". Or to nothing.
+     * inlining, innermost first, a line with the function and one with "PATH:LINE". It is left
+     * empty if nothing is known.
      */
     void (*find)(void *context, const struct perf_frame *frame, bool steps_back, struct sink *sink,
                  struct buffer *answer);
