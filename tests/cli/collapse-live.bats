@@ -86,6 +86,15 @@ SMALL=--call-graph=dwarf,512
     assert_between 70 "$(weight_of ';touch ')" 90
 }
 
+# At 50 Hz, each of these programs ends long before its first sample.
+@test "the time of processes that are too short for a sample is shown as such" {
+    collapse-live -F 50 -o folded --keep data -- \
+        sh -c 'for i in $(seq 100); do "$0" burn 5; done' "$CROWD" 2>notes
+    assert_contains "$(cat notes)" "of the CPU time is [unsampled]"
+    assert_between 400 $(($(weight_of ';\[unsampled\] ') / 1000000)) 5000
+    assert_equal "$(weight_of unsampled <(collapse-perfdata -q data))" "$(weight_of unsampled)"
+}
+
 @test "-F sets the rate" {
     collapse-live -F 100 --samples -- "$CROWD" burn 300 >folded
     assert_between 20 "$(weight_of .)" 45
@@ -131,7 +140,7 @@ SMALL=--call-graph=dwarf,512
     run -1 collapse-live -o missing/folded -- touch ran
     run -1 collapse-live -o folded -p 2147483647 -- touch ran
     assert_contains "$output" "no process has the pid"
-    for flags in "-e cpu/event=60/" "-e cycles,faults" "-F 9 -c 9" -c9 "-a -p 1" "-p 1,x" "--wall -e faults" \
+    for flags in "-e cpu/event=60/" "-e cycles,faults" "-F 9 -c 9" -c9 "-p $$,x" "--wall -e faults" \
         --call-graph=lbr --interval=0 --keep=script --keep=./folded "-o new --keep=./new" "-o script"; do
         # shellcheck disable=SC2086 # several words
         run -2 collapse-live -o folded $flags -- sh script

@@ -27,6 +27,12 @@ END
     ! command -v collapse-live || skip "an installed collapse-live would record in place of our perf"
 }
 
+# No test may record the whole machine, so -a goes only here, where it reaches the perf above.
+all_cpus_with_mock() {
+    [ "$(command -v perf)" = "$PWD/bin/perf" ] || return 99
+    perf-to-svg --perf -a "$@" # to the mock
+}
+
 files_left() {
     find . -path ./bin -prune -o -type f -print | LC_ALL=C sort | paste -sd ' '
 }
@@ -118,9 +124,16 @@ END
     assert_equal "$(cat x.svg)" precious
 }
 
+@test "no test, recipe or benchmark records the whole machine" {
+    run -0 grep -rhE -e '"-a\s' -e '(perf-to-svg|collapse-live|perf record|\.svg)\b[^|#]* (-a|--all-cpus)\b' \
+        "$ROOT/tests/cli" "$ROOT/tests/bench" "$ROOT/docs/recipes.md"
+    assert_equal "${#lines[@]}" 1
+    assert_contains "$output" "# to the mock"
+}
+
 @test "perf gets the options, and what follows -- as it is" {
     install_alone
-    perf-to-svg -a -o x.svg -- true -o y.svg --title '$(date) *;'
+    all_cpus_with_mock -o x.svg -- true -o y.svg --title '$(date) *;'
     assert_contains "$(cat perf.log)" "<record><-q><-a><--call-graph><dwarf,32768><-F><997>"
     assert_contains "$(cat perf.log)" '<--><true><-o><y.svg><--title><$(date) *;><script>'
     assert_equal "$(files_left)" "./perf.log ./x.svg"
@@ -305,7 +318,7 @@ END
 @test "no failure damages the graph or the recording that was there" {
     install_alone
     echo precious | tee x.svg >old.data
-    REFUSE=1 run -1 perf-to-svg -o x.svg --keep old.data -a
+    REFUSE=1 run -1 all_cpus_with_mock -o x.svg --keep old.data
     assert_contains "$output" "sysctl kernel.perf_event_paranoid=0"
     run -127 perf-to-svg -o x.svg -- no-such-command
     run -2 perf-to-svg /dev/null x.svg
@@ -371,11 +384,14 @@ perf-to-svg: --instructions has no effect"
     run -1 perf-to-svg -o x.svg -p 2147483647
     run -1 perf-to-svg -o x.svg --symfs no/such -- true
     for arguments in "" "-- data x.svg" "-o x.svg" "data" "data x.svg -- true" "data x.svg --dwarf" \
-        "-o x.svg -a -p $$" "-o x.svg -a -F 0" "-o x.svg -a --max-size 5" "-o x.svg -p me" \
-        "-o x.svg -a --wakers" "-o x.svg -a --wall --samples" "-o x.svg -a --wall --off-cpu" \
-        "-o x.svg -a --time=soon" "-o x.svg -a --process-root=1" "-o x.svg -a --sleepers=/dev/null"; do
+        "-o x.svg -p me"; do
         # shellcheck disable=SC2086 # several words
         run -2 perf-to-svg $arguments
+    done
+    for flags in "-p $$" "-F 0" "--max-size 5" --wakers "--wall --samples" "--wall --off-cpu" \
+        --time=soon --process-root=1 --sleepers=/dev/null; do
+        # shellcheck disable=SC2086 # several words
+        run -2 all_cpus_with_mock -o x.svg $flags
     done
     [ ! -e perf.log ]
 }

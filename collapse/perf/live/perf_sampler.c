@@ -12,6 +12,7 @@
 #include "collapse/perf/live/polling/supplement.h"
 #include "collapse/perf/live/rings.h"
 #include "collapse/perf/live/sampler.h"
+#include "collapse/perf/live/shortfall.h"
 #include "collapse/perf/live/targets.h"
 #include "common/io/source.h"
 
@@ -34,12 +35,22 @@
 /* A process may start threads without end, but by this pass they inherit their counters. */
 #define MAX_ATTACH_PASSES 4
 
+/* The clocks are read ten times a second, or less often if that would take a hundredth of it. */
+#define MIN_READING_GAP (NS_PER_SECOND / 10)
+#define READING_GAP_PER_COUNTER 100000
+
 #define MAX_MEMO_BYTES (4 * MIB)
 
 struct counter {
     int fd;
     uint32_t event;
     uint64_t id;
+};
+
+/* What read() gives for a counter and all that have inherited it. */
+struct reading {
+    uint64_t count;
+    uint64_t lost; /* from Linux 6.0 */
 };
 
 /* The counter that a thread's records on one CPU are taken from. */
@@ -66,6 +77,11 @@ struct perf_sampler {
     MEMO(bool) in_exec;        /* by tid */
     uint64_t setuid_programs;
     uint64_t throttles;
+
+    struct shortfall shortfall; /* its period is 0 where nothing is to be made up */
+    uint64_t started_threads;
+    uint64_t counted; /* by the clocks, in ns */
+    int64_t counted_at;
 };
 
 /* The samples that a busy CPU yields in a second. 0 for an event whose hits may come in floods. */
@@ -277,6 +293,18 @@ static void begin_on_running_targets(struct perf_sampler *sampler)
     array_deinit(&threads);
 }
 
+/* Waits, and a clock that is confined to user code, have switches to tell how long threads ran. */
+static void init_shortfall(struct perf_sampler *sampler, const struct command *command)
+{
+    const struct live_settings *settings = sampler->recording->settings;
+    const struct perf_event_attr *clock = &sampler->events.items[0].attributes;
+    if (live_wants_cpu_time(settings) && !clock->context_switch && !settings->all_cpus)
+        sampler->shortfall = (struct shortfall){sampler->recording,
+                                                settings->pids.count ? settings->pids.items[0]
+                                                                     : (uint32_t)command->pid,
+                                                clock_period(clock)};
+}
+
 static void *start(struct recording *recording, struct command *command, struct buffer *refusal)
 {
     event_list events = {0};
@@ -290,6 +318,7 @@ static void *start(struct recording *recording, struct command *command, struct 
     attach_to_targets(sampler, command);
     add_events(sampler);
     supplement_init(&sampler->supplement, recording, command);
+    init_shortfall(sampler, command);
     rings_start(&sampler->rings, &recording->metadata);
 
     if (!array_last(&events).attributes.exclude_kernel)
@@ -359,6 +388,42 @@ static void watch_for_setuid(struct perf_sampler *sampler, const struct record *
     *is_in_exec = is_exec;
 }
 
+static struct reading read_counters(const struct perf_sampler *sampler)
+{
+    struct reading sum = {0};
+    array_for_each(counter, &sampler->counters) {
+        struct reading reading = {0};
+        if (read(counter->fd, &reading, sizeof reading) > 0)
+            sum = (struct reading){sum.count + reading.count, sum.lost + reading.lost};
+    }
+    return sum;
+}
+
+/*
+ * A thread misses less than a period on each CPU. More than that is no CPU time of its own, but for
+ * instance time in which the host ran another virtual machine.
+ */
+static void make_up_shortfall(struct perf_sampler *sampler, uint64_t counted)
+{
+    uint64_t clocks =
+        sampler->counters.count + sampler->started_threads * sampler->rings.list.count;
+    if (sampler->shortfall.period)
+        shortfall_make_up(&sampler->shortfall, counted, clocks * sampler->shortfall.period);
+}
+
+/* Samples arrive late, so a count is used only once the batches have caught up with it. */
+static void follow_clocks(struct perf_sampler *sampler, int64_t batch_end)
+{
+    if (!sampler->shortfall.period || batch_end < sampler->counted_at)
+        return;
+    make_up_shortfall(sampler, sampler->counted);
+    int64_t gap = MIN_READING_GAP + (int64_t)sampler->counters.count * READING_GAP_PER_COUNTER;
+    if (batch_end - sampler->counted_at >= gap) {
+        sampler->counted = read_counters(sampler).count;
+        sampler->counted_at = nanoseconds_now(CLOCK_MONOTONIC);
+    }
+}
+
 /* False after the last batch. */
 static bool push_batch(struct perf_sampler *sampler)
 {
@@ -367,7 +432,11 @@ static bool push_batch(struct perf_sampler *sampler)
         return false;
     array_for_each(entry, &batch->records) {
         const struct record *record = &entry->record;
-        if (is_duplicate(sampler, entry) || is_of_unwanted_child(sampler, record))
+        bool is_unwanted = is_of_unwanted_child(sampler, record);
+        sampler->started_threads += record->kind == FORK_RECORD && !is_unwanted;
+        if (record->kind == SAMPLE_RECORD) /* the count includes those that we drop */
+            sampler->shortfall.sampled += record->sample.period;
+        if (is_unwanted || is_duplicate(sampler, entry))
             continue;
         if (record->kind == SAMPLE_RECORD)
             describe_stranger(sampler->recording, record);
@@ -379,6 +448,7 @@ static bool push_batch(struct perf_sampler *sampler)
     if (sampler->recording->settings->interval && !sampler->rings.is_ending)
         recording_mark_time(sampler->recording, batch->end);
     sampler->throttles += batch->throttles;
+    follow_clocks(sampler, batch->end);
     return true;
 }
 
@@ -398,23 +468,6 @@ static bool poll_rings(void *state)
     struct perf_sampler *sampler = state;
     push_batch(sampler);
     return live_records_command(sampler->recording->settings) || has_live_counters(sampler);
-}
-
-/* A ring reports a loss only with its next record, so the counters know of more. */
-static uint64_t close_counters(struct perf_sampler *sampler)
-{
-    uint64_t lost = 0;
-    array_for_each(counter, &sampler->counters) {
-        struct {
-            uint64_t value;
-            uint64_t lost;
-        } reading;
-        if (read(counter->fd, &reading, sizeof reading) == sizeof reading)
-            lost += reading.lost;
-        close(counter->fd);
-    }
-    array_deinit(&sampler->counters);
-    return lost;
 }
 
 static void note_gap(struct recording *recording, const struct note_kind *kind, const char *fact,
@@ -447,10 +500,18 @@ static void stop(void *state)
     while (push_batch(sampler))
         continue;
     supplement_finish(&sampler->supplement, (int64_t)end);
-    recording_push(sampler->recording, &(struct record){LOSS_RECORD, end, NO_TID, NO_TID,
-                                                        .loss = {close_counters(sampler)}});
+
+    /* A ring reports a loss only with its next record, so the counters know of more. */
+    struct reading total = read_counters(sampler);
+    make_up_shortfall(sampler, total.count);
+    recording_push(sampler->recording,
+                   &(struct record){LOSS_RECORD, end, NO_TID, NO_TID, .loss = {total.lost}});
+    shortfall_add_note(&sampler->shortfall);
     note_gaps(sampler);
 
+    array_for_each(counter, &sampler->counters)
+        close(counter->fd);
+    array_deinit(&sampler->counters);
     rings_close(&sampler->rings);
     event_list_deinit(&sampler->events);
     names_deinit(&sampler->attached);

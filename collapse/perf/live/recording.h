@@ -24,6 +24,12 @@ struct recording {
     int64_t part_start; /* of the time that the sink holds */
 };
 
+/* The ns between two samples of a clock. */
+static inline uint64_t clock_period(const struct perf_event_attr *clock)
+{
+    return clock->freq ? NS_PER_SECOND / clock->sample_freq : clock->sample_period;
+}
+
 /* The settings and the sink must outlive the recording, which must not move. */
 void recording_init(struct recording *recording, const struct live_settings *settings,
                     struct sink *sink);

@@ -231,11 +231,11 @@ static struct frame_span name_site(struct frames *frames, const struct site *sit
 
 static struct frame_span name_unsampled(struct frames *frames, size_t which)
 {
+    static const char *const names[] = {KERNEL_FRAME, UNKNOWN_FRAME, UNSAMPLED_FRAME};
     struct frame_span *span = &frames->unsampled[which];
     if (!span->count) {
         *span = (struct frame_span){(uint32_t)frames->named.count, 1};
-        struct str name = which ? STR(UNKNOWN_FRAME) : STR(KERNEL_FRAME);
-        array_push(&frames->named, {sink_name(frames->naming->sink, name)});
+        array_push(&frames->named, {sink_name(frames->naming->sink, str_from(names[which]))});
     }
     return *span;
 }

@@ -56,7 +56,7 @@ struct frames {
 
     ARRAY(struct named_frame) named;
     ARRAY(struct frame_span *) by_symbol; /* two tables for each module: outside Java and in it */
-    struct frame_span unsampled[2];       /* of UNSAMPLED_KERNEL and UNSAMPLED_STACK */
+    struct frame_span unsampled[3];       /* of the addresses from UNSAMPLED_KERNEL on */
     struct frame_span unmapped;
     MEMO(struct frame_span) by_place; /* where the names depend on more than the symbol */
     MEMO(struct frame_span) by_inlined_function;

@@ -54,11 +54,21 @@ struct sample_record {
 /* No code lies at these addresses. They stand for frames that could not be sampled. */
 #define UNSAMPLED_KERNEL UINT64_C(0xffffffffffff0000)
 #define UNSAMPLED_STACK (UNSAMPLED_KERNEL + 1)
+#define UNSAMPLED_TIME (UNSAMPLED_KERNEL + 2)
+
+#define UNSAMPLED_FRAME "[unsampled]"
 
 static inline struct sample_record sample_without_stack(uint64_t period)
 {
     return (struct sample_record){
         .cpu = UINT32_MAX, PERF_RECORD_MISC_USER, .address = UNSAMPLED_STACK, period};
+}
+
+static inline struct sample_record sample_of_unsampled_time(uint64_t period)
+{
+    struct sample_record sample = sample_without_stack(period);
+    sample.address = UNSAMPLED_TIME;
+    return sample;
 }
 
 static inline void sample_mark_in_kernel(struct sample_record *sample)

@@ -8,18 +8,15 @@
 #include "collapse/perf/live/polling/task.h"
 #include "collapse/perf/live/polling/waits.h"
 #include "collapse/perf/live/sampler.h"
+#include "collapse/perf/live/shortfall.h"
 #include "common/io/source.h"
-
-/* Less unsampled time than this, or than a tenth, may be chance. */
-#define MIN_UNSEEN (NS_PER_SECOND / 20)
 
 #define MIN_PERIOD 100000
 
 struct ptrace_sampler {
     struct recording *recording;
-    const struct command *command;
     struct poller *poller;
-    uint64_t sampled; /* ns on the CPU */
+    struct shortfall shortfall;
 };
 
 /* Adds to what the first sampler has said. False if nothing stands in the way. */
@@ -77,7 +74,8 @@ static void *start(struct recording *recording, struct command *command, struct 
     facts_add(&recording->stage.account.given.missing, STR("kernel frames"), 0);
 
     struct ptrace_sampler *sampler = memory_new(1, sizeof *sampler);
-    *sampler = (struct ptrace_sampler){recording, command, poller_start(&plan)};
+    *sampler = (struct ptrace_sampler){
+        recording, poller_start(&plan), {recording, plan.command, (uint64_t)plan.period}};
     return sampler;
 }
 
@@ -85,7 +83,7 @@ static void push_until(struct ptrace_sampler *sampler, int64_t until)
 {
     for (const struct record *record; (record = poller_next(sampler->poller, until));) {
         if (record->kind == SAMPLE_RECORD && record->sample.event == 0)
-            sampler->sampled += record->sample.period;
+            sampler->shortfall.sampled += record->sample.period;
         recording_push(sampler->recording, record);
     }
 }
@@ -106,18 +104,13 @@ static uint64_t nanoseconds_in(struct timeval time)
 }
 
 /* Processes can come and go between two surveys. Once they are reaped, their time is known. */
-static void add_unseen_time(const struct ptrace_sampler *sampler)
+static void add_unseen_time(struct shortfall *shortfall)
 {
-    struct recording *recording = sampler->recording;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     uint64_t used = nanoseconds_in(usage.ru_utime) + nanoseconds_in(usage.ru_stime);
-    if (used < sampler->sampled + MIN_UNSEEN || used - sampler->sampled < used / 10)
-        return;
-    uint32_t pid = (uint32_t)sampler->command->pid;
-    struct sample_record sample = sample_without_stack(used - sampler->sampled);
-    recording_push(recording, &(struct record){SAMPLE_RECORD, (uint64_t)recording->latest, pid, pid,
-                                               .sample = sample});
+    shortfall_make_up(shortfall, used, used);
+    shortfall_add_note(shortfall);
 }
 
 static void stop(void *state)
@@ -128,7 +121,7 @@ static void stop(void *state)
     poller_end(sampler->poller);
     push_until(sampler, INT64_MAX);
     if (live_records_command(settings) && !waiting_is_wanted(&settings->fold.sample.waiting))
-        add_unseen_time(sampler);
+        add_unseen_time(&sampler->shortfall);
     poller_destroy(sampler->poller, sampler->recording->sink);
     free(sampler);
 }

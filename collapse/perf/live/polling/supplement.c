@@ -1,6 +1,7 @@
 #include "collapse/perf/live/polling/supplement.h"
 
 #include "collapse/perf/live/polling/waits.h"
+#include "collapse/perf/live/shortfall.h"
 
 /* So much time in the kernel waits for a stack, since a thread is stopped only once it has some. */
 #define MAX_UNCLAIMED (NS_PER_SECOND / 16)
@@ -20,8 +21,7 @@ void supplement_init(struct supplement *supplement, struct recording *recording,
                  .may_stop = counts_kernel_time && live_may_stop(settings),
                  NS_PER_SECOND / POLL_FREQUENCY, waits_add_event(recording)},
         .counts_kernel_time = counts_kernel_time,
-        .clock_period =
-            (int64_t)(clock.freq ? NS_PER_SECOND / clock.sample_freq : clock.sample_period),
+        .clock_period = (int64_t)clock_period(&clock),
     };
     const struct poll_plan *plan = &supplement->plan;
     supplement->needs_poller = clock.exclude_kernel && !settings->all_cpus &&
@@ -92,8 +92,10 @@ static void give_up_on_stack(struct supplement *supplement, struct thread_time *
 static void close_thread(struct supplement *supplement, struct thread_time *thread)
 {
     give_up_on_stack(supplement, thread, 0);
-    if (!thread->has_samples && thread->unsampled > 0)
-        push_sample(supplement, thread, sample_without_stack((uint64_t)thread->unsampled));
+    if (!thread->has_samples && thread->unsampled > 0) {
+        supplement->too_brief += (uint64_t)thread->unsampled;
+        push_sample(supplement, thread, sample_of_unsampled_time((uint64_t)thread->unsampled));
+    }
     thread->unsampled = 0;
     thread->has_samples = false;
 }
@@ -184,5 +186,8 @@ void supplement_finish(struct supplement *supplement, int64_t end)
         give_up_on_stack(supplement, thread, 0);
     }
     note_kernel_time(supplement);
+    shortfall_add_note(&(struct shortfall){
+        supplement->recording, .period = (uint64_t)supplement->clock_period,
+        .sampled = supplement->sampled - supplement->too_brief, .added = supplement->too_brief});
     memo_deinit(&supplement->threads);
 }

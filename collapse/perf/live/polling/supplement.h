@@ -34,6 +34,7 @@ struct supplement {
     MEMO(struct thread_time) threads; /* by tid */
     uint64_t sampled;                 /* all ns on the CPU */
     uint64_t stackless;               /* those in the kernel that no stack has claimed */
+    uint64_t too_brief;               /* those of threads that ended with no sample */
 };
 
 /* Call it once the recording has the kernel's events, the first of which is the sampled one. */
