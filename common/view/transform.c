@@ -233,52 +233,6 @@ void transform_add_root(struct tree *into, const struct tree *from, struct str n
     end(&rebuild);
 }
 
-/* A stack that is being reversed, and its frame that comes next. */
-struct climb {
-    node_id leaf;
-    node_id next;
-    bool seeks_match; /* it has one, and has not reached it yet */
-};
-
-/* All stacks climb one level at a time, so a frame's total is known before it gets children. */
-void transform_reverse_in_sight(struct tree *into, const struct tree *from, struct sight sight,
-                                const bool *matches)
-{
-    struct rebuild rebuild = begin(into, from);
-    ARRAY(struct climb) climbs = {0};
-    weight_list totals = {0};
-    bool *has_match = memory_new(tree_size(&rebuild.from), sizeof *has_match);
-    for_each_node(node, &rebuild) {
-        has_match[node] =
-            has_match[parent_of(&rebuild, node)] || (matches && matches[name_of(&rebuild, node)]);
-        if (tree_ends_stack(&rebuild.from, node))
-            array_push(&climbs, {node, node, has_match[node]});
-    }
-    while (climbs.count) {
-        array_for_each(climb, &climbs) {
-            node_id *image = &rebuild.images[climb->leaf];
-            *image = tree_child(into, *image, name_of(&rebuild, climb->next));
-            array_extend(&totals, (size_t)*image + 1);
-            totals.items[*image] += tree_self(&rebuild.from, climb->leaf);
-            climb->seeks_match = climb->seeks_match && !matches[name_of(&rebuild, climb->next)];
-            climb->next = parent_of(&rebuild, climb->next);
-        }
-        size_t kept = 0;
-        array_for_each(climb, &climbs) {
-            bool is_in_sight =
-                totals.items[rebuild.images[climb->leaf]] >= sight.least &&
-                (sight.leaf == NO_NAME || sight.leaf == name_of(&rebuild, climb->leaf));
-            if (climb->next != TREE_ROOT && (is_in_sight || climb->seeks_match))
-                climbs.items[kept++] = *climb;
-        }
-        climbs.count = kept;
-    }
-    free(has_match);
-    array_deinit(&climbs);
-    array_deinit(&totals);
-    end(&rebuild);
-}
-
 void transform_hide(struct tree *into, const struct tree *from, const bool *matches)
 {
     struct rebuild rebuild = begin(into, from);
@@ -407,6 +361,68 @@ void transform_reverse(struct tree *into, const struct tree *from)
         for (node_id node = leaf; node != TREE_ROOT; node = parent_of(&rebuild, node))
             rebuild.images[leaf] = tree_child(into, rebuild.images[leaf], name_of(&rebuild, node));
     }
+    end(&rebuild);
+}
+
+/* A stack that is being reversed. */
+struct climb {
+    node_id leaf;
+    node_id next;  /* the frame to add next */
+    node_id match; /* its innermost one while that is still to come, or else TREE_ROOT */
+    bool is_on_screen;
+};
+
+typedef ARRAY(struct climb) climb_list;
+
+static climb_list start_climbs(const struct rebuild *rebuild, name_list leaves, const bool *matches)
+{
+    bool *is_listed = memory_new(names_count(&rebuild->into->names), sizeof *is_listed);
+    array_for_each(leaf, &leaves)
+        is_listed[*leaf] = true;
+    node_id *nearest_match = memory_new(tree_size(&rebuild->from), sizeof *nearest_match);
+    climb_list climbs = {0};
+    for_each_node(node, rebuild) {
+        name_id name = name_of(rebuild, node);
+        nearest_match[node] =
+            matches && matches[name] ? node : nearest_match[parent_of(rebuild, node)];
+        if (tree_ends_stack(&rebuild->from, node))
+            array_push(&climbs,
+                       {node, node, nearest_match[node], !leaves.count || is_listed[name]});
+    }
+    free(nearest_match);
+    free(is_listed);
+    return climbs;
+}
+
+/* All stacks climb one level at a time, so a frame's total is known before it gets children. */
+void transform_reverse_in_sight(struct tree *into, const struct tree *from, struct sight sight,
+                                const bool *matches)
+{
+    struct rebuild rebuild = begin(into, from);
+    climb_list climbs = start_climbs(&rebuild, sight.leaves, matches);
+    weight_list totals = {0};
+    while (climbs.count) {
+        array_for_each(climb, &climbs) {
+            node_id *image = &rebuild.images[climb->leaf];
+            *image = tree_child(into, *image, name_of(&rebuild, climb->next));
+            array_extend(&totals, (size_t)*image + 1);
+            totals.items[*image] += tree_self(&rebuild.from, climb->leaf);
+        }
+        size_t kept = 0;
+        array_for_each(climb, &climbs) {
+            if (climb->match == climb->next)
+                climb->match = TREE_ROOT;
+            bool is_in_sight =
+                (climb->is_on_screen && totals.items[rebuild.images[climb->leaf]] >= sight.least) ||
+                (sight.reaches_matches && climb->match != TREE_ROOT);
+            climb->next = is_in_sight ? parent_of(&rebuild, climb->next) : climb->match;
+            if (climb->next != TREE_ROOT)
+                climbs.items[kept++] = *climb;
+        }
+        climbs.count = kept;
+    }
+    array_deinit(&climbs);
+    array_deinit(&totals);
     end(&rebuild);
 }
 

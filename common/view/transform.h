@@ -56,15 +56,17 @@ void transform_focus(struct tree *into, const struct tree *from, const bool *mat
 void transform_add_root(struct tree *into, const struct tree *from, struct str name);
 void transform_reverse(struct tree *into, const struct tree *from);
 
-/* The part of a reversed tree that can be seen. */
+/* The part of a reversed tree that can be seen. Zeroed, it is the whole. */
 struct sight {
-    weight_t least; /* what stands on a lighter frame is too narrow */
-    name_id leaf;   /* only stacks that end in this function are in the zoom; or NO_NAME */
+    weight_t least;       /* what stands on a lighter frame is too narrow */
+    name_list leaves;     /* if there are any, stacks that end in other functions are off screen */
+    bool reaches_matches; /* the way to each stack's first match is in sight too */
 };
 
 /*
- * Reverses, but ends each stack where it goes out of sight, or at its first match if that comes
- * later. `matches` may be NULL. Reversed stacks share few frames, so this saves most of them.
+ * Reverses, but ends each stack where it goes out of sight. Reversed stacks share few frames, so
+ * this saves most of them. A stack that ends before its first match gets that as one more frame,
+ * which keeps the matched shares right. `matches` may be NULL.
  */
 void transform_reverse_in_sight(struct tree *into, const struct tree *from, struct sight sight,
                                 const bool *matches);

@@ -245,6 +245,7 @@ static void draw_graph(struct viewer *viewer)
     const struct cell_box *selected = grid_find(grid, scene, scene->selected);
     scroll_to(viewer, selected->row);
     bool is_icicle = scene->view.is_icicle;
+    const struct ranking_row *row = scene_selected_row(scene);
     array_for_each(box, &grid->boxes) {
         int line = box->row - viewer->lowest_row;
         if (line < 0 || line >= viewer->height)
@@ -252,9 +253,8 @@ static void draw_graph(struct viewer *viewer)
         /* Beside the table, all frames of its selected function stand out. */
         bool is_selected = box == selected;
         if (scene->view.shows_table)
-            is_selected = scene->rows.count && !box->place.is_band &&
-                          str_equal(scene_name(scene, box->place),
-                                    scene->rows.items[scene->selected_row].name);
+            is_selected =
+                row && !box->place.is_band && str_equal(scene_name(scene, box->place), row->name);
         draw_box(scene, box, viewer->top + (is_icicle ? line : viewer->height - 1 - line),
                  is_selected);
     }
@@ -342,8 +342,7 @@ static void draw_details(const struct viewer *viewer)
     bool is_row = scene->view.shows_table;
     if (is_row && !scene->rows.count)
         return;
-    struct ranking_row row =
-        is_row ? scene->rows.items[scene->selected_row] : scene_weigh(scene, place);
+    struct ranking_row row = is_row ? *scene_selected_row(scene) : scene_weigh(scene, place);
 
     struct pen pen = plain_line(LINES - FOOTER_LINES, A_BOLD);
     if (!is_row && place.is_band)

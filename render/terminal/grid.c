@@ -14,8 +14,7 @@ static int column_at(const struct filling *filling, weight_t offset)
     return (int)fmin(round((double)offset * filling->scale), filling->columns + 1);
 }
 
-/* With a focus, the function is at depth 1 in both panes, and the callers' pane grows away below.
- */
+/* With a focus, row 0 is the function, which has depth 1 in both panes. Its callers lie below. */
 static void add_box(struct filling *filling, struct cell_box box)
 {
     int depth = (int)scene_frame(filling->scene, box.place)->depth;
@@ -30,6 +29,7 @@ static void add_band(struct filling *filling, struct cell_box band, int limit)
     int right = column_at(filling, band.start + scene_width(filling->scene, band.place));
     band.right = (int)fmin(fmax(right, band.left + 1), limit);
     struct cell_box *sibling = &array_last(&filling->grid->boxes);
+    /* If that is the sibling's only cell, the band starts with the sibling. */
     if (band.left == limit && sibling->left == limit - 1) {
         sibling->place.is_band = true;
         return;
@@ -92,7 +92,10 @@ static void add_pane(struct filling *filling, struct place zoom)
     }
 }
 
-/* With a focus, the two roots and the second copy of the function lie on rows that others have. */
+/*
+ * With a focus, both panes have a root and the function, but only one function is shown. Where that
+ * has no weight, the first root stays, so that there is a box to select.
+ */
 static bool is_surplus(const struct scene *scene, const struct cell_box *box)
 {
     bool has_function = scene->pane_count > 1 && scene_frame(scene, (struct place){0})->total;

@@ -13,15 +13,13 @@
 /* Each row takes a search of all boxes, so a jump in a very deep graph ends here. */
 #define MAX_JUMP 1000
 
-/* The next drawing scrolls back as far as it must, which leaves the most room beyond the frame. */
 static void zoom_to(struct viewer *viewer, struct place place)
 {
     struct scene *scene = &viewer->scene;
-    if (place.is_band &&
-        scene_end(scene, place) == scene_end(scene, (struct place){place.pane, place.frame}))
-        place.is_band = false;
-    scene->zoom = place;
     scene->selected = (struct place){place.pane, place.frame};
+    bool is_one_frame = scene_end(scene, place) == scene_end(scene, scene->selected);
+    scene_zoom(scene, is_one_frame ? scene->selected : place);
+    /* Drawing scrolls back until the frame is in sight, which leaves most room for its callees. */
     viewer->lowest_row = place.pane ? INT_MIN : INT_MAX;
 }
 
@@ -35,7 +33,8 @@ static void zoom_out(struct viewer *viewer)
 static void start_afresh(struct viewer *viewer)
 {
     struct scene *scene = &viewer->scene;
-    scene->zoom = scene->selected = (struct place){0};
+    scene->selected = (struct place){0};
+    scene_zoom(scene, scene->selected);
     scene_rebuild(scene, NULL);
     if (scene->view.focus.len && scene_frame(scene, scene->selected)->total)
         scene->selected.frame = 1;
@@ -81,6 +80,8 @@ static int heaviest_first(const void *left, const void *right, void *first_frame
 static void select_match(struct viewer *viewer, bool is_forward)
 {
     struct scene *scene = &viewer->scene;
+    scene->needs_matches = true;
+    scene_refine(scene);
     frame_indexes frames = scene_find_matches(scene, scene->zoom);
     if (!frames.count) {
         buffer_printf(&viewer->status, "No match here; / searches");
@@ -114,45 +115,61 @@ static void search_for(struct scene *scene, struct str name)
     scene_filter(scene);
 }
 
+static void choose_function(struct viewer *viewer, struct str name)
+{
+    struct scene *scene = &viewer->scene;
+    struct view *view = &scene->view;
+    if (view->shows_table) {
+        /* In a differential, the function may have weight on the other side alone. */
+        if (!scene_selected_row(scene)->weights[MEASURE_TOTAL][scene_side(scene)])
+            view->shows_before = !view->shows_before;
+        view->shows_table = false;
+    } else if (str_equal(name, buffer_str(&view->focus))) {
+        name = STR("");
+    }
+    buffer_set(&view->focus, name);
+    start_afresh(viewer);
+}
+
+static void hide(struct viewer *viewer, struct str name)
+{
+    struct view *view = &viewer->scene.view;
+    buffer_add(&view->hidden, name);
+    buffer_add_byte(&view->hidden, ';');
+    if (str_equal(name, buffer_str(&view->focus))) {
+        view->focus.len = 0;
+        start_afresh(viewer);
+    } else {
+        scene_rebuild(&viewer->scene, NULL);
+    }
+}
+
 /* f, h and s act on the function of the selected row or frame. */
 static void act_on_function(struct viewer *viewer, int key)
 {
     struct scene *scene = &viewer->scene;
-    struct view *view = &scene->view;
-    if (view->shows_table ? !scene->rows.count : !scene->selected.frame) {
+    const struct ranking_row *row = scene_selected_row(scene);
+    if (scene->view.shows_table ? !row : !scene->selected.frame) {
         buffer_printf(&viewer->status, "Select a function first, with the arrows");
         return;
     }
-    struct str name = view->shows_table ? scene->rows.items[scene->selected_row].name
-                                        : scene_name(scene, scene->selected);
-    if (key == 's') {
+    struct str name = row ? row->name : scene_name(scene, scene->selected);
+    if (key == 's')
         search_for(scene, name);
-    } else if (key == 'f') {
-        bool is_chosen = !view->shows_table && str_equal(name, buffer_str(&view->focus));
-        buffer_set(&view->focus, is_chosen ? STR("") : name);
-        /* In a differential, the function may have weight on the other side alone. */
-        const weight_t *totals = view->shows_table
-                                     ? scene->rows.items[scene->selected_row].weights[MEASURE_TOTAL]
-                                     : NULL;
-        view->shows_before ^= totals && !totals[scene_side(scene)];
-        view->shows_table = false;
-        start_afresh(viewer);
-    } else {
-        buffer_add(&view->hidden, name);
-        buffer_add_byte(&view->hidden, ';');
-        if (str_equal(name, buffer_str(&view->focus))) {
-            view->focus.len = 0;
-            start_afresh(viewer);
-        } else {
-            scene_rebuild(scene, NULL);
-        }
-    }
+    else if (key == 'f')
+        choose_function(viewer, name);
+    else
+        hide(viewer, name);
 }
 
 static void unhide(struct scene *scene)
 {
     struct buffer *hidden = &scene->view.hidden;
-    hidden->len = str_find_last_byte(str_head(buffer_str(hidden), hidden->len - 1), ';') + 1;
+    if (!hidden->len)
+        return;
+    hidden->len--;
+    while (hidden->len && hidden->data[hidden->len - 1] != ';')
+        hidden->len--;
     scene_rebuild(scene, NULL);
 }
 
@@ -167,12 +184,12 @@ static void go_back(struct viewer *viewer)
         view->shows_table = false;
         scene_filter(scene);
     } else if (scene->zoom.frame) {
-        scene->zoom = (struct place){0};
+        scene_zoom(scene, (struct place){0});
     } else if (view->focus.len || view->shows_callers) {
         view->shows_callers &= view->focus.len > 0;
         view->focus.len = 0;
         start_afresh(viewer);
-    } else if (view->hidden.len) {
+    } else {
         unhide(scene);
     }
 }
@@ -215,6 +232,7 @@ static void press(struct viewer *viewer, int key)
         act_on_function(viewer, key == '\n' ? 'f' : key);
     } else if (key == '/' || key == CONTROL('F')) {
         viewer->is_typing = true;
+        scene->needs_matches = false;
         view->search.len = 0;
         scene_filter(scene);
     } else if (key == 'r') {

@@ -50,12 +50,6 @@ frame_indexes scene_find_matches(const struct scene *scene, struct place place)
     return found;
 }
 
-/* A place that outlives its layout. It is used once, by find_again(). */
-struct bookmark {
-    struct place place;
-    struct buffer stack; /* innermost first, each name after a ';' */
-};
-
 static struct bookmark remember(const struct scene *scene, struct place place)
 {
     struct bookmark bookmark = {place};
@@ -82,8 +76,14 @@ static struct place find_again(const struct scene *scene, struct bookmark bookma
         if (child.frame < end && scene_frame(scene, child)->total)
             found = child;
     }
-    buffer_deinit(&bookmark.stack);
     return found;
+}
+
+void scene_zoom(struct scene *scene, struct place place)
+{
+    buffer_deinit(&scene->wanted_zoom.stack);
+    scene->wanted_zoom = remember(scene, place);
+    scene->zoom = place;
 }
 
 /* A flag for each of the tree's names: whether it is in the list. Caller frees. */
@@ -202,28 +202,53 @@ static void take_profile(struct scene *scene, const struct tree *profile)
     scene->view.shows_before &= profile->is_differential;
 }
 
+/* Caller deinits its leaves. */
 static struct sight sight_of_zoom(const struct scene *scene)
 {
     const struct view *view = &scene->view;
     if (!view->shows_callers || view->focus.len || scene->needs_all_frames ||
         scene->profile.is_differential)
-        return (struct sight){0, NO_NAME};
+        return (struct sight){0};
     struct place place = scene->zoom;
-    struct sight sight = {scene_width(scene, place) / MAX_COLUMNS, NO_NAME};
-    if (place.is_band) {
-        weight_t cell = scene_frame(scene, place)->total / MIN_CELLS_IN_ZOOMED_BAND;
-        sight.least = cell < sight.least ? cell : sight.least;
-        place.frame = scene_frame(scene, place)->parent;
+    struct sight sight = {scene_width(scene, place) / MAX_COLUMNS,
+                          .reaches_matches = scene->needs_matches};
+    weight_t band_cell = scene_frame(scene, place)->total / MIN_CELLS_IN_ZOOMED_BAND;
+    if (place.is_band && band_cell < sight.least)
+        sight.least = band_cell;
+
+    /* The leaves are the bottom row: the zoom's own, or as many of its band as fit on a screen. */
+    while (scene_frame(scene, place)->depth > 1)
+        place = (struct place){.frame = scene_frame(scene, place)->parent};
+    uint32_t end = place.frame ? scene_end(scene, place) : 0;
+    for (weight_t start = 0; place.frame < end && start / MAX_COLUMNS <= sight.least;) {
+        const struct placed_frame *leaf = scene_frame(scene, place);
+        array_push(&sight.leaves, leaf->name);
+        start += leaf->total;
+        place.frame += leaf->descendants + 1;
     }
-    for (; place.frame; place.frame = scene_frame(scene, place)->parent)
-        sight.leaf = scene_frame(scene, place)->name;
     return sight;
+}
+
+static bool covers(struct sight built, struct sight needed)
+{
+    size_t size = built.leaves.count * sizeof *built.leaves.items;
+    return built.least <= needed.least && built.reaches_matches >= needed.reaches_matches &&
+           built.leaves.count == needed.leaves.count &&
+           (!size || memcmp(built.leaves.items, needed.leaves.items, size) == 0);
+}
+
+void scene_refine(struct scene *scene)
+{
+    struct sight needed = sight_of_zoom(scene);
+    if (!covers(scene->sight, needed))
+        scene_rebuild(scene, NULL);
+    array_deinit(&needed.leaves);
 }
 
 void scene_filter(struct scene *scene)
 {
     scene->selected_row = 0;
-    if (scene->sight.least || scene->sight.leaf != NO_NAME) {
+    if (scene->sight.least || scene->sight.leaves.count) {
         scene_rebuild(scene, NULL); /* which frames it leaves out depends on the search */
         return;
     }
@@ -231,21 +256,14 @@ void scene_filter(struct scene *scene)
     rank_functions(scene);
 }
 
-void scene_refine(struct scene *scene)
-{
-    struct sight needed = sight_of_zoom(scene);
-    if (needed.least < scene->sight.least || needed.leaf != scene->sight.leaf)
-        scene_rebuild(scene, NULL);
-}
-
 void scene_rebuild(struct scene *scene, const struct tree *profile)
 {
-    struct bookmark zoom = remember(scene, scene->zoom);
     struct bookmark selected = remember(scene, scene->selected);
     struct buffer row_name = {0};
     if (scene->selected_row)
         buffer_add(&row_name, scene->rows.items[scene->selected_row].name);
 
+    array_deinit(&scene->sight.leaves);
     scene->sight = sight_of_zoom(scene);
     drop_derived(scene);
     if (profile)
@@ -257,11 +275,12 @@ void scene_rebuild(struct scene *scene, const struct tree *profile)
         add_pane(scene, true);
     rank_functions(scene);
 
-    scene->zoom = find_again(scene, zoom);
+    scene->zoom = find_again(scene, scene->wanted_zoom);
     scene->selected = find_again(scene, selected);
     for (size_t row = 0; row_name.len && row < scene->rows.count; row++) {
         if (str_equal(scene->rows.items[row].name, buffer_str(&row_name)))
             scene->selected_row = row;
     }
     buffer_deinit(&row_name);
+    buffer_deinit(&selected.stack);
 }

@@ -41,6 +41,12 @@ struct place {
     bool is_band;
 };
 
+/* A place as text, by which it is found again in another layout. */
+struct bookmark {
+    struct place place;
+    struct buffer stack; /* innermost first, each name after a ';' */
+};
+
 /* Empty when zeroed. It lasts as long as the program. */
 struct scene {
     struct view view;
@@ -50,11 +56,15 @@ struct scene {
     weight_t whole[2];       /* for each enum column */
 
     struct pane panes[2];
-    uint32_t pane_count;   /* 2 with a focus: its callees, then its callers */
-    struct sight sight;    /* for which a reversed pane was built */
-    bool needs_all_frames; /* to write them to a file */
-    struct place zoom;
+    uint32_t pane_count; /* 2 with a focus: its callees, then its callers */
+    struct place zoom;   /* set by scene_zoom() */
+    struct bookmark wanted_zoom;
     struct place selected;
+
+    /* A reversed graph is built only as far as it can be seen, unless these ask for more. */
+    struct sight sight;
+    bool needs_matches;    /* to step through them */
+    bool needs_all_frames; /* to write them to a file */
 
     bool *matches; /* for each name; NULL with no search, or a bad one */
     struct ranking_row matched;
@@ -69,7 +79,10 @@ struct scene {
  */
 void scene_rebuild(struct scene *scene, const struct tree *profile);
 
-/* Rebuilds a reversed graph if the zoom needs frames that it was built without. */
+/* While a part of the place's stack is hidden or has no width, the zoom is on the rest of it. */
+void scene_zoom(struct scene *scene, struct place place);
+
+/* Rebuilds a reversed graph if it now needs frames that it was built without. */
 void scene_refine(struct scene *scene);
 
 /* Enough after a change of the search or the table. */
@@ -81,14 +94,19 @@ struct str scene_name(const struct scene *scene, struct place place);
 /* The index after the last frame that lies in or under the place. */
 uint32_t scene_end(const struct scene *scene, struct place place);
 
-/* Its weights as a function's, with BEFORE and AFTER in their columns whichever gives the widths.
- */
+/* The self and total weights. COLUMN_BEFORE has BEFORE, whichever side gives the widths. */
 struct ranking_row scene_weigh(const struct scene *scene, struct place place);
 
 typedef ARRAY(uint32_t) frame_indexes;
 
 /* The outermost matching frames in or under the place. Caller deinits. */
 frame_indexes scene_find_matches(const struct scene *scene, struct place place);
+
+/* NULL if the table is closed or empty. */
+static inline const struct ranking_row *scene_selected_row(const struct scene *scene)
+{
+    return scene->rows.count ? &scene->rows.items[scene->selected_row] : NULL;
+}
 
 static inline enum column scene_side(const struct scene *scene)
 {

@@ -195,6 +195,38 @@ click() {
     selects far 'total 3'
 }
 
+@test "reversed, a search counts and marks matches beyond frames that are too narrow to show" {
+    printf '%s\n' 'app;big 3000' 'far;a;b;rare;big 2' 'far;c;d;odd;big 1' >narrow
+    view 'NO_COLOR=1 folded-view narrow'
+    keys r Up Enter / far Enter
+    shows 'Matched 0.10%, and 0.10% of the zoom'
+    assert_contains "$(screen -e | grep ░)" $'\e[7m░'
+    keys n Enter
+    shows '[rare·' '[a·' '[b·'
+}
+
+@test "reversed, the leaves of an opened band have their callers, page after page" {
+    { echo 'app;big 1000000' && seq 500 | awk '{ printf "by%03d;leaf%03d 1\n", $1, $1 }'; } >narrow
+    view 'folded-view narrow'
+    keys r Up Right Enter
+    shows by001 by006
+    keys / leaf300 Enter n Enter
+    shows by300
+    keys BSpace Up Right Enter Right Right Right Right Right Right Enter
+    shows by012
+}
+
+@test "a function that is brought back restores the zoom" {
+    printf '%s\n' 'main;retry;query;parse 10' 'main;query;exec 50' >twice
+    view 'folded-view twice'
+    keys Up Up Right Up Enter Down h
+    shows 'Hidden: retry' exec
+    keys H
+    wait_for lacks Hidden
+    shows retry parse
+    lacks exec
+}
+
 @test "a differential says what has no width, and b shows it, also on an open pipe" {
     printf '%s\n' 'app;scan 100 300' 'app;gone 100 0' 'app;same 200 200' >changes
     view '{ cat changes; sleep 60; } | NO_COLOR=1 folded-view'
