@@ -13,8 +13,7 @@
 
 #define MAX_TRACKS 10000
 
-/* More would make the chart of a whole system too high, so its threads then take turns on tracks.
- */
+/* Beyond this, threads take turns on tracks, or the chart of a whole system would be too high. */
 #define MAX_RESERVED_TRACKS 64
 
 /* Instants that lie further apart than a second are events, which are drawn as thin marks. */
@@ -46,9 +45,31 @@ struct tracks {
     ARRAY(struct track) list;
 };
 
+/* As in "nginx-812" and "nginx-812/815". */
+static bool ends_in_pid(struct str name)
+{
+    return str_take_last_while(&name, is_digit).len &&
+           (str_ends_with(name, STR("-")) || str_ends_with(name, STR("/")));
+}
+
 /*
- * A root frame names a thread, but threads may share a name. The main one can still be told from
- * the others, whose stacks begin in clone() or start_thread().
+ * Samples of a perf event and waits always stand on their task. The root frames of other input are
+ * functions, unless they have a pid.
+ */
+static bool roots_are_threads(const struct tree *tree)
+{
+    if (tree->account.events.count || names_find(&tree->names, STR(BLOCKED_FRAME)) != NO_NAME)
+        return true;
+    for (node_id node = 1; node < tree_size(tree); node++) {
+        if (tree_parent(tree, node) == TREE_ROOT && ends_in_pid(tree_text(tree, node)))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Takes each root frame for a thread. Threads may share a name, but the main one can still be told
+ * from the others, whose stacks begin in clone() or start_thread().
  */
 static node_id *find_threads(const struct tree *tree)
 {
@@ -173,7 +194,7 @@ static bool tracks_init(struct tracks *tracks, const struct tree *tree)
         tracks->final[tracks->threads[tree->moments.items[i].node]] = i;
     if (strcmp(tree->units.weight, "ns") != 0)
         tracks->period = estimate_period(tracks);
-    return fill_tracks(tracks, true) || fill_tracks(tracks, false);
+    return (roots_are_threads(tree) && fill_tracks(tracks, true)) || fill_tracks(tracks, false);
 }
 
 static void tracks_deinit(struct tracks *tracks)

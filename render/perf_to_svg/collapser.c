@@ -23,6 +23,8 @@ struct launch collapser_prepare(const char *name, const struct request *request)
         launch_add(&collapser, "--wakers");
     if (sample->pid)
         launch_add(&collapser, "--pid");
+    if (sample->tid && request->graph.flame_chart)
+        launch_add(&collapser, "--tid");
     if (request->graph.palette != flamegraph_defaults.palette)
         launch_add(&collapser, "--all"); /* other palettes colour by the kernel and JIT marks */
     if (!request->drops_times || selects_range(request))

@@ -227,6 +227,8 @@ void request_parse(struct request *request, int argc, char **argv)
     *request = (struct request){.graph = flamegraph_defaults};
     options_parse(&program, argc, argv, request, &request->line);
     check_folding(request);
+    /* Only their ids tell threads of one name apart, and so keep each on its track. */
+    request->fold.sample.tid |= request->graph.flame_chart && !request->drops_times;
     if (request->line.before_dashes && !request->live.pids.count)
         take_conversion(request);
     else

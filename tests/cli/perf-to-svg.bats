@@ -111,6 +111,8 @@ END
     assert_contains "$(cat x.svg)" "<title>live (5 ticks"
     assert_contains "$(cat live.log)" "--tid --timestamps --symfs=/ --no-runtime -e page-faults -c 9 -p 7,8 --output="
     assert_contains "$(cat live.log)" " -- a -b"
+    perf-to-svg -o chart.svg --flamechart -- a
+    assert_contains "$(cat live.log)" "--tid --timestamps"
     for flags in --perf "-e cpu/event=60/" "-e cycles,instructions" -Fmax --call-graph=lbr --event-filter=cycles; do
         # shellcheck disable=SC2086 # several words
         assert_contains "$(perf-to-svg -o - $flags -- true)" "<title>job ("

@@ -249,11 +249,21 @@ describe("a flame chart with a clock", () => {
     const tracks = (threads) => {
       const lines = Array.from(
         { length: threads },
-        (_, n) => `t${n};@${n}~1000000000,+100 2000000000\n`,
+        (_, n) => `t-${n};@${n}~1000000000,+100 2000000000\n`,
       );
       return new Set(loadTimed(NS + lines.join(""), "--flamechart").profile.tree.clocked.lift).size;
     };
     assert.deepEqual([tracks(64), tracks(65)], [64, 1]);
+  });
+
+  it("gives root frames a track each only if they are threads", () => {
+    const tracks = (header, first, second) => {
+      const folded = `${header}${first};@0~1000,+2 2000\n${second};@1~1000,+2 2000\n`;
+      return new Set(loadTimed(NS + folded, "--flamechart").profile.tree.clocked.lift).size;
+    };
+    assert.equal(tracks("", "sys_read", "sys_dup2"), 1);
+    assert.equal(tracks("", "cat-7", "tar-8"), 2);
+    assert.equal(tracks("# flamefold event=cpu-clock\n", "cat", "tar"), 2);
   });
 
   it("has none where some weight has no time", () => {
