@@ -9,7 +9,7 @@
 #include "render/terminal/viewer.h"
 
 #define MIN_COLUMNS 40
-#define MIN_LINES 10
+#define MIN_LINES 11
 #define FOOTER_LINES 3
 
 /* The table lies beside the graph where both can have this width, and otherwise in its place. */
@@ -152,7 +152,7 @@ static void draw_heading(struct viewer *viewer)
     if (viewer->has_notes)
         write_chip(&pen, WARNING_COLOR, "", STR("Notes on the input follow after q"));
     if (screen_has_lost_text())
-        write_chip(&pen, WARNING_COLOR, "", STR("Painted over a note; 2>FILE keeps them"));
+        write_chip(&pen, WARNING_COLOR, "", STR("Painted over a note; 2>FILE keeps notes"));
     next_line(&pen);
     write_legend(&pen, scene);
     next_line(&pen);
@@ -344,7 +344,7 @@ static void draw_details(const struct viewer *viewer)
         return;
     struct ranking_row row = is_row ? *scene_selected_row(scene) : scene_weigh(scene, place);
 
-    struct pen pen = plain_line(LINES - FOOTER_LINES, A_BOLD);
+    struct pen pen = plain_line(viewer->top + viewer->height, A_BOLD);
     if (!is_row && place.is_band)
         pen_print(&pen, "Narrow frames, which Enter opens. The heaviest: ");
     write_label(&pen, is_row ? row.name : scene_name(scene, place));
@@ -402,9 +402,9 @@ static void draw_help(void)
     }
 }
 
-static void draw_keys(void)
+static void draw_keys(int y)
 {
-    struct pen pen = {LINES - 1, 0, COLS};
+    struct pen pen = {y, 0, COLS};
     for (const struct key_help *row = keys; row < keys + COUNT_OF(keys); row++) {
         if (!row->hint || pen.x + (int)(strlen(row->key) + strlen(row->hint)) + 2 > COLS)
             continue;
@@ -414,9 +414,9 @@ static void draw_keys(void)
     }
 }
 
-static void draw_prompt(struct str search)
+static void draw_prompt(int y, struct str search)
 {
-    struct pen pen = plain_line(LINES - 1, A_BOLD);
+    struct pen pen = plain_line(y, A_BOLD);
     pen_print(&pen, "Search: ");
     size_t room = (size_t)(pen.end - pen.x - 1);
     pen_write(&pen, str_skip(search, search.len > room ? search.len - room : 0));
@@ -427,16 +427,18 @@ static void draw_prompt(struct str search)
 static void draw_all(struct viewer *viewer)
 {
     draw_heading(viewer);
-    viewer->height = LINES - FOOTER_LINES - viewer->top;
+    /* Under a pipe, the last line is left blank for the notes of the program that feeds it. */
+    int bottom = LINES - (viewer->input_state != INPUT_WHOLE);
+    viewer->height = bottom - FOOTER_LINES - viewer->top;
     if (viewer->table_left)
         draw_graph(viewer);
     if (viewer->scene.view.shows_table)
         draw_table(viewer);
     draw_details(viewer);
     if (viewer->is_typing)
-        draw_prompt(buffer_str(&viewer->scene.view.search));
+        draw_prompt(bottom - 1, buffer_str(&viewer->scene.view.search));
     else
-        draw_keys();
+        draw_keys(bottom - 1);
 }
 
 void viewer_draw(struct viewer *viewer)
@@ -453,5 +455,7 @@ void viewer_draw(struct viewer *viewer)
         draw_help();
     else
         draw_all(viewer);
-    refresh();
+    if (viewer->input_state != INPUT_WHOLE)
+        move(LINES - 1, 0);
+    screen_show();
 }

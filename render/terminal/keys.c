@@ -323,7 +323,7 @@ static void use_mouse(struct viewer *viewer)
 void viewer_take_keys(struct viewer *viewer)
 {
     for (int key; !viewer->wants_to_quit && (key = getch()) != ERR; viewer_draw(viewer)) {
-        if (key == KEY_RESIZE)
+        if (key == KEY_RESIZE || screen_release())
             continue;
         if (key == '\x7f' || key == '\b')
             key = KEY_BACKSPACE;

@@ -7,21 +7,31 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/inotify.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "common/io/source.h"
 #include "common/view/utf8.h"
 
+/* Last, since it defines words such as "lines" as macros. */
+#include <term.h>
+
 /* Long enough for the rest of a key's escape sequence, and short enough for Esc to feel instant. */
 #define ESCAPE_DELAY_MS 20
 
-/* From here on, characters of no width are joiners and selectors, on which terminals disagree. */
+/* A program that has printed its last notes closes its pipe within this time. */
+#define LAST_NOTES_MS 100
+
+/* From this code on, characters of no width are joiners, which terminals draw in different ways. */
 #define FIRST_JOINER 0x2000
 
 static struct {
     FILE *tty;
     pid_t owner;        /* 0 until the screen is open */
     int foreign_writes; /* readable once another program has written to the terminal */
+    int input;          /* the pipe that is followed, or -1 */
+    bool holds_text;
+    bool has_held_text; /* it does so once, or a talkative program would block the view */
     bool has_lost_text;
     bool has_colors;
     bool has_glyphs;
@@ -35,6 +45,7 @@ static _Noreturn void refuse(const char *reason)
 
 void screen_require(void)
 {
+    screen.input = -1;
     screen.tty = isatty(STDOUT_FILENO) ? fopen("/dev/tty", "r+e") : NULL;
     if (!screen.tty)
         refuse("there is no terminal to draw on");
@@ -71,6 +82,18 @@ static void arrange_signals(void)
     sigprocmask(SIG_BLOCK, &resize, NULL);
 }
 
+/* ncurses moves down by a bare line feed, which would print the lines of others as stairs. */
+static void restore_line_feeds(void)
+{
+    struct termios modes;
+    if (tcgetattr(fileno(screen.tty), &modes) != 0)
+        return;
+    cursor_down = NULL;
+    modes.c_oflag |= ONLCR;
+    tcsetattr(fileno(screen.tty), TCSANOW, &modes);
+    def_prog_mode();
+}
+
 void screen_open(void)
 {
     setlocale(LC_CTYPE, "");
@@ -90,7 +113,7 @@ void screen_open(void)
         refuse("this kind of terminal cannot move its cursor");
 
     /* We write through /dev/tty, which is another file than the terminal's own device. */
-    screen.foreign_writes = inotify_init1(IN_CLOEXEC);
+    screen.foreign_writes = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     inotify_add_watch(screen.foreign_writes, "/proc/self/fd/1", IN_MODIFY);
 
     const char *no_color = getenv("NO_COLOR");
@@ -99,6 +122,7 @@ void screen_open(void)
         use_default_colors();
     cbreak();
     noecho();
+    restore_line_feeds();
     curs_set(0);
     keypad(stdscr, true);
     nodelay(stdscr, true);
@@ -109,6 +133,7 @@ void screen_open(void)
 
 bool screen_wait(int fd, int64_t deadline)
 {
+    screen.input = fd;
     struct pollfd files[] = {
         {fd, POLLIN}, {fileno(screen.tty), POLLIN}, {screen.foreign_writes, POLLIN}};
     int64_t now = nanoseconds_now(CLOCK_MONOTONIC);
@@ -119,15 +144,49 @@ bool screen_wait(int fd, int64_t deadline)
           &none);
     if (files[1].revents & POLLHUP)
         raise(SIGHUP);
-
-    char events[4096];
-    if (files[2].revents && read(screen.foreign_writes, events, sizeof events) > 0) {
-        screen.has_lost_text |= !screen.was_stopped;
-        screen.was_stopped = false;
-        clearok(curscr, true);
+    if (files[2].revents)
         ungetch(KEY_RESIZE); /* which is answered by drawing */
-    }
     return files[0].revents != 0;
+}
+
+/* A program that keeps writing to the screen is not waited for. */
+static bool input_ends_soon(void)
+{
+    int patience = screen.has_lost_text ? 0 : LAST_NOTES_MS;
+    return screen.input < 0 || poll(&(struct pollfd){screen.input}, 1, patience) > 0;
+}
+
+static void answer_foreign_text(void)
+{
+    if (screen.was_stopped) {
+        screen.was_stopped = screen.holds_text = false;
+    } else if (screen.holds_text || (!screen.has_held_text && input_ends_soon())) {
+        screen.holds_text = screen.has_held_text = true;
+        /* Saves the cursor, writes in reverse on the top line, and goes back for more text. */
+        dprintf(fileno(screen.tty), "\0337\033[H\033[K\033[7m %s \033[m\0338",
+                "Another program wrote the text at the bottom. Press any key.");
+    } else if (!screen.has_lost_text) {
+        screen.has_lost_text = true;
+        ungetch(KEY_RESIZE); /* to draw the warning */
+    }
+    clearok(curscr, true);
+}
+
+void screen_show(void)
+{
+    wnoutrefresh(stdscr);
+    char events[4096];
+    if (read(screen.foreign_writes, events, sizeof events) > 0)
+        answer_foreign_text();
+    if (!screen.holds_text)
+        doupdate();
+}
+
+bool screen_release(void)
+{
+    bool held_text = screen.holds_text;
+    screen.holds_text = false;
+    return held_text;
 }
 
 bool screen_has_lost_text(void)

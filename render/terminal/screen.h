@@ -31,7 +31,16 @@ void screen_open(void);
  */
 bool screen_wait(int fd, int64_t deadline);
 
-/* Whether another program has written to the screen, which was then drawn again. */
+/*
+ * Shows what was drawn, and paints over what other programs have written. Only the text that comes
+ * as the input ends, which is a recorder's notes, is held on the screen until screen_release().
+ */
+void screen_show(void);
+
+/* False if no text was held. */
+bool screen_release(void);
+
+/* Whether text has been painted over. */
 bool screen_has_lost_text(void);
 
 bool screen_has_colors(void);

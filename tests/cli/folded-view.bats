@@ -57,7 +57,7 @@ view() {
 # The selected frame has this name, and its figures start so.
 is_selected() {
     local details
-    mapfile -t details < <(screen | tail -n 3)
+    mapfile -t details < <(tail -n 3 <<<"$(screen)")
     [[ ${details[0]} == "$1" && ${details[1]} == "$2"* ]]
 }
 
@@ -372,6 +372,20 @@ click() {
     shows 'Painted over a note'
     is_as_before() { [ "$(screen | sed 2d)" = "$before" ]; }
     wait_for is_as_before
+}
+
+@test "the last notes of the program before it stay until a key" {
+    mkfifo stop go
+    view '{ cat small stop; exec >&-; cat go notes >&2; } | folded-view'
+    : >stop
+    shows ended
+    printf 'recorder: note %s\n' 1 2 >notes
+    : >go
+    shows 'Press any key' $'\nrecorder: note 1\nrecorder: note 2'
+    keys q
+    wait_for lacks 'recorder:'
+    selects all 'total 100'
+    lacks 'Painted over'
 }
 
 @test "before the screen opens, Ctrl-C stops only the recorder" {
