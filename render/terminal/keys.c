@@ -77,16 +77,12 @@ static int heaviest_first(const void *left, const void *right, void *first_frame
     return a < b ? -1 : 1;
 }
 
-static void select_match(struct viewer *viewer, bool is_forward)
+/* The match in the zoom that is next to the selection by weight, or the root if there is none. */
+static struct place find_next_match(const struct scene *scene, bool is_forward)
 {
-    struct scene *scene = &viewer->scene;
-    scene->needs_matches = true;
-    scene_refine(scene);
     frame_indexes frames = scene_find_matches(scene, scene->zoom);
-    if (!frames.count) {
-        buffer_printf(&viewer->status, "No match here; / searches");
-        return;
-    }
+    if (!frames.count)
+        return (struct place){0};
     qsort_r(frames.items, frames.count, sizeof *frames.items, heaviest_first,
             scene->panes[scene->zoom.pane].layout.frames.items);
     size_t next = is_forward ? 0 : frames.count - 1;
@@ -94,8 +90,25 @@ static void select_match(struct viewer *viewer, bool is_forward)
         if (frames.items[i] == scene->selected.frame && !scene->selected.is_band)
             next = (i + (is_forward ? 1 : frames.count - 1)) % frames.count;
     }
-    scene->selected = (struct place){scene->zoom.pane, frames.items[next]};
+    struct place match = {scene->zoom.pane, frames.items[next]};
     array_deinit(&frames);
+    return match;
+}
+
+static void select_match(struct viewer *viewer, bool is_forward)
+{
+    struct scene *scene = &viewer->scene;
+    struct place match = find_next_match(scene, is_forward);
+    /* In a reversed graph, a match that is out of sight may lack the frames that lead to it. */
+    if (scene->zoom.is_band || scene_frame(scene, match)->total < scene->sight.least) {
+        scene->needs_matches = true;
+        scene_refine(scene);
+        match = find_next_match(scene, is_forward);
+    }
+    if (match.frame)
+        scene->selected = match;
+    else
+        buffer_printf(&viewer->status, "No match here; / searches");
 }
 
 /* Sets the search to "^name$", with each sign escaped. */
@@ -282,6 +295,8 @@ static void type(struct viewer *viewer, int key)
         viewer->is_typing = false;
         if (key != '\n')
             press(viewer, key);
+        else if (viewer->scene.matches && !viewer->scene.view.shows_table)
+            select_match(viewer, true);
         return;
     }
     scene_filter(&viewer->scene);

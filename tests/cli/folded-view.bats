@@ -127,12 +127,11 @@ click() {
     selects main 'total 95'
 }
 
-@test "a search gives folded-top's share, and n goes from the heaviest match" {
+@test "a search gives folded-top's share, and Enter and n go from the heaviest match" {
     view 'folded-view small'
     keys / 'lex|pars' Enter
     shows 'Matched 70.00%'
     assert_contains "$(folded-top --callers='lex|pars' small)" 'total 70'
-    keys n
     selects parse 'total 50'
     keys n
     selects lex 'total 20'
@@ -177,7 +176,7 @@ click() {
     shows tiny006
     keys Right Right Right Right Right Right Enter
     shows tiny012
-    keys / tiny500 Enter n Enter
+    keys / tiny500 Enter Enter
     selects tiny500 'total 1 (0.00%)  self 1 (0.00%)  100.00% of the zoom'
 }
 
@@ -191,17 +190,17 @@ click() {
     selects far 'total 3 (0.00%)  75.00% of the zoom'
     keys Escape
     shows big app
-    keys r r / far Enter n
+    keys r r / far Enter
     selects far 'total 3'
 }
 
 @test "reversed, a search counts and marks matches beyond frames that are too narrow to show" {
     printf '%s\n' 'app;big 3000' 'far;a;b;rare;big 2' 'far;c;d;odd;big 1' >narrow
     view 'NO_COLOR=1 folded-view narrow'
-    keys r Up Enter / far Enter
+    keys r Up Enter / far
     shows 'Matched 0.10%, and 0.10% of the zoom'
     assert_contains "$(screen -e | grep ░)" $'\e[7m░'
-    keys n Enter
+    keys Enter Enter
     shows '[rare·' '[a·' '[b·'
 }
 
@@ -210,7 +209,7 @@ click() {
     view 'folded-view narrow'
     keys r Up Right Enter
     shows by001 by006
-    keys / leaf300 Enter n Enter
+    keys / leaf300 Enter Enter
     shows by300
     keys BSpace Up Right Enter Right Right Right Right Right Right Enter
     shows by012
@@ -257,7 +256,7 @@ click() {
     shows 'Matched 40.00%, and 80.00% of the zoom'
     printf 'w 50\n' | tee -a all >&7
     shows 'Matched 30.00%, and 40.00% of the zoom'
-    selects parse 'total 100.0 ms (50.00%)'
+    selects lex 'total 40.0 ms (20.00%)'
     keys / Enter t
     wait_for table_equals all
     exec 7>&-
