@@ -268,8 +268,9 @@ static uint32_t move_to(struct chart *chart, node_id leaf, weight_t start)
 }
 
 /*
- * The part of the last stack that stays open across a gap. A short gap after a sample may be one in
- * the sampling, and one after a wait is a short run. The end of a call was measured, and holds.
+ * The innermost frame of the last stack that stays open across a gap. After a sample, all frames
+ * outlast a short gap, since the thread may only have been preempted. After a wait, its callers do.
+ * After a call none does, since its end was measured.
  */
 static node_id open_across(const struct chart *chart, weight_t gap)
 {

@@ -103,10 +103,8 @@ static void choose_colors(struct graph *graph, struct palette_map *map, struct n
 
 static void replace_if_given(struct buffer *text, const char *given)
 {
-    if (given && *given) {
-        text->len = 0;
-        buffer_add(text, str_from(given));
-    }
+    if (given && *given)
+        buffer_set(text, str_from(given));
 }
 
 /* No option replaces the warning, since a graph must not pass for complete. */

@@ -50,7 +50,10 @@ static void write_label(struct pen *pen, struct str name)
     buffer_deinit(&label);
 }
 
-/* Writes " TITLE text " in a colour, and a gap after it. An empty text writes nothing. */
+/*
+ * Writes " TITLE text " in a colour, and a gap after it. An empty text writes nothing. After a
+ * title the text is a name, which is shortened to a third of the screen.
+ */
 static void write_chip(struct pen *pen, color_t color, const char *title, struct str text)
 {
     if (!text.len)
@@ -176,7 +179,7 @@ static bool is_highlighted(const struct scene *scene, struct place place)
     return place.frame && scene->matches && scene->matches[scene_frame(scene, place)->name];
 }
 
-/* Paler than in the picture, so that black text reads on all. White would vanish on white. */
+/* Paler than in the SVG, so that black text reads well. Grey replaces white, for white screens. */
 static color_t color_of(struct scene *scene, const struct cell_box *box)
 {
     struct coloring *coloring = &scene->panes[box->place.pane].coloring;
@@ -218,6 +221,7 @@ static void draw_box(struct scene *scene, const struct cell_box *box, int y, boo
         mvaddch(y, pen.end - 1, ']');
 }
 
+/* Scrolls as little as brings the row into sight, and never past an end of the graph. */
 static void scroll_to(struct viewer *viewer, int row)
 {
     int margin = viewer->height > 2 * SCROLL_MARGIN ? SCROLL_MARGIN : 0;

@@ -16,7 +16,7 @@
 /* New input is drawn after this long, so that a batch of lines appears whole. */
 #define REDRAW_DELAY_NS 100000000
 
-/* The delay grows by this many times the last redrawing, which leaves most time for reading. */
+/* A slow redraw adds this many times its length to the delay, so that most time goes to reading. */
 #define REDRAW_BACKOFF 8
 
 static const struct program program = {
@@ -38,92 +38,73 @@ static const struct program program = {
         },
 };
 
-struct run_state {
+static struct {
     struct command_line line;
-    struct folded_settings reading;
     struct sink sink;
     void *parser;
     struct viewer viewer;
     bool is_open;        /* the screen */
     int64_t redraw_at;   /* NO_DEADLINE if all input has been drawn */
     int64_t redraw_cost; /* in ns */
-};
+} run = {.redraw_at = NO_DEADLINE};
 
-static void show(struct run_state *run, struct tree *profile)
+static void show(struct tree *profile)
 {
     folded_require_sums(profile);
-    if (!run->is_open)
+    if (!run.is_open)
         screen_open();
-    run->is_open = true;
-    run->viewer.has_notes |=
-        run->sink.notes.counted.count && run->line.verbosity != VERBOSITY_QUIET;
-    scene_rebuild(&run->viewer.scene, profile);
-    scene_refine(&run->viewer.scene);
-    viewer_draw(&run->viewer);
+    run.is_open = true;
+    run.viewer.has_notes |= run.sink.notes.counted.count && run.line.verbosity != VERBOSITY_QUIET;
+    scene_rebuild(&run.viewer.scene, profile);
+    scene_refine(&run.viewer.scene);
+    viewer_draw(&run.viewer);
 }
 
-static void show_input_so_far(struct run_state *run)
+static void show_input_so_far(void)
 {
     int64_t start = nanoseconds_now(CLOCK_MONOTONIC);
     struct tree profile;
-    folded_snapshot(&profile, run->parser);
-    run->viewer.input_state = INPUT_LIVE;
-    show(run, &profile);
-    run->redraw_at = NO_DEADLINE;
-    run->redraw_cost = nanoseconds_now(CLOCK_MONOTONIC) - start;
+    folded_snapshot(&profile, run.parser);
+    run.viewer.input_state = INPUT_LIVE;
+    show(&profile);
+    run.redraw_at = NO_DEADLINE;
+    run.redraw_cost = nanoseconds_now(CLOCK_MONOTONIC) - start;
 }
 
 /* Answers keys until `fd`, which may be -1, has more input. After q it ends the program. */
-static void interact(struct run_state *run, int fd, enum status status)
+static void interact(int fd, enum status status)
 {
     for (bool has_input = false; !has_input;) {
-        has_input = screen_wait(fd, run->redraw_at);
-        if (nanoseconds_now(CLOCK_MONOTONIC) >= run->redraw_at)
-            show_input_so_far(run);
-        if (run->is_open)
-            viewer_take_keys(&run->viewer);
-        if (run->viewer.wants_to_quit) {
-            notes_print(&run->sink.notes, run->line.verbosity);
+        has_input = screen_wait(fd, run.redraw_at);
+        if (nanoseconds_now(CLOCK_MONOTONIC) >= run.redraw_at)
+            show_input_so_far();
+        if (run.is_open)
+            viewer_take_keys(&run.viewer);
+        if (run.viewer.wants_to_quit) {
+            notes_print(&run.sink.notes, run.line.verbosity);
             exit((int)status);
         }
     }
 }
 
-/* These four wrap folded_format, to get control between its blocks. */
-static void *create(const void *settings, struct sink *sink)
+/* Reads for folded_format, so as to get control between two blocks. */
+static void read_source(void *parser, struct source *source)
 {
-    struct run_state *run = (struct run_state *)settings;
-    run->parser = folded_format.create(&run->reading, sink);
-    return run;
-}
-
-static void read_source(void *state, struct source *source)
-{
-    struct run_state *run = state;
+    run.parser = parser;
     struct reader reader = {.source = source};
     struct block block = {0};
-    while (!run->sink.failure.status && reader_next(&reader, &block, NULL)) {
-        format_feed(&folded_format, run->parser, &run->sink, &block);
-        if (!source->is_followed || reader.has_ended || run->sink.failure.status)
+    while (!run.sink.failure.status && reader_next(&reader, &block, NULL)) {
+        format_feed(&folded_format, run.parser, &run.sink, &block);
+        if (!source->is_followed || reader.has_ended || run.sink.failure.status)
             continue;
         int64_t delay =
-            run->is_open ? REDRAW_DELAY_NS + REDRAW_BACKOFF * run->redraw_cost : OPENING_DELAY_NS;
-        if (run->redraw_at == NO_DEADLINE && (run->sink.records || run->sink.tree.units.is_stated))
-            run->redraw_at = nanoseconds_now(CLOCK_MONOTONIC) + delay;
-        interact(run, source->fd, STATUS_OK);
+            run.is_open ? REDRAW_DELAY_NS + REDRAW_BACKOFF * run.redraw_cost : OPENING_DELAY_NS;
+        if (run.redraw_at == NO_DEADLINE && (run.sink.records || run.sink.tree.units.is_stated))
+            run.redraw_at = nanoseconds_now(CLOCK_MONOTONIC) + delay;
+        interact(source->fd, STATUS_OK);
     }
     buffer_deinit(&block.bytes);
     reader_deinit(&reader);
-}
-
-static void finish(void *state)
-{
-    folded_format.finish(((struct run_state *)state)->parser);
-}
-
-static void destroy(void *state)
-{
-    folded_format.destroy(((struct run_state *)state)->parser);
 }
 
 /* Before the screen opens, a first Ctrl-C is meant for the recorder that writes to our pipe. */
@@ -134,9 +115,9 @@ static void outlast_one_interrupt(int number)
 
 int main(int argc, char **argv)
 {
-    static struct run_state run = {.redraw_at = NO_DEADLINE};
     struct command_line *line = &run.line;
-    options_parse(&program, argc, argv, &run.reading, line);
+    struct folded_settings reading = {0};
+    options_parse(&program, argc, argv, &reading, line);
     screen_require();
     if (!line->operands.count && isatty(STDIN_FILENO))
         fail(STATUS_MISUSE, "there is no input; name a file of folded stacks, or pipe one in");
@@ -148,15 +129,12 @@ int main(int argc, char **argv)
         signal(SIGINT, outlast_one_interrupt);
 
     struct format format = folded_format;
-    format.create = create;
     format.read = read_source;
-    format.finish = finish;
-    format.destroy = destroy;
     format.parallel = NULL;
     format.follows_pipes = true;
     sink_init(&run.sink);
     enum status status = input_read(
-        &(struct input){&format, &run, line->operands.items, line->operands.count}, &run.sink);
+        &(struct input){&format, &reading, line->operands.items, line->operands.count}, &run.sink);
     if (!run.sink.records) {
         notes_remark(&run.sink.notes, "no stacks in the input");
         notes_print(&run.sink.notes, line->verbosity);
@@ -166,6 +144,6 @@ int main(int argc, char **argv)
     run.redraw_at = NO_DEADLINE;
     run.viewer.input_state = run.is_open ? INPUT_ENDED : INPUT_WHOLE;
     run.viewer.has_notes |= status != STATUS_OK;
-    show(&run, &run.sink.tree);
-    interact(&run, -1, status);
+    show(&run.sink.tree);
+    interact(-1, status);
 }

@@ -40,7 +40,7 @@ static _Noreturn void write_svg(struct scene *scene, const char *path)
     settings.palette = pane->coloring.scheme.palette;
     settings.inverted = scene->view.is_icicle;
     settings.negate = scene->view.shows_before;
-    /* The SVG's viewer must know that its stacks are reversed, so svg_write() has to do that. */
+    /* The SVG is marked as reversed only if svg_write() reverses, so it gets the stacks upright. */
     settings.reverse = pane->shows_callers;
     if (settings.reverse)
         transform_reverse(tree, tree);

@@ -195,7 +195,8 @@ static void take_profile(struct scene *scene, const struct tree *profile)
 {
     tree_deinit(&scene->profile);
     scene->profile = *profile;
-    /* With this name known, no transform adds one, and so all trees have the same names. */
+    /* Transforms may add this one name. With it here, an id means the same in every derived tree.
+     */
     tree_intern(&scene->profile, STR(HIDDEN_FRAME));
     scene->whole[COLUMN_SELF] = tree_sum(profile, COLUMN_SELF);
     scene->whole[COLUMN_BEFORE] = tree_sum(profile, COLUMN_BEFORE);
