@@ -1,10 +1,5 @@
 #include "collapse/heap/leaks.h"
 
-static stack_id push_label(struct sink *sink, stack_id stack, const char *label)
-{
-    return sink_push(sink, stack, sink_name(sink, str_from(label)));
-}
-
 void leak_begin(struct leak_report *report, struct heap_stacks *stacks, struct leak leak)
 {
     leak_end(report, stacks);
@@ -24,15 +19,16 @@ void leak_end(struct leak_report *report, struct heap_stacks *stacks)
     struct sink *sink = stacks->sink;
     struct leak leak = report->leak;
     stack_id stack = EMPTY_STACK;
-    if (leak.kind == LEAK_POSSIBLE || leak.kind == LEAK_REACHABLE)
-        stack = push_label(sink, stack,
-                           leak.kind == LEAK_POSSIBLE ? "[possibly lost]" : "[still reachable]");
+    if (leak.kind == LEAK_POSSIBLE)
+        stack = sink_push_text(sink, stack, STR("[possibly lost]"));
+    else if (leak.kind == LEAK_REACHABLE)
+        stack = sink_push_text(sink, stack, STR("[still reachable]"));
     stack = heap_push(stacks, stack, &report->stack);
     sink->records++;
     sink_add_sample(sink, &(struct sample){stack, leak.weight});
     if (leak.indirect)
         array_push(&report->indirect,
-                   {push_label(sink, stack, "[indirectly lost]"), leak.indirect});
+                   {sink_push_text(sink, stack, STR("[indirectly lost]")), leak.indirect});
 }
 
 void leak_report_finish(struct leak_report *report, struct heap_stacks *stacks)
@@ -44,7 +40,7 @@ void leak_report_finish(struct leak_report *report, struct heap_stacks *stacks)
         report->listed = weight_add(report->listed, report->indirect.items[i].weight);
     }
     if (report->stated > report->listed) {
-        sink_add_sample(sink, &(struct sample){push_label(sink, EMPTY_STACK, NO_STACK_FRAME),
+        sink_add_sample(sink, &(struct sample){sink_push_text(sink, EMPTY_STACK, STR(NO_STACK_FRAME)),
                                                report->stated - report->listed});
         notes_remark(&sink->notes, "leaks that only a summary counts stand under " NO_STACK_FRAME
                                    "; valgrind lists all with --leak-check=full "

@@ -50,7 +50,7 @@ stack_id heap_push(struct heap_stacks *stacks, stack_id root, const struct frame
 {
     struct sink *sink = stacks->sink;
     if (!list->frames.count)
-        return sink_push(sink, root, sink_name(sink, STR(NO_STACK_FRAME)));
+        return sink_push_text(sink, root, STR(NO_STACK_FRAME));
     stack_id stack = sink_push(sink, root, array_last(&list->frames));
     for (size_t i = list->frames.count - 1; i-- > 0;) {
         if (pattern_match(stacks->allocator, sink_text(sink, list->frames.items[i])))

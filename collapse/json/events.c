@@ -13,8 +13,9 @@ static const struct note_kind unended = {"event",
 static const struct note_kind overlapping = {"event", "cut short for overlapping another"};
 
 /*
- * Takes an end that is not the innermost begin's. A tracer that sorts by time may have swapped the
- * events of one instant, so one that would fit here is moved before it.
+ * A tracer that sorts by time may have swapped the events of one instant. So when an end does not
+ * match the innermost begin, an event of the same instant that mends this is moved before it: the
+ * end of that begin, or the begin of this end.
  */
 static void untie(struct event *end, const struct event *limit, name_id innermost)
 {

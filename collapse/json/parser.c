@@ -86,7 +86,7 @@ struct parser {
     uint64_t asynchronous_events;
     bool has_known_key;
 
-    /* V8's samples and the time to each from the one before, until it is known whose they are. */
+    /* V8's samples and the times between them, held until their track is known. */
     name_list sampled;
     ARRAY(int64_t) deltas;
     int64_t last_timestamp;
@@ -202,7 +202,10 @@ static void take_samples(struct parser *parser, struct track *track)
     }
 }
 
-/* "Profile" comes from the sampled thread, and each "ProfileChunk" from the profiler's own. */
+/*
+ * Takes a part of V8's profile from a trace. The first, "Profile", comes from the sampled thread.
+ * Each "ProfileChunk" comes from the profiler's own thread, so only their id ties them together.
+ */
 static void add_chunk(struct parser *parser)
 {
     struct json_profile *profile = &parser->profile;
@@ -300,14 +303,14 @@ static void leave(void *state, unsigned place)
         break;
     case STACK_FRAMES:
         array_push(&array_last(&speedscope->profiles).stacks, speedscope->stack);
-        speedscope->stack = 0;
+        speedscope->stack = NO_NODE;
         break;
     case MARK:
-        speedscope_add_event(speedscope, parser->sink, str_first(text_at(parser, PHASE)) == 'O',
+        speedscope_add_event(speedscope, str_first(text_at(parser, PHASE)) == 'O',
                              index_in(text_at(parser, STACK)), weight_in(text_at(parser, TIME)));
         break;
     case PROFILE:
-        speedscope_end_profile(speedscope, parser->sink);
+        speedscope_end_profile(speedscope);
         break;
     default:
         break;
@@ -389,7 +392,7 @@ static void fold(struct parser *parser)
     else
         json_fold_samples(profile);
     sink_account(sink)->duration += (uint64_t)(profile->covered.end - profile->covered.start);
-    speedscope_fold(&parser->speedscope, sink, profile->shows_threads);
+    speedscope_fold(&parser->speedscope);
 }
 
 static void end_file(struct parser *parser)
@@ -409,7 +412,8 @@ static void read_file(void *state, struct source *source)
     static const struct json_visitor visitor = {rules, enter, leave, read_value};
     struct parser *parser = state;
     *parser = (struct parser){parser->settings, parser->sink,
-                              .profile = {parser->sink, parser->settings->process_name}};
+                              .profile = {parser->sink, parser->settings->process_name},
+ .speedscope = {&parser->profile, .stack = NO_NODE}};
     if (!json_walk(source, &visitor, parser))
         sink_note(parser->sink, &cut);
     else if (parser->sampled.count)

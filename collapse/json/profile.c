@@ -11,9 +11,38 @@ stack_id track_root(struct json_profile *profile, const struct track *track)
         buffer_add(&label, track->name);
     else
         frame_print_label(&label, "thread ", str_basename(memo_key(&profile->tracks, track)));
-    name_id name = sink_name(profile->sink, buffer_str(&label));
+    stack_id root = sink_push_text(profile->sink, EMPTY_STACK, buffer_str(&label));
     buffer_deinit(&label);
-    return sink_push(profile->sink, EMPTY_STACK, name);
+    return root;
+}
+
+/*
+ * Climbs to a node whose stack is known, and pushes the names on the way back. A node is taken to
+ * be unknown while the climb goes on, so a circle of nodes ends there too.
+ */
+stack_id node_stack(struct json_profile *profile, stack_id root, uint32_t index)
+{
+    struct sink *sink = profile->sink;
+    stack_id unknown = sink_push_text(sink, root, STR(UNKNOWN_FRAME));
+    stack_id stack = unknown;
+    while (index != NO_NODE) {
+        struct call_node *node = &profile->nodes.items[index];
+        if (node->known.is_valid && node->known.root == root) {
+            stack = node->known.stack;
+            break;
+        }
+        node->known = (struct known_stack){root, unknown, true};
+        stack = node->parent_id == NO_NAME ? root : unknown;
+        array_push(&profile->path, index);
+        index = node->parent;
+    }
+    for (; profile->path.count; profile->path.count--) {
+        struct call_node *node = &profile->nodes.items[array_last(&profile->path)];
+        if (node->name != NO_NAME)
+            stack = sink_push(sink, stack, node->name);
+        node->known.stack = stack;
+    }
+    return stack == root ? sink_push_text(sink, root, STR(NO_STACK_FRAME)) : stack;
 }
 
 static int compare_times(const void *left, const void *right)
@@ -66,6 +95,7 @@ void json_profile_deinit(struct json_profile *profile)
     names_deinit(&profile->ids);
     array_deinit(&profile->nodes);
     array_deinit(&profile->links);
+    array_deinit(&profile->path);
     array_for_each(track, &profile->tracks.values) {
         array_deinit(&track->samples);
         array_deinit(&track->events);

@@ -2,7 +2,7 @@
  * What V8's profiles and Chrome's traces hold. Their parts come in any order and refer to each
  * other by ids, so they are gathered first, and folded when the file has ended.
  *
- * - Nodes make up the call trees of V8, and the stackFrames of a trace.
+ * - Nodes make up the call trees of V8 and speedscope, and the stackFrames of a trace.
  * - A track has one thread's samples, which name nodes, or its events, which nest by their times.
  */
 #pragma once
@@ -10,10 +10,13 @@
 #include "common/base/memo.h"
 #include "common/input/sink.h"
 
-/* A node's id counts only within a scope: the track whose events brought it, or else this one. */
+/*
+ * The profiles within a trace each number their nodes from 1, so an id has a scope: the index of
+ * that profile's track. All other nodes have this scope.
+ */
 #define FILE_SCOPE UINT32_MAX
 
-/* No time is as far from 0, so that sums and differences of two cannot overflow. */
+/* Times are clamped to this, so that the sum or the difference of two cannot overflow. */
 #define MAX_TIME (INT64_MAX / 2)
 
 static inline int64_t within_limits(int64_t time)
@@ -21,12 +24,20 @@ static inline int64_t within_limits(int64_t time)
     return time > MAX_TIME ? MAX_TIME : time < -MAX_TIME ? -MAX_TIME : time;
 }
 
+/* The result of node_stack(), which holds for one root. */
+struct known_stack {
+    stack_id root;
+    stack_id stack;
+    bool is_valid;
+};
+
 struct call_node {
     uint32_t scope;
     name_id id;
     name_id parent_id; /* or NO_NAME */
     uint32_t parent;   /* an index, or NO_NODE */
     name_id name;      /* NO_NAME for V8's "(root)", which is no frame */
+    struct known_stack known;
     weight_t hits;
     weight_t bytes;
 };
@@ -36,7 +47,7 @@ struct child_link {
     name_id child_id;
 };
 
-/* In place of an event's end, for the two halves of a pair, and for an unknown duration. */
+/* What `end` holds for a begin event, for an end event, and for a span whose end is unknown. */
 #define BEGINS INT64_MAX
 #define ENDS INT64_MIN
 #define RUNS_ON (INT64_MIN + 1)
@@ -54,9 +65,9 @@ struct track {
     event_list samples;
     event_list events;
     int64_t start;     /* from which the samples' times count */
-    bool has_nodes;    /* it is a scope */
-    struct str thread; /* the key of the track that has its name, if that is another */
-    struct str name;   /* the sink's text */
+    bool has_nodes;    /* of its own, whose scope is this track */
+    struct str thread; /* for V8's chunks, the key of the sampled thread's track */
+    struct str name;   /* the thread's; the sink owns it */
 };
 
 struct json_profile {
@@ -65,12 +76,16 @@ struct json_profile {
     struct names ids;
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) links;
+    node_list path; /* scratch for node_stack() */
     MEMO(struct track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
     struct interval covered;   /* by all that was folded */
 };
 
 /* The stack on which a track's frames stand. */
 stack_id track_root(struct json_profile *profile, const struct track *track);
+
+/* A node's stack on `root`. Where callers are missing, it stands on an unknown frame. */
+stack_id node_stack(struct json_profile *profile, stack_id root, uint32_t index);
 
 /* Sorts by time. Of two that start together, the longer comes first if `nests`. */
 void events_sort(event_list *events, bool nests);

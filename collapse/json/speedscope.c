@@ -5,18 +5,21 @@ static const struct note_kind early = {"event", "moved to the time of the one be
 static const struct note_kind unclosed = {"frame", "closed with the profile, for having no end"};
 static const struct note_kind unweighed = {"sample", "left out for having no weight"};
 
-static struct speedscope_call last_call(const struct speedscope *file, uint32_t stack)
+static struct call_node *innermost(const struct speedscope *file)
 {
-    return file->calls.values.items[stack - 1];
+    return &file->tree->nodes.items[file->stack];
 }
 
 void speedscope_push(struct speedscope *file, uint32_t frame)
 {
-    struct speedscope_call call = {file->stack, frame};
+    uint32_t key[] = {file->stack, frame};
     bool is_new;
-    struct speedscope_call *known = memo_get(&file->calls, KEY_OF(call), &is_new);
-    *known = call;
-    file->stack = (uint32_t)(known - file->calls.values.items) + 1;
+    uint32_t *node = memo_get(&file->calls, KEY_OF(key), &is_new);
+    if (is_new) {
+        *node = (uint32_t)file->tree->nodes.count;
+        array_push(&file->tree->nodes, {FILE_SCOPE, NO_NAME, NO_NAME, file->stack, frame});
+    }
+    file->stack = *node;
 }
 
 static void advance(struct speedscope *file, weight_t time)
@@ -29,49 +32,28 @@ static void advance(struct speedscope *file, weight_t time)
     file->now = time;
 }
 
-void speedscope_add_event(struct speedscope *file, struct sink *sink, bool opens, uint32_t frame,
-                          weight_t time)
+void speedscope_add_event(struct speedscope *file, bool opens, uint32_t frame, weight_t time)
 {
+    struct sink *sink = file->tree->sink;
     array_last(&file->profiles).is_evented = true;
     if (time < file->now)
         sink_note(sink, &early);
     advance(file, time);
     if (opens)
         speedscope_push(file, frame);
-    else if (file->stack && last_call(file, file->stack).frame == frame)
-        file->stack = last_call(file, file->stack).callers;
+    else if (file->stack != NO_NODE && innermost(file)->name == frame)
+        file->stack = innermost(file)->parent;
     else
         sink_note(sink, &misplaced);
 }
 
-void speedscope_end_profile(struct speedscope *file, struct sink *sink)
+void speedscope_end_profile(struct speedscope *file)
 {
-    if (array_last(&file->profiles).is_evented) {
+    if (array_last(&file->profiles).is_evented)
         advance(file, array_last(&file->profiles).end);
-        for (; file->stack; file->stack = last_call(file, file->stack).callers)
-            sink_note(sink, &unclosed);
-    }
-    file->stack = 0;
+    for (; file->stack != NO_NODE; file->stack = innermost(file)->parent)
+        sink_note(file->tree->sink, &unclosed);
     file->now = 0;
-}
-
-/* `known` has the sink's stack for each of the file's that is known, and else EMPTY_STACK. */
-static stack_id stack_of(const struct speedscope *file, struct sink *sink, stack_id *known,
-                         uint32_t stack)
-{
-    node_list path = {0};
-    for (; stack && !known[stack]; stack = last_call(file, stack).callers)
-        array_push(&path, stack);
-    stack_id result = known[stack];
-    while (path.count) {
-        stack = path.items[--path.count];
-        uint32_t frame = last_call(file, stack).frame;
-        name_id name = frame < file->frames.count ? file->frames.items[frame]
-                                                  : sink_name(sink, STR(UNKNOWN_FRAME));
-        result = known[stack] = sink_push(sink, result, name);
-    }
-    array_deinit(&path);
-    return result;
 }
 
 /* In ns or bytes, which are whole. */
@@ -83,9 +65,10 @@ static weight_t in_base_unit(weight_t value, const struct unit *unit)
     return scaled - scaled % WEIGHT_ONE;
 }
 
-static void fold_profile(const struct speedscope *file, const struct speedscope_profile *profile,
-                         struct sink *sink, stack_id *known)
+static void fold_profile(struct json_profile *tree, const struct speedscope_profile *profile)
 {
+    struct sink *sink = tree->sink;
+    stack_id root = tree->shows_threads ? sink_push(sink, EMPTY_STACK, profile->name) : EMPTY_STACK;
     const struct unit *unit = profile->unit;
     bool is_timed = unit && unit->kind == UNIT_OF_TIME;
     sink_state_unit(sink, is_timed ? STR("ns") : unit ? STR("bytes") : STR("samples"));
@@ -99,11 +82,11 @@ static void fold_profile(const struct speedscope *file, const struct speedscope_
         weight_t start = in_base_unit(now, unit);
         struct sample sample = {.weight = in_base_unit(profile->weights.items[i], unit)};
         now = weight_add(now, profile->weights.items[i]);
-        uint32_t stack = profile->stacks.items[i];
-        if (!stack && profile->is_evented)
+        uint32_t node = profile->stacks.items[i];
+        if (node == NO_NODE && profile->is_evented)
             continue;
-        sample.stack = stack ? stack_of(file, sink, known, stack)
-                             : sink_push(sink, known[0], sink_name(sink, STR(NO_STACK_FRAME)));
+        sample.stack = node == NO_NODE ? sink_push_text(sink, root, STR(NO_STACK_FRAME))
+                                       : node_stack(tree, root, node);
         sample.timing = !is_timed ? UNTIMED : profile->is_evented ? OVER_SPAN : AT_INSTANT;
         sample.time = (int64_t)(start / WEIGHT_ONE);
         sink_add_sample(sink, &sample);
@@ -111,19 +94,17 @@ static void fold_profile(const struct speedscope *file, const struct speedscope_
     }
 }
 
-void speedscope_fold(const struct speedscope *file, struct sink *sink, bool shows_threads)
+void speedscope_fold(const struct speedscope *file)
 {
-    size_t count = file->calls.values.count + 1;
-    stack_id *known = memory_new(count, sizeof *known);
-    array_for_each(profile, &file->profiles) {
-        if (shows_threads) {
-            memset(known, 0, count * sizeof *known);
-            known[0] = sink_push(sink, EMPTY_STACK, profile->name);
-        }
-        if (profile->stacks.count)
-            fold_profile(file, profile, sink, known);
+    array_for_each(index, &file->calls.values) {
+        name_id *name = &file->tree->nodes.items[*index].name;
+        *name = *name < file->frames.count ? file->frames.items[*name]
+                                           : sink_name(file->tree->sink, STR(UNKNOWN_FRAME));
     }
-    free(known);
+    array_for_each(profile, &file->profiles) {
+        if (profile->stacks.count)
+            fold_profile(file->tree, profile);
+    }
 }
 
 void speedscope_deinit(struct speedscope *file)

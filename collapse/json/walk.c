@@ -63,7 +63,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t len)
             return true;
         }
     }
-    /* The items of a document that is an array are not the members of one that is an object. */
+    /* At the top, ANY_KEY stands only for the items of an array. */
     walk->next = parent == DOCUMENT_PLACE ? SKIPPED : walk->members[parent].others;
     if (walk->next != SKIPPED)
         buffer_set(&walk->key, key);
@@ -134,7 +134,10 @@ static void release(void *context, void *bytes)
     free(bytes);
 }
 
-/* `parsed` is the block up to where yajl stopped. Many tracers write a comma after every item. */
+/*
+ * `parsed` is the block up to where yajl stopped. A comma before the document's closing bracket is
+ * no error, since many tracers write one after every item.
+ */
 static void report_error(struct walk *walk, struct source *source, struct str parsed, uint64_t line)
 {
     bool ends_array =

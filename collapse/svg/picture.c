@@ -101,7 +101,10 @@ static void place_by_rows(struct picture *picture, struct sink *sink)
     }
 }
 
-/* In a flame chart, the frames that stand on the root begin at a row for each thread. */
+/*
+ * flamegraph writes each frame after its caller. Rows alone would not do for its flame charts, in
+ * which each thread starts at a row of its own.
+ */
 static void place_by_order(struct picture *picture, size_t root, struct sink *sink)
 {
     struct drawn_frame *frames = picture->frames.items;
@@ -115,7 +118,10 @@ static void place_by_order(struct picture *picture, size_t root, struct sink *si
     array_deinit(&path);
 }
 
-/* Ours say so. The others draw a frame's callees side by side, and up to its right edge. */
+/*
+ * For a picture that does not count its undrawn frames. flamegraph.pl and inferno draw a frame's
+ * callees side by side up to its right edge, so a gap shows that one is missing.
+ */
 static bool may_lack_callees(const struct picture *picture, const struct drawn_frame *frame)
 {
     bool has_gap =
@@ -133,7 +139,7 @@ static void add_own_weight(const struct drawn_frame *frame, struct sink *sink)
         return;
     stack_id stack = frame->stack;
     if (stack == EMPTY_STACK)
-        stack = sink_push(sink, stack, sink_name(sink, STR(HIDDEN_FRAME)));
+        stack = sink_push_text(sink, stack, STR(HIDDEN_FRAME));
     sink_add_sample(sink, &(struct sample){stack, frame->total - frame->callees});
 }
 

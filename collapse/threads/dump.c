@@ -78,7 +78,7 @@ static void add_sighting(struct dump *dump, const struct dumped_thread *thread, 
     seen->count++;
 }
 
-/* Few tools mark where a dump begins. There are as many as sightings of the most lasting thread. */
+/* Few tools mark where a dump begins, so the thread that is seen most often gives their number. */
 void dump_finish(struct dump *dump)
 {
     struct sink *sink = dump->sink;
@@ -125,7 +125,7 @@ static void fold(struct dump *dump, struct dumped_thread *thread)
     if (depth_of(thread))
         stack = sink_push_frames(sink, stack, &thread->stack);
     else if (!is_as_jstack(dump))
-        stack = sink_push(sink, stack, sink_name(sink, STR(NO_STACK_FRAME)));
+        stack = sink_push_text(sink, stack, STR(NO_STACK_FRAME));
     if (dump->settings->only_stuck)
         add_sighting(dump, thread, stack);
     else

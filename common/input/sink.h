@@ -110,6 +110,12 @@ static inline stack_id sink_push(struct sink *sink, stack_id callers, name_id na
     return tree_child(&sink->tree, callers, name);
 }
 
+/* The same for a frame's text, such as NO_STACK_FRAME. */
+static inline stack_id sink_push_text(struct sink *sink, stack_id callers, struct str text)
+{
+    return sink_push(sink, callers, sink_name(sink, text));
+}
+
 /* The same with all frames of a list. */
 stack_id sink_push_frames(struct sink *sink, stack_id callers, const struct frame_list *list);
 
