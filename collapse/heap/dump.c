@@ -13,18 +13,13 @@ struct heap_dump *heap_dump_create(struct heap_stacks *stacks, double period, in
     return dump;
 }
 
-static uint64_t hex_value(struct str digits)
-{
-    uint64_t value;
-    str_eat_prefix(&digits, STR("0x"));
-    return str_hex_to_u64(digits, &value) ? value : 0;
-}
-
 void heap_dump_add_stack(struct heap_dump *dump, struct str addresses)
 {
     size_t first = dump->addresses.count;
-    for (struct str word; (word = str_take_word(&addresses)).len;)
-        array_push(&dump->addresses, hex_value(word));
+    for (struct str word; (word = str_take_word(&addresses)).len;) {
+        str_eat_prefix(&word, STR("0x"));
+        array_push(&dump->addresses, str_take_hex(&word, ' '));
+    }
     array_push(&dump->dumped, {.depth = dump->addresses.count - first});
     dump->lacks_count = true;
 }
@@ -46,20 +41,10 @@ void heap_dump_add_counts(struct heap_dump *dump, weight_t blocks, weight_t byte
     array_last(&dump->dumped).weight = weight;
 }
 
-void heap_dump_add_mapping(struct heap_dump *dump, const struct pattern *match)
+void heap_dump_add_mapping(struct heap_dump *dump, struct str line)
 {
-    struct recorded_mapping mapping = {
-        .pid = NO_PID,
-        .tid = NO_PID,
-        .start = hex_value(pattern_named(match, "start")),
-        .file_offset = hex_value(pattern_named(match, "offset")),
-        .is_executable = true,
-        .file.major = (uint32_t)hex_value(pattern_named(match, "major")),
-        .file.minor = (uint32_t)hex_value(pattern_named(match, "minor")),
-        .path = pattern_named(match, "path"),
-    };
-    mapping.size = hex_value(pattern_named(match, "end")) - mapping.start;
-    str_to_u64(pattern_named(match, "inode"), &mapping.file.inode);
+    struct recorded_mapping mapping = {MAPPING_USER, NO_PID, NO_PID};
+    recorded_mapping_parse(line, &mapping);
     machine_map(&dump->machine, &mapping);
     dump->has_maps = true;
 }

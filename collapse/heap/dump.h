@@ -42,5 +42,5 @@ void heap_dump_add_stack(struct heap_dump *dump, struct str addresses);
 /* Weighs the last stack, unless that is done. */
 void heap_dump_add_counts(struct heap_dump *dump, weight_t blocks, weight_t bytes);
 
-/* Takes the groups start, end, offset, major, minor, inode and path. */
-void heap_dump_add_mapping(struct heap_dump *dump, const struct pattern *match);
+/* Takes a line of the maps that has a file's code. */
+void heap_dump_add_mapping(struct heap_dump *dump, struct str line);

@@ -41,9 +41,7 @@ static const struct {
     {DUMP_STACK, "@", "^@(?<addresses> 0x.*|$)"},
     {DUMP_COUNTS, " t", "^ *+t\\*: " COUNTS},
     {DUMP_STACK_WITH_COUNTS, " 0123456789", "^ *+" COUNTS " @(?<addresses>.*)"},
-    {DUMP_MAPPING, "0123456789abcdef",
-     "^(?<start>\\w++)-(?<end>\\w++) ..x. (?<offset>\\w++) (?<major>\\w++):(?<minor>\\w++) "
-     "(?<inode>\\d++) ++(?<path>/.*)"},
+    {DUMP_MAPPING, "0123456789abcdef", "^(?<line>\\w++-\\w++ ..x. \\w++ \\w++:\\w++ \\d++ ++/.*)"},
 
     {MASSIF_COMMAND, "c", "^cmd: (?<program>\\S++)"},
     {MASSIF_SNAPSHOT, "h", "^heap_tree=(?<peak>peak)?"},
@@ -121,7 +119,7 @@ static void read_dump_line(struct parser *parser, enum role role, const struct p
         heap_dump_add_counts(parser->dump, heap_number(match, "blocks"),
                              heap_number(match, "bytes"));
     if (role == DUMP_MAPPING)
-        heap_dump_add_mapping(parser->dump, match);
+        heap_dump_add_mapping(parser->dump, pattern_named(match, "line"));
 }
 
 static void read_massif_line(struct parser *parser, enum role role, const struct pattern *match)

@@ -413,7 +413,7 @@ static void read_file(void *state, struct source *source)
     struct parser *parser = state;
     *parser = (struct parser){parser->settings, parser->sink,
                               .profile = {parser->sink, parser->settings->process_name},
- .speedscope = {&parser->profile, .stack = NO_NODE}};
+                              .speedscope = {&parser->profile, .stack = NO_NODE}};
     if (!json_walk(source, &visitor, parser))
         sink_note(parser->sink, &cut);
     else if (parser->sampled.count)

@@ -76,7 +76,7 @@ struct json_profile {
     struct names ids;
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) links;
-    node_list path; /* scratch for node_stack() */
+    node_list path;            /* scratch for node_stack() */
     MEMO(struct track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
     struct interval covered;   /* by all that was folded */
 };

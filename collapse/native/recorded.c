@@ -56,3 +56,18 @@ build_id_list recorded_system_ids(const struct recorded_system *system, struct s
     const build_id_list *ids = memo_find(&system->listed_ids, path);
     return ids ? *ids : (build_id_list){0};
 }
+
+/* "7f3a1c226000-7f3a1c37b000 r-xp 00026000 fe:01 1835 /usr/lib/libc.so.6" */
+bool recorded_mapping_parse(struct str line, struct recorded_mapping *mapping)
+{
+    mapping->start = str_take_hex(&line, '-');
+    mapping->size = str_take_hex(&line, ' ') - mapping->start;
+    mapping->is_executable = str_contains(str_take_until(&line, ' '), STR("x"));
+    mapping->file_offset = str_take_hex(&line, ' ');
+    mapping->file.major = (uint32_t)str_take_hex(&line, ':');
+    mapping->file.minor = (uint32_t)str_take_hex(&line, ' ');
+    str_to_u64(str_take_word(&line), &mapping->file.inode);
+    line = str_trim_start(line);
+    mapping->path = line.len ? line : STR("//anon");
+    return mapping->is_executable;
+}

@@ -72,6 +72,9 @@ struct recorded_mapping {
     struct str path;
 };
 
+/* Takes a line of /proc/PID/maps apart. False if it maps no code. */
+bool recorded_mapping_parse(struct str line, struct recorded_mapping *mapping);
+
 /* A new thread or process. */
 struct recorded_fork {
     uint32_t pid;

@@ -96,6 +96,12 @@ bool str_hex_to_u64(struct str digits, uint64_t *value)
     return digits.len > 0;
 }
 
+uint64_t str_take_hex(struct str *text, char separator)
+{
+    uint64_t number;
+    return str_hex_to_u64(str_take_until(text, separator), &number) ? number : 0;
+}
+
 /* If the UTF-8 text starts with a character that is unsafe on a terminal, its length; else 0. */
 static size_t unsafe_length(struct str text)
 {

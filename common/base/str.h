@@ -193,6 +193,9 @@ struct str str_basename(struct str path);
 bool str_to_u64(struct str digits, uint64_t *value);
 bool str_hex_to_u64(struct str digits, uint64_t *value);
 
+/* The hexadecimal number in what str_take_until() takes, or 0 if that is none. */
+uint64_t str_take_hex(struct str *text, char separator);
+
 /*
  * Makes text safe for a terminal, in place: a tab becomes a blank, and any other control character,
  * line separator or change of direction a '?'. Returns the new length.

@@ -95,17 +95,15 @@ struct jit_writer {
     const struct jit_owner *owner;
 };
 
-/* "7f931e45a000-7f931e5b0000 r-xp 00026000 fe:00 3147 /usr/lib/libc.so.6" */
 static bool has_mapped(uint32_t pid, uint64_t address)
 {
     struct buffer maps = {0};
     search_read(procfs_path(pid, "maps").text, &maps);
     bool is_mapped = false;
-    for (struct str rest = buffer_str(&maps); rest.len && !is_mapped; str_take_until(&rest, '\n')) {
-        uint64_t start;
-        uint64_t end;
-        is_mapped = str_hex_to_u64(str_take_until(&rest, '-'), &start) &&
-                    str_hex_to_u64(str_take_word(&rest), &end) && start <= address && address < end;
+    for (struct str rest = buffer_str(&maps); rest.len && !is_mapped;) {
+        struct recorded_mapping mapping;
+        recorded_mapping_parse(str_take_until(&rest, '\n'), &mapping);
+        is_mapped = address - mapping.start < mapping.size;
     }
     buffer_deinit(&maps);
     return is_mapped;

@@ -117,36 +117,13 @@ static void push_mapping(struct recording *recording, struct recorded_mapping ma
                                                .mapping = mapping});
 }
 
-static uint64_t take_hex(struct str *text, char separator)
-{
-    uint64_t number = 0;
-    str_hex_to_u64(str_take_until(text, separator), &number);
-    return number;
-}
-
-/* "7f3a1c226000-7f3a1c37b000 r-xp 00026000 fe:01 1835 /usr/lib/libc.so.6". False if it is no code.
- */
-bool targets_parse_mapping(struct str line, struct recorded_mapping *mapping)
-{
-    mapping->start = take_hex(&line, '-');
-    mapping->size = take_hex(&line, ' ') - mapping->start;
-    bool is_code = str_contains(str_take_until(&line, ' '), STR("x"));
-    mapping->file_offset = take_hex(&line, ' ');
-    mapping->file.major = (uint32_t)take_hex(&line, ':');
-    mapping->file.minor = (uint32_t)take_hex(&line, ' ');
-    str_to_u64(str_take_word(&line), &mapping->file.inode);
-    line = str_trim_start(line);
-    mapping->path = line.len ? line : STR("//anon");
-    return is_code;
-}
-
 bool targets_describe_maps(struct recording *recording, struct target_thread thread)
 {
     struct buffer text = {0};
     procfs_append(procfs_path(thread.tid, "maps").text, &text);
     for (struct str rest = buffer_str(&text); rest.len;) {
         struct recorded_mapping mapping = {MAPPING_USER, thread.pid, thread.tid};
-        if (targets_parse_mapping(str_take_until(&rest, '\n'), &mapping))
+        if (recorded_mapping_parse(str_take_until(&rest, '\n'), &mapping))
             push_mapping(recording, mapping);
     }
     bool has_maps = text.len;
@@ -177,7 +154,7 @@ static struct recorded_mapping find_kernel(void)
         bool is_arm64_start = str_ends_with(line, STR(" _stext\n")); /* which may lack _text */
         if (is_arm64_start || str_ends_with(line, STR(" _text\n"))) {
             kernel.path = is_arm64_start ? STR(KERNEL_NAME "_stext") : kernel.path;
-            kernel.start = kernel.file_offset = take_hex(&line, ' ');
+            kernel.start = kernel.file_offset = str_take_hex(&line, ' ');
             kernel.size = kernel.start ? UINT64_MAX - kernel.start : 0;
             break;
         }
@@ -203,7 +180,7 @@ void targets_describe_kernel(struct recording *recording)
         struct recorded_mapping mapping = {MAPPING_KERNEL, NO_TID, .path = buffer_str(&name)};
         str_to_u64(str_take_word(&line), &mapping.size);
         line = str_skip(str_skip(line, str_find(line, STR(" 0x"))), strlen(" 0x"));
-        mapping.start = take_hex(&line, ' ');
+        mapping.start = str_take_hex(&line, ' ');
         if (mapping.start)
             push_mapping(recording, mapping);
     }

@@ -25,9 +25,6 @@ void targets_list(const struct live_settings *settings, target_list *threads);
 /* Replaces the list with a process's threads, oldest first. */
 void targets_list_threads(uint32_t pid, pid_list *tids);
 
-/* Takes a line of /proc/PID/maps apart. False if it is no code. */
-bool targets_parse_mapping(struct str line, struct recorded_mapping *mapping);
-
 /* Pushes the name of each thread, as one that was there at the start, and each process's code. */
 void targets_describe(struct recording *recording, const target_list *threads);
 

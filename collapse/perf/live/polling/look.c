@@ -100,7 +100,7 @@ static void add_mappings(struct looker *looker, struct polled_thread *thread, in
     for (struct str rest = task_read(thread->tid, "maps", &looker->text); rest.len;) {
         struct str line = str_take_until(&rest, '\n');
         struct recorded_mapping mapping = {MAPPING_USER, process->pid, thread->tid, (uint64_t)time};
-        if (!(mapping.is_executable = targets_parse_mapping(line, &mapping)))
+        if (!recorded_mapping_parse(line, &mapping))
             continue;
         hash = hash_pair(hash, hash_bytes(line));
         mapping.path = arena_copy(&looker->batch->arena, mapping.path);
