@@ -99,9 +99,11 @@ static void on_start(void *state, const char *element, const char **attributes)
     if (!parser->has_begun)
         picture->lists_callers_first =
             str_contains(attribute(attributes, "class"), STR("flamefold-"));
-    if (strcmp(element, "metadata") == 0)
-        picture->counts_undrawn |=
-            str_to_u64(attribute(attributes, "data-undrawn"), &picture->undrawn);
+    if (strcmp(element, "metadata") == 0 &&
+        str_to_u64(attribute(attributes, "data-undrawn"), &picture->undrawn)) {
+        picture->counts_undrawn = true;
+        weight_parse_grouped(attribute(attributes, "data-total"), &picture->input_total);
+    }
     parser->has_begun = true;
     parser->is_in_title = strcmp(element, "title") == 0;
 }

@@ -151,6 +151,9 @@ bool picture_fold(struct picture *picture, struct sink *sink)
     if (root == picture->frames.count)
         return false;
 
+    if (picture->input_total)
+        picture->frames.items[root].total = picture->input_total;
+
     /* From here on, y is the distance from the root, so an inverted graph is like any other. */
     double root_y = picture->frames.items[root].y;
     array_for_each(frame, &picture->frames) {

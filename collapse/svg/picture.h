@@ -30,6 +30,7 @@ struct picture {
     bool lists_callers_first;
     bool counts_undrawn;
     uint64_t undrawn;
+    weight_t input_total; /* if --total has made the root wider than that, and otherwise 0 */
 };
 
 /* False if the picture has no root. */

@@ -50,7 +50,7 @@ void graph_reshape(struct tree *tree, const struct flamegraph_settings *settings
 
 static void apply_total(struct graph *graph, struct notes *notes)
 {
-    weight_t actual = graph_frame(graph, 0)->total;
+    weight_t actual = graph->input_total = graph_frame(graph, 0)->total;
     if (!graph->settings->total || !actual || weight_overflowed(actual) ||
         layout_widen(&graph->layout, graph->settings->total))
         return;

@@ -15,6 +15,7 @@ struct graph {
     const struct nameattr *attributes;
     const struct tree *tree;
     struct layout layout;
+    weight_t input_total; /* less than the root's under --total */
     struct coloring coloring;
     struct caption caption; /* with what --title and --subtitle say in place of the account */
     struct buffer vanished; /* a sentence on the paths that only BEFORE has, if there are any */

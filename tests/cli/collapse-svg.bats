@@ -11,7 +11,7 @@ load common
     { echo '# flamefold unit=ns' && collapse-perf --all "$SAMPLES/perf-script.txt" &&
         printf '%s\n' 'a <&>" (1 ns, 100%);é 0.25' 'all;all 18446744'; } | folded-filter >expected
     grep -qF '_[k]' expected
-    for flag in --hash --inverted --flamechart --no-javascript --width=30; do
+    for flag in --hash --inverted --flamechart --no-javascript --width=30 --total=9000000000000; do
         flamegraph --minwidth=0 "$flag" expected | collapse-guess 2>&1 | diff expected -
     done
 }

@@ -126,6 +126,18 @@ static void add_frame(struct buffer *out, struct graph *graph, struct visible_fr
     buffer_add(out, custom->has_link ? STR("</g>\n</a>\n") : STR("</g>\n"));
 }
 
+/* What collapse-svg cannot tell from the frames. */
+static void add_metadata(struct buffer *out, const struct graph *graph)
+{
+    buffer_printf(out, "<metadata data-undrawn=\"%zu",
+                  graph->layout.frames.count - graph->visible.count);
+    if (graph->input_total != graph_frame(graph, 0)->total) {
+        buffer_add(out, STR("\" data-total=\""));
+        number_add_product(out, graph->input_total, graph->settings->factor);
+    }
+    buffer_add(out, STR("\"/>\n"));
+}
+
 /* On a clock, a blank means idle. So root frames that are too narrow to draw leave a grey trace. */
 static void add_narrow_roots(struct buffer *out, const struct graph *graph)
 {
@@ -221,8 +233,7 @@ void picture_write(struct graph *graph, struct output *output)
         add_narrow_roots(out, graph);
     }
     add_module_legend(out, graph);
-    buffer_printf(out, "<metadata data-undrawn=\"%zu\"/>\n",
-                  graph->layout.frames.count - graph->visible.count);
+    add_metadata(out, graph);
     buffer_add(out, STR("<g id=\"frames\">\n"));
     array_for_each(frame, &graph->visible) {
         add_frame(out, graph, *frame);
