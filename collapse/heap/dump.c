@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "collapse/heap/rebuilt.h"
+
 /* A dump does not say which process it is of. No process has this id. */
 #define NO_PID INT32_MAX
 
@@ -20,7 +22,7 @@ void heap_dump_add_stack(struct heap_dump *dump, struct str addresses)
         str_eat_prefix(&word, STR("0x"));
         array_push(&dump->addresses, str_take_hex(&word, ' '));
     }
-    array_push(&dump->dumped, {.depth = dump->addresses.count - first});
+    array_push(&dump->dumped, {first, dump->addresses.count - first});
     dump->lacks_count = true;
 }
 
@@ -49,46 +51,15 @@ void heap_dump_add_mapping(struct heap_dump *dump, struct str line)
     dump->has_maps = true;
 }
 
-static struct code_place locate(struct heap_dump *dump, uint64_t return_address)
+static const struct maps *maps_of(struct heap_dump *dump)
 {
-    struct machine *machine = &dump->machine;
-    const struct maps *maps = machine_maps(machine, machine_thread(machine, NO_PID, NO_PID));
-    return machine_locate(machine, maps, return_address, true);
-}
-
-/* Whether a call of x86-64 or arm64 ends at this offset of the file. True on other machines. */
-static bool follows_call(Elf *file, uint64_t offset)
-{
-    size_t size;
-    const uint8_t *bytes = (const uint8_t *)elf_rawfile(file, &size);
-    GElf_Ehdr header;
-    if (!bytes || !gelf_getehdr(file, &header) || offset < sizeof header || offset > size)
-        return false;
-    const uint8_t *end = bytes + offset;
-    if (header.e_machine == EM_AARCH64)
-        return (end[-1] & 0xfc) == 0x94 || (end[-1] & 0xfe) == 0xd6; /* bl, blr */
-    for (int length = 2; length <= 7; length++) {
-        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10) /* call *operand */
-            return true;
-    }
-    return end[-5] == 0xe8 || header.e_machine != EM_X86_64;
-}
-
-/* A pipe has no date, and a rebuilt program often gets its old inode. But its calls have moved. */
-static void find_rebuilt_files(struct heap_dump *dump)
-{
-    array_for_each(address, &dump->addresses) {
-        struct code_place at = locate(dump, *address);
-        Elf *file = at.module ? at.module->binary.image : NULL;
-        if (file && !follows_call(file, at.place + at.is_moved_back))
-            names_intern(&dump->unnamed, module_label(at.module));
-    }
+    return machine_maps(&dump->machine, machine_thread(&dump->machine, NO_PID, NO_PID));
 }
 
 /* The frames at a return address: the functions that are inlined there, and then their host. */
 static name_list name_address(struct heap_dump *dump, uint64_t address)
 {
-    struct code_place at = locate(dump, address);
+    struct code_place at = machine_locate(&dump->machine, maps_of(dump), address, true);
     struct str module = at.module ? module_label(at.module) : STR("");
     if (at.module && at.module->problem)
         names_intern(&dump->unnamed, module);
@@ -97,7 +68,7 @@ static name_list name_address(struct heap_dump *dump, uint64_t address)
     source_frame_list sources = {0};
     if (at.symbol)
         module_source(at.module, at.place, dump->stacks->settings->source_lines, &sources);
-    array_extend(&sources, 1);
+    array_extend(&sources, 1); /* with no debug information, the symbol is the one frame */
 
     name_list names = {0};
     struct buffer function = {0};
@@ -127,19 +98,18 @@ static void fold(struct heap_dump *dump)
     struct sink *sink = dump->stacks->sink;
     MEMO(name_list) known = {0}; /* by address */
     struct frame_list stack = {0};
-    size_t next = 0;
     weight_t fraction = 0; /* carried on, so that weights are whole and the total stays jeprof's */
     array_for_each(dumped, &dump->dumped) {
         frame_list_clear(&stack);
-        for (size_t i = next; dumped->weight && i < next + dumped->depth; i++) {
+        for (size_t i = 0; dumped->weight && i < dumped->depth; i++) {
+            uint64_t address = dump->addresses.items[dumped->first + i];
             bool is_new;
-            name_list *names = memo_get(&known, KEY_OF(dump->addresses.items[i]), &is_new);
+            name_list *names = memo_get(&known, KEY_OF(address), &is_new);
             if (is_new)
-                *names = name_address(dump, dump->addresses.items[i]);
+                *names = name_address(dump, address);
             array_for_each(name, names)
                 frame_list_push(&stack, sink, *name);
         }
-        next += dumped->depth;
         weight_t weight = dumped->weight + fraction;
         fraction = weight % WEIGHT_ONE;
         sink_add_sample(sink, &(struct sample){heap_push(dump->stacks, EMPTY_STACK, &stack),
@@ -156,8 +126,11 @@ void heap_dump_finish(struct heap_dump *dump)
     if (!dump)
         return;
     struct sink *sink = dump->stacks->sink;
-    if (!dump->system.written_at && !dump->stacks->settings->search.root)
-        find_rebuilt_files(dump);
+    array_for_each(stack, &dump->dumped) {
+        if (stack->depth && !dump->stacks->settings->search.root)
+            find_rebuilt_files(&dump->machine, maps_of(dump), &dump->addresses.items[stack->first],
+                               stack->depth, &dump->unnamed);
+    }
     fold(dump);
     if (dump->dumped.count && !dump->has_maps)
         notes_remark(&sink->notes,

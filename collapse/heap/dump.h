@@ -14,6 +14,7 @@
 #include "collapse/native/machine.h"
 
 struct dumped_stack {
+    size_t first; /* the index of its innermost address */
     size_t depth;
     weight_t weight;
 };

@@ -40,12 +40,17 @@ void leak_report_finish(struct leak_report *report, struct heap_stacks *stacks)
         report->listed = weight_add(report->listed, report->indirect.items[i].weight);
     }
     if (report->stated > report->listed) {
-        sink_add_sample(sink, &(struct sample){sink_push_text(sink, EMPTY_STACK, STR(NO_STACK_FRAME)),
-                                               report->stated - report->listed});
+        sink_add_sample(sink,
+                        &(struct sample){sink_push_text(sink, EMPTY_STACK, STR(NO_STACK_FRAME)),
+                                         report->stated - report->listed});
         notes_remark(&sink->notes, "leaks that only a summary counts stand under " NO_STACK_FRAME
                                    "; valgrind lists all with --leak-check=full "
                                    "--show-leak-kinds=all, and LeakSanitizer with max_leaks=0");
     }
+    if (report->awaits_summary && report->listed)
+        notes_remark(&sink->notes,
+                     "%s ends before its summary, so leaks may be missing; fetch it again",
+                     sink->at.file);
     array_deinit(&report->indirect);
     frame_list_deinit(&report->stack);
     *report = (struct leak_report){0};

@@ -34,8 +34,9 @@ struct leak_report {
 
     sample_list indirect; /* held, since records of their own may follow */
     bool lists_indirect;
-    weight_t listed; /* what the records have lost */
-    weight_t stated; /* what the summary has lost */
+    bool awaits_summary; /* a heading has promised one; valgrind -q prints neither */
+    weight_t listed;     /* what the records have lost */
+    weight_t stated;     /* what the summary has lost */
 };
 
 void leak_begin(struct leak_report *report, struct heap_stacks *stacks, struct leak leak);

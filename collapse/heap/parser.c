@@ -17,6 +17,7 @@ enum role {
     MASSIF_SNAPSHOT,
     MASSIF_NODE,
     LEAK_COMMAND,
+    LEAK_HEADING,
     LEAK_FRAME,
     LEAK_RECORD,
     LEAK_SUM,
@@ -62,7 +63,9 @@ static const struct {
     {LEAK_SUM, NULL, MEMCHECK "\\w++ lost: (?<bytes>[\\d,]++)" CHANGE IN_BLOCKS},
     {LEAK_LAST_LINE, NULL, MEMCHECK "suppressed: "},
     {LEAK_LAST_LINE, NULL, "Sanitizer: (?<bytes>\\d++) byte\\(s\\) leaked in (?<blocks>\\d++) "},
-    {LEAK_COMMAND, NULL, MEMCHECK "Command: (?<program>\\S++)"},
+    {LEAK_COMMAND, NULL, MEMCHECK "Command: (?<program>(?:\\\\.|\\S)++)"},
+    {LEAK_HEADING, NULL, MEMCHECK "HEAP SUMMARY:"},
+    {LEAK_HEADING, NULL, "LeakSanitizer: detected memory leaks"},
     /* What ends a record. Frames that follow it may be those of an error. */
     {LEAK_OTHER, NULL, "Sanitizer: |runtime error: "},
     {LEAK_OTHER, NULL, MEMCHECK},
@@ -164,6 +167,8 @@ static void read_leak_line(struct parser *parser, enum role role, const struct p
     } else {
         leak_end(report, stacks);
         report->stated = weight_add(report->stated, heap_weight(stacks, match));
+        if (role == LEAK_HEADING || role == LEAK_LAST_LINE)
+            report->awaits_summary = role == LEAK_HEADING;
         if (role == LEAK_LAST_LINE)
             leak_report_finish(report, stacks);
     }

@@ -7,8 +7,8 @@
     "^(?:_*+interceptor_(?:trampoline_)?|(?:_rjem_)?(?:je_)?|tc_)"                                 \
     "(?:(?:[cm]|p?v|re|aligned_)alloc|[mr]allocx|reallocarray|(?:posix_)?memalign|"                \
     "malloc_default|prof_backtrace(?:_impl)?)(?:$|:[^:])|"                                         \
-    "^(?:(?:__GI_|_++interceptor_)?_*+strn?dup(?:$|:)|operator "                                   \
-    "new|tc_new|tcmalloc::|\\[lib(?:jemalloc|tcmalloc))"
+    "^(?:(?:__GI_|_++interceptor_)?_*+strn?dup(?:$|:)|"                                            \
+    "operator new|tc_new|tcmalloc::|\\[lib(?:jemalloc|tcmalloc))"
 
 void heap_stacks_init(struct heap_stacks *stacks, const struct heap_settings *settings,
                       struct sink *sink)

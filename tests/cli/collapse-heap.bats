@@ -41,17 +41,66 @@ main;serve;cache_fill 10000000'
         "Total: $(total_weight <folded) B"
 }
 
-@test "a program that was rebuilt since gives no names, even to a pipe" {
+@test "a program that was rebuilt since gives no names, even to a pipe or a later copy" {
     cp "$BATS_FILE_TMPDIR/leak" app
     record_with libtcmalloc.so.4 HEAPPROFILE=app ./app
     mkdir -p "old$PWD" && cp app "old$PWD"
     cc -O2 -o other "$ROOT/tests/workloads/leak.c" && cat other >app
-    for input in app.0001.heap <(cat app.0001.heap); do
+    cp app.0001.heap copy.heap
+    for input in app.0001.heap copy.heap <(cat app.0001.heap); do
         run -0 collapse-heap "$input"
         assert_contains "$output" ";[app];[app];[app] 10000000"
         assert_contains "$output" "app is missing, or may not be the file that was mapped"
     done
     assert_contains "$(collapse-heap -q --symfs=old app.0001.heap)" "main;serve;cache_fill 10000000"
+}
+
+@test "a function does not lend its name to the twin whose place it has taken" {
+    [ "$(uname -m)" = x86_64 ] || skip "calls are followed only on x86-64"
+    twins='#include <stdlib.h>
+        void *kept;
+        void ONE(void) { kept = malloc(500); }
+        void TWO(void) { kept = malloc(500); }
+        int main(void) { leak(); }'
+    cc -DONE=leak -DTWO=idle -o app -x c - <<<"$twins"
+    record_with libtcmalloc.so.4 HEAPPROFILE=app ./app
+    assert_contains "$(collapse-heap <(cat app.0001.heap))" ";main;leak 500"
+    cc -DONE=idle -DTWO=leak -o other -x c - <<<"$twins" && cat other >app
+    assert_contains "$(collapse-heap <(cat app.0001.heap))" ";[app];[app] 500"
+}
+
+@test "a signal handler and a coroutine are not taken for a rebuild" {
+    cat >app.c <<'END'
+#include <signal.h>
+#include <stdlib.h>
+#include <ucontext.h>
+void *kept;
+char stack[1 << 20];
+ucontext_t back, context;
+void handle(int signal) { kept = malloc(7000); }
+void work(void) { raise(SIGUSR1); }
+int main(void)
+{
+    signal(SIGUSR1, handle);
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    context.uc_link = &back;
+    makecontext(&context, work, 0);
+    return swapcontext(&back, &context);
+}
+END
+    cc -o app app.c || skip "this C library has no coroutines"
+    record_with libtcmalloc.so.4 HEAPPROFILE=app ./app
+    run -0 --separate-stderr collapse-heap app.0001.heap
+    assert_contains "$output" ";handle 7000"
+    assert_equal "$stderr" ""
+}
+
+@test "a leak report that is cut before its summary says so" {
+    for report in memcheck sanitizer; do
+        run -0 collapse-heap < <(sed -E '/LEAK SUMMARY|SUMMARY: .*leaked/,$d' "$CASES/heap/$report.txt")
+        assert_contains "$output" "ends before its summary"
+    done
 }
 
 @test "a dump that is cut before its maps says so" {
