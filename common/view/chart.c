@@ -31,7 +31,7 @@
 #define NOT_OPEN UINT32_MAX
 
 /* A chain of moments that do not overlap, by their places among the tree's moments. */
-struct track {
+struct chart_track {
     uint32_t first;
     uint32_t last;
 };
@@ -42,7 +42,7 @@ struct tracks {
     node_id *threads; /* by node: the frame that stands for its thread */
     uint32_t *final;  /* by thread: its last moment */
     uint32_t *next;   /* by moment: the one after it on its track, or NO_MOMENT */
-    ARRAY(struct track) list;
+    ARRAY(struct chart_track) list;
 };
 
 /* As in "nginx-812" and "nginx-812/815". */
@@ -141,10 +141,11 @@ static bool can_follow(const struct tracks *tracks, const struct moment *last,
  * Picks a free track: the one of the same thread that ends nearest, or else the lowest. If tracks
  * are reserved, another thread's is free only once that thread has ended.
  */
-static struct track *find_track(const struct tracks *tracks, uint32_t index, bool are_reserved)
+static struct chart_track *find_track(const struct tracks *tracks, uint32_t index,
+                                      bool are_reserved)
 {
     const struct moment *moment = &tracks->tree->moments.items[index];
-    struct track *found = NULL;
+    struct chart_track *found = NULL;
     int64_t least_misfit = INT64_MAX;
     array_for_each(track, &tracks->list) {
         const struct moment *last = &tracks->tree->moments.items[track->last];
@@ -169,7 +170,7 @@ static bool fill_tracks(struct tracks *tracks, bool are_reserved)
     size_t most = are_reserved ? MAX_RESERVED_TRACKS : MAX_TRACKS;
     tracks->list.count = 0;
     for (uint32_t i = 0; i < tracks->tree->moments.count && tracks->list.count <= most; i++) {
-        struct track *track = find_track(tracks, i, are_reserved);
+        struct chart_track *track = find_track(tracks, i, are_reserved);
         tracks->next[i] = NO_MOMENT;
         if (track) {
             tracks->next[track->last] = i;

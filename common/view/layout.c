@@ -49,7 +49,7 @@ struct pending_node {
     uint32_t parent_frame;
 };
 
-struct walk {
+struct layout_walk {
     const struct tree *tree;
     enum sort_order order;
     struct branches branches;
@@ -60,7 +60,7 @@ struct walk {
 
 static int compare_siblings(const void *left, const void *right, void *argument)
 {
-    const struct walk *walk = argument;
+    const struct layout_walk *walk = argument;
     node_id a = *(const node_id *)left;
     node_id b = *(const node_id *)right;
     if (walk->order != SORT_NAME && walk->totals[a] != walk->totals[b])
@@ -72,7 +72,7 @@ static int compare_siblings(const void *left, const void *right, void *argument)
 }
 
 /* Pushes the rightmost child first, so that the leftmost is the first to come off the stack. */
-static void push_children(struct walk *walk, node_id parent, uint32_t frame)
+static void push_children(struct layout_walk *walk, node_id parent, uint32_t frame)
 {
     const uint32_t *range = &walk->branches.first[parent];
     node_id *children = walk->branches.nodes + range[0];
@@ -90,7 +90,7 @@ void layout_init(struct layout *layout, const struct tree *tree, enum sort_order
 {
     *layout = (struct layout){tree, order};
     array_reserve_to_fill(&layout->frames, tree_size(tree));
-    struct walk walk = {
+    struct layout_walk walk = {
         .tree = tree,
         .order = order,
         .totals = tree_totals(tree, COLUMN_SELF),
