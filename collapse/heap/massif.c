@@ -22,7 +22,7 @@ static void close_nodes(struct massif *massif, size_t depth)
 void massif_begin_snapshot(struct massif *massif, bool is_peak)
 {
     close_nodes(massif, 0);
-    struct snapshot ended = massif->open;
+    struct massif_snapshot ended = massif->open;
     if (ended.is_peak || (!massif->best.is_peak && ended.bytes > massif->best.bytes)) {
         massif->open = massif->best;
         massif->best = ended;

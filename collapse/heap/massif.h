@@ -12,7 +12,7 @@
 
 #include "collapse/heap/stacks.h"
 
-struct snapshot {
+struct massif_snapshot {
     sample_list samples;
     weight_t bytes;
     bool is_peak;
@@ -21,8 +21,8 @@ struct snapshot {
 /* Empty when zeroed, but for `stacks`. */
 struct massif {
     struct heap_stacks *stacks;
-    struct snapshot open;
-    struct snapshot best;
+    struct massif_snapshot open;
+    struct massif_snapshot best;
     struct frame_list path; /* from the allocation to the last node; the tree's root has no frame */
     weight_list rests;      /* for the root and each of those, the bytes that no caller has yet */
 };

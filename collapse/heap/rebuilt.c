@@ -5,7 +5,7 @@
 #define X86_CALL 0xe8
 
 /* A return address in a mapped file. */
-struct site {
+struct return_site {
     struct code_place at;
     const uint8_t *file; /* NULL if there is no file, or the address is not in it */
     size_t size;
@@ -13,9 +13,9 @@ struct site {
     unsigned architecture;
 };
 
-static struct site site_at(struct code_place at)
+static struct return_site site_at(struct code_place at)
 {
-    struct site site = {at, .offset = at.place + at.is_moved_back};
+    struct return_site site = {at, .offset = at.place + at.is_moved_back};
     Elf *elf = at.module ? at.module->binary.image : NULL;
     GElf_Ehdr header;
     if (!elf || !gelf_getehdr(elf, &header))
@@ -28,7 +28,7 @@ static struct site site_at(struct code_place at)
 }
 
 /* The code of other architectures than x86-64 and arm64 is taken on trust. */
-static bool follows_call(struct site site)
+static bool follows_call(struct return_site site)
 {
     if (site.architecture != EM_X86_64 && site.architecture != EM_AARCH64)
         return true;
@@ -45,7 +45,7 @@ static bool follows_call(struct site site)
 }
 
 /* On arm64 a signal returns through the vDSO, which is no file. */
-static bool may_end_signal(struct site site)
+static bool may_end_signal(struct return_site site)
 {
     struct str file = {(const char *)site.file, site.size};
     return !site.file || str_starts_with(str_skip(file, site.offset), STR(X86_SIGRETURN));
@@ -60,7 +60,7 @@ static uint64_t far_target(const uint8_t *file, uint64_t end)
 }
 
 /* Whether a function of x86-64 may end in a tail call. Any byte may start an instruction. */
-static bool may_jump_out(struct site site, uint64_t start, uint64_t size)
+static bool may_jump_out(struct return_site site, uint64_t start, uint64_t size)
 {
     for (uint64_t i = start; i - start < size && i + 5 <= site.size; i++) {
         const uint8_t *code = site.file + i;
@@ -78,10 +78,11 @@ static bool may_jump_out(struct site site, uint64_t start, uint64_t size)
 }
 
 /* Whether the caller's call is direct, and cannot have led to the callee's function. */
-static bool calls_another(struct modules *modules, struct site caller, struct site callee)
+static bool calls_another(struct modules *modules, struct return_site caller,
+                          struct return_site callee)
 {
     struct module *module = caller.at.module;
-    if (caller.architecture != EM_X86_64 || !caller.file || module != callee.at.module ||
+    if (!module || module != callee.at.module || caller.architecture != EM_X86_64 || !caller.file ||
         !callee.at.symbol || caller.file[caller.offset - 5] != X86_CALL)
         return false;
     uint64_t target = far_target(caller.file, caller.offset);
@@ -101,9 +102,9 @@ static bool calls_another(struct modules *modules, struct site caller, struct si
 void find_rebuilt_files(struct machine *machine, const struct maps *maps, const uint64_t *addresses,
                         size_t depth, struct names *rebuilt)
 {
-    struct site callee = {0};
+    struct return_site callee = {0};
     for (size_t i = 0; i < depth; i++) {
-        struct site site = site_at(machine_locate(machine, maps, addresses[i], true));
+        struct return_site site = site_at(machine_locate(machine, maps, addresses[i], true));
         bool is_exempt =
             i && (i + 1 == depth || may_end_signal(callee) || (site.file && may_end_signal(site)));
         if ((!is_exempt && !follows_call(site)) || calls_another(&machine->modules, site, callee))

@@ -154,7 +154,7 @@ static void close_before(struct nesting *nesting, struct event *span)
     }
 }
 
-static void nest_spans(struct json_profile *profile, struct track *track)
+static void nest_spans(struct json_profile *profile, struct json_track *track)
 {
     struct nesting nesting = {profile};
     stack_id root = track_root(profile, track);

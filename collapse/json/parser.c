@@ -7,7 +7,7 @@
 #include "collapse/signatures.h"
 
 /* clang-format off */
-enum place {
+enum json_place {
     DOCUMENT = DOCUMENT_PLACE,
     /* Texts, which are kept until their object ends: of an event or a sample, and of a frame. */
     PHASE, NAME, TIME, DURATION, CPU_DURATION, PID, TID, ID, STACK, THREAD_NAME, START,
@@ -92,14 +92,14 @@ struct parser {
     int64_t last_timestamp;
 };
 
-static struct str text_at(const struct parser *parser, enum place place)
+static struct str text_at(const struct parser *parser, enum json_place place)
 {
     return buffer_str(&parser->texts[place]);
 }
 
-static void forget_texts(struct parser *parser, enum place first, enum place last)
+static void forget_texts(struct parser *parser, enum json_place first, enum json_place last)
 {
-    for (enum place place = first; place <= last; place++)
+    for (enum json_place place = first; place <= last; place++)
         parser->texts[place].len = 0;
 }
 
@@ -175,7 +175,7 @@ static void begin_node(struct parser *parser, struct str id)
 }
 
 /* The track of the current event's thread or, for ID, of its profile. */
-static struct track *find_track(struct parser *parser, enum place by)
+static struct json_track *find_track(struct parser *parser, enum json_place by)
 {
     struct buffer *key = &parser->scratch;
     buffer_set(key, text_at(parser, PID));
@@ -191,7 +191,7 @@ static void add_event(event_list *events, int64_t time, int64_t end, name_id nam
 }
 
 /* Gives V8's samples to a track. */
-static void take_samples(struct parser *parser, struct track *track)
+static void take_samples(struct parser *parser, struct json_track *track)
 {
     if (text_at(parser, START).len && !parser->last_timestamp)
         track->start = time_in(text_at(parser, START));
@@ -209,7 +209,7 @@ static void take_samples(struct parser *parser, struct track *track)
 static void add_chunk(struct parser *parser)
 {
     struct json_profile *profile = &parser->profile;
-    struct track *track = find_track(parser, TID);
+    struct json_track *track = find_track(parser, TID);
     struct str thread = memo_key(&profile->tracks, track);
     if (text_at(parser, ID).len)
         track = find_track(parser, ID);
@@ -317,7 +317,7 @@ static void leave(void *state, unsigned place)
     }
 }
 
-static void read_v8_value(struct parser *parser, enum place place, struct str text)
+static void read_v8_value(struct parser *parser, enum json_place place, struct str text)
 {
     struct json_profile *profile = &parser->profile;
     if (place == SAMPLE) {
@@ -342,7 +342,7 @@ static void read_v8_value(struct parser *parser, enum place place, struct str te
     }
 }
 
-static void read_speedscope_value(struct parser *parser, enum place place, struct str text)
+static void read_speedscope_value(struct parser *parser, enum json_place place, struct str text)
 {
     struct speedscope_profile *profile = &array_last(&parser->speedscope.profiles);
     if (place == FRAME_INDEX)

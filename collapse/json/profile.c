@@ -1,6 +1,6 @@
 #include "collapse/json/profile.h"
 
-stack_id track_root(struct json_profile *profile, const struct track *track)
+stack_id track_root(struct json_profile *profile, const struct json_track *track)
 {
     if (!profile->shows_threads)
         return EMPTY_STACK;

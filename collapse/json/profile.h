@@ -61,7 +61,7 @@ struct event {
 
 typedef ARRAY(struct event) event_list;
 
-struct track {
+struct json_track {
     event_list samples;
     event_list events;
     int64_t start;     /* from which the samples' times count */
@@ -76,13 +76,13 @@ struct json_profile {
     struct names ids;
     ARRAY(struct call_node) nodes;
     ARRAY(struct child_link) links;
-    node_list path;            /* scratch for node_stack() */
-    MEMO(struct track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
-    struct interval covered;   /* by all that was folded */
+    node_list path;                 /* scratch for node_stack() */
+    MEMO(struct json_track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
+    struct interval covered;        /* by all that was folded */
 };
 
 /* The stack on which a track's frames stand. */
-stack_id track_root(struct json_profile *profile, const struct track *track);
+stack_id track_root(struct json_profile *profile, const struct json_track *track);
 
 /* A node's stack on `root`. Where callers are missing, it stands on an unknown frame. */
 stack_id node_stack(struct json_profile *profile, stack_id root, uint32_t index);

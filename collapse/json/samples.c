@@ -32,7 +32,7 @@ static void link_nodes(struct json_profile *profile, node_index *by_id)
 }
 
 /* As in Chrome's DevTools, a sample lasts until the next, and the last one the mean interval. */
-static void fold_track(struct json_profile *profile, node_index *by_id, struct track *track)
+static void fold_track(struct json_profile *profile, node_index *by_id, struct json_track *track)
 {
     struct sink *sink = profile->sink;
     event_list *samples = &track->samples;

@@ -25,7 +25,7 @@ struct level {
     bool is_array;
 };
 
-struct walk {
+struct json_walk {
     const struct json_visitor *visitor;
     void *state;
     struct members members[MAX_PLACES + 1];
@@ -36,7 +36,7 @@ struct walk {
     bool has_begun;
 };
 
-static void index_rules(struct walk *walk)
+static void index_rules(struct json_walk *walk)
 {
     for (unsigned parent = 0; parent <= MAX_PLACES; parent++) {
         struct members *members = &walk->members[parent];
@@ -54,7 +54,7 @@ static void index_rules(struct walk *walk)
 
 static int on_key(void *context, const unsigned char *bytes, size_t len)
 {
-    struct walk *walk = context;
+    struct json_walk *walk = context;
     struct str key = {(const char *)bytes, len};
     unsigned parent = array_last(&walk->levels).place;
     array_for_each(member, &walk->members[parent].named) {
@@ -72,7 +72,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t len)
 
 static int on_number(void *context, const char *text, size_t len)
 {
-    struct walk *walk = context;
+    struct json_walk *walk = context;
     walk->idle_bytes = 0;
     if (walk->next != SKIPPED)
         walk->visitor->value(walk->state, walk->next, (struct str){text, len});
@@ -84,7 +84,7 @@ static int on_string(void *context, const unsigned char *text, size_t len)
     return on_number(context, (const char *)text, len);
 }
 
-static int enter(struct walk *walk, bool is_array)
+static int enter(struct json_walk *walk, bool is_array)
 {
     walk->idle_bytes = 0;
     walk->has_begun = true;
@@ -108,7 +108,7 @@ static int on_array(void *context)
 
 static int on_end(void *context)
 {
-    struct walk *walk = context;
+    struct json_walk *walk = context;
     unsigned place = walk->levels.items[--walk->levels.count].place;
     if (place != SKIPPED)
         walk->visitor->leave(walk->state, place);
@@ -138,7 +138,8 @@ static void release(void *context, void *bytes)
  * `parsed` is the block up to where yajl stopped. A comma before the document's closing bracket is
  * no error, since many tracers write one after every item.
  */
-static void report_error(struct walk *walk, struct source *source, struct str parsed, uint64_t line)
+static void report_error(struct json_walk *walk, struct source *source, struct str parsed,
+                         uint64_t line)
 {
     bool ends_array =
         walk->levels.count == 1 && walk->levels.items[0].is_array && str_last(parsed) == ']';
@@ -157,7 +158,7 @@ static void report_error(struct walk *walk, struct source *source, struct str pa
 }
 
 /* False if yajl has stopped. */
-static bool feed(struct walk *walk, yajl_handle parser, struct source *source,
+static bool feed(struct json_walk *walk, yajl_handle parser, struct source *source,
                  const struct block *block)
 {
     struct str text = block_text(block);
@@ -190,7 +191,7 @@ bool json_walk(struct source *source, const struct json_visitor *visitor, void *
         .yajl_start_array = on_array,
         .yajl_end_array = on_end,
     };
-    struct walk walk = {visitor, state, .next = DOCUMENT_PLACE};
+    struct json_walk walk = {visitor, state, .next = DOCUMENT_PLACE};
     index_rules(&walk);
     yajl_handle parser =
         yajl_alloc(&callbacks, &(yajl_alloc_funcs){allocate, reallocate, release}, &walk);
