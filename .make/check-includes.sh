@@ -18,9 +18,9 @@ forbid common 'collapse|render|tests'
 forbid collapse 'render|tests'
 forbid render tests
 
-# perf-to-svg drives the collapsers, and takes their option tables.
+# perf-to-svg drives the collapsers, and takes their option tables and perf.data's layout.
 if grep -rnE --include='*.[ch]' '^#include "collapse/' render |
-    grep -v '^render/perf_to_svg/.*/settings\.h"$'; then
+    grep -vE '^render/perf_to_svg/.*/(settings|layout)\.h"$'; then
     echo 'render must not include these.' >&2
     status=1
 fi

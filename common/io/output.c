@@ -9,6 +9,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/progress.h"
+#include "common/io/process.h"
 #include "common/io/recordings.h"
 
 #define DRAIN_SIZE ((size_t)128 << 10)
@@ -84,6 +85,26 @@ void output_refuse_as_input(const char *name, const struct stat *input)
         input->st_ino == announced.st_ino)
         fail(STATUS_MISUSE, "%s is an input, and the output would replace it; give -o another file",
              name);
+}
+
+bool output_would_replace(const char *path, const char *file)
+{
+    struct stat input;
+    struct stat output;
+    return file && !is_standard_output(path) && stat(file, &input) == 0 && S_ISREG(input.st_mode) &&
+           stat(path, &output) == 0 && input.st_dev == output.st_dev &&
+           input.st_ino == output.st_ino;
+}
+
+bool output_would_replace_command(const char *path, const char *const *words, size_t count)
+{
+    struct buffer program = {0};
+    bool would_replace = count && program_find(words[0], &program) &&
+                         output_would_replace(path, buffer_cstr(&program));
+    buffer_deinit(&program);
+    for (size_t i = 1; i < count; i++)
+        would_replace |= output_would_replace(path, words[i]);
+    return would_replace;
 }
 
 /* The N of "/dev/fd/N" or "/proc/self/fd/N", to which /dev/stdout leads; otherwise -1. */

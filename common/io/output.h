@@ -32,6 +32,12 @@ void output_announce(const char *path);
 /* Exits if the input is the announced output, by whatever path. */
 void output_refuse_as_input(const char *name, const struct stat *input);
 
+/* Whether an output at `path` would replace `file`, by whatever paths. Either may be NULL. */
+bool output_would_replace(const char *path, const char *file);
+
+/* Whether it would replace a command's program, or any of its words, as in `python3 app.py`. */
+bool output_would_replace_command(const char *path, const char *const *words, size_t count);
+
 /* NULL and "-" mean standard output. Exits if the file is a recording (see recordings.h). */
 void output_open(struct output *output, const char *path);
 

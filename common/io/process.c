@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +34,19 @@ bool program_find(const char *name, struct buffer *path)
             return true;
     }
     return false;
+}
+
+const char *program_explain_error(const char *name, int error)
+{
+    bool is_here = access(name, F_OK) == 0;
+    bool is_path = strchr(name, '/');
+    if (error == EACCES)
+        return "it is not executable";
+    if (error != ENOENT)
+        return strerror(error);
+    if (!is_here)
+        return "no such program";
+    return is_path ? "its interpreter is missing" : "it is not on PATH; put ./ before it";
 }
 
 static void redirect(posix_spawn_file_actions_t *actions, int source, int target)
@@ -66,6 +80,33 @@ int process_wait(pid_t pid)
             return STATUS_FAILED;
     }
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void thread_ask_for_short_slices(uint64_t nanoseconds)
+{
+    struct { /* sched_setattr(2), which glibc declares only from 2.41 */
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
+        attributes.runtime = nanoseconds;
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+    }
+}
+
+long sysctl_read(const char *name)
+{
+    struct buffer path = {0};
+    struct buffer text = {0};
+    buffer_printf(&path, "/proc/sys/kernel/%s", name);
+    procfs_append(buffer_cstr(&path), &text);
+    long value = strtol(buffer_cstr(&text), NULL, 10);
+    buffer_deinit(&path);
+    buffer_deinit(&text);
+    return value;
 }
 
 struct procfs_path procfs_path(uint32_t pid, const char *entry)

@@ -38,11 +38,20 @@ struct process_status {
 /* Sets `path` to the file that a shell would run for this name. False if there is none. */
 bool program_find(const char *name, struct buffer *path);
 
+/* Why a program cannot be run, given the errno of its exec. */
+const char *program_explain_error(const char *name, int error);
+
 /* Looks argv[0] up on PATH. Returns the child's pid, or -1 with errno set. */
 pid_t process_start(const char *const *argv, struct streams streams);
 
 /* Returns the child's exit status, or 128 plus the signal that ended it. */
 int process_wait(pid_t pid);
+
+/* From Linux 6.12, a thread that asks for short time slices gets a busy CPU sooner, and no more. */
+void thread_ask_for_short_slices(uint64_t nanoseconds);
+
+/* The value of kernel.NAME, or 0. `name` has a slash for each further dot. */
+long sysctl_read(const char *name);
 
 /* "/proc/PID/ENTRY" */
 struct procfs_path procfs_path(uint32_t pid, const char *entry);

@@ -81,8 +81,7 @@ static const char *advise_on_emptiness(const struct request *request)
     return "record for longer or with a higher -F; for a program that mostly waits, use --wall";
 }
 
-/* The graph of a damaged DATA replaces no file. That of a new recording does: it is the only copy.
- */
+/* The graph of a damaged DATA replaces no file. That of a new recording is all there is of it. */
 static void close_partial_graph(const struct request *request, struct output *svg)
 {
     if (request->data && svg->replacement && access(svg->name, F_OK) == 0) {

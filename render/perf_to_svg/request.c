@@ -4,8 +4,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/io/output.h"
 #include "common/io/recordings.h"
 #include "common/io/source.h"
+
+/* An SVG has its first tag within so many bytes. */
+#define SVG_TAG_WITHIN 512
 
 #define SEE_HELP " (see perf-to-svg --help)"
 #define THE_TWO_FORMS "give DATA SVG to convert, or -o SVG -- COMMAND to record" SEE_HELP
@@ -222,6 +226,22 @@ static const char *expand_path(struct request *request, const char *path, time_t
     return path;
 }
 
+/* In `perf-to-svg *.txt`, the second recording would be taken for the graph's name. */
+static void refuse_other_file(const char *path)
+{
+    struct stat info;
+    if (strcmp(path, "-") == 0 || str_ends_with(str_from(path), STR(".svg")) ||
+        stat(path, &info) != 0 || !S_ISREG(info.st_mode) || !info.st_size)
+        return;
+    struct source file;
+    source_open(&file, path, NULL);
+    if (!str_contains(source_peek(&file, SVG_TAG_WITHIN), STR("<svg")))
+        fail(STATUS_MISUSE,
+             "%s is no SVG, and the output would replace it; name another file, or give it with -o",
+             path);
+    source_close(&file);
+}
+
 void request_parse(struct request *request, int argc, char **argv)
 {
     *request = (struct request){.graph = flamegraph_defaults};
@@ -237,6 +257,8 @@ void request_parse(struct request *request, int argc, char **argv)
     time_t now = time(NULL);
     const char *typed = request->svg;
     request->svg = expand_path(request, typed, now);
+    if (!request->line.output)
+        refuse_other_file(request->svg);
     request->is_svg_renamed = strcmp(request->svg, typed) != 0;
     if (request->record.keep)
         request->record.keep = expand_path(request, request->record.keep, now);
@@ -252,31 +274,14 @@ void request_deinit(struct request *request)
     arena_deinit(&request->paths);
 }
 
-/* `file` may be NULL. */
-static bool is_replaced_by(const char *file, const char *output)
-{
-    struct stat first;
-    struct stat second;
-    return file && strcmp(output, "-") != 0 && stat(file, &first) == 0 && S_ISREG(first.st_mode) &&
-           stat(output, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 void request_refuse_input(const struct request *request, const char *path)
 {
     const char *inputs[] = {request->data, "/dev/stdin", request->fold.search.kallsyms,
                             request->fold.sample.sleepers_path, request->graph.attribute_file};
-    bool is_input = false;
+    bool is_input =
+        output_would_replace_command(path, request->command.items, request->command.count);
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        is_input |= is_replaced_by(inputs[i], path);
-
-    /* Any word of COMMAND may be what it runs, as in `python3 app.py`. */
-    array_for_each(word, &request->command)
-        is_input |= is_replaced_by(*word, path);
-    struct buffer executable = {0};
-    if (request->command.count && program_find(request->command.items[0], &executable))
-        is_input |= is_replaced_by(buffer_cstr(&executable), path);
-    buffer_deinit(&executable);
+        is_input |= output_would_replace(path, inputs[i]);
     if (is_input)
         fail(STATUS_MISUSE, "%s is an input, and the output would replace it; name another file",
              path);
@@ -284,7 +289,7 @@ void request_refuse_input(const struct request *request, const char *path)
 
 void request_refuse_svg(const struct request *request, const char *path)
 {
-    if (strcmp(path, request->svg) == 0 || is_replaced_by(path, request->svg))
+    if (strcmp(path, request->svg) == 0 || output_would_replace(request->svg, path))
         fail(STATUS_MISUSE, "%s would be both the recording and the graph; name two files", path);
 }
 

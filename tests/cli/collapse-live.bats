@@ -134,6 +134,7 @@ SMALL=--call-graph=dwarf,512
 
 @test "mistakes are reported before anything runs, and replace no file" {
     echo old >folded
+    echo mine >notes
     echo 'touch ran' >script
     run -127 collapse-live -o folded -- no-such-program
     assert_contains "$output" "cannot run no-such-program: no such program"
@@ -141,13 +142,14 @@ SMALL=--call-graph=dwarf,512
     run -1 collapse-live -o folded -p 2147483647 -- touch ran
     assert_contains "$output" "no process has the pid"
     for flags in "-e cpu/event=60/" "-e cycles,faults" "-F 9 -c 9" -c9 "-p $$,x" "--wall -e faults" \
-        --call-graph=lbr --interval=0 --keep=script --keep=./folded "-o new --keep=./new" "-o script"; do
+        --call-graph=lbr --interval=0 --keep=script --keep=./folded "-o new --keep=./new" "-o script" \
+        "--kallsyms=notes --keep=notes" "--kallsyms=notes -o notes"; do
         # shellcheck disable=SC2086 # several words
         run -2 collapse-live -o folded $flags -- sh script
     done
     run -2 collapse-live sh script
-    assert_equal "$(cat ./*)" $'old\ntouch ran'
-    assert_equal "$(ls -A)" $'folded\nscript'
+    assert_equal "$(cat ./*)" $'old\nmine\ntouch ran'
+    assert_equal "$(ls -A)" $'folded\nnotes\nscript'
 }
 
 @test "SIGINT, SIGTERM and SIGHUP end the recording and COMMAND, and the stacks are written" {

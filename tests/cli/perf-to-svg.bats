@@ -127,7 +127,7 @@ END
 }
 
 @test "no test, recipe or benchmark records the whole machine" {
-    run -0 grep -rhE -e '"-a\s' -e '(perf-to-svg|collapse-live|perf record|\.svg)\b[^|#]* (-a|--all-cpus)\b' \
+    run -0 grep -rhE -e '"-a\s' -e 'perf-to-svg\s[^|#]*--all\b[^-]' -e '(perf-to-svg|collapse-live|perf record|\.svg)\b[^|#]* (-a|--all-cpus)\b' \
         "$ROOT/tests/cli" "$ROOT/tests/bench" "$ROOT/docs/recipes.md"
     assert_equal "${#lines[@]}" 1
     assert_contains "$output" "# to the mock"
@@ -438,7 +438,7 @@ perf-to-svg: --instructions has no effect"
             "collapse-perf $SAMPLES/perf-script.txt"; do
             # shellcheck disable=SC2086 # several words
             run -2 $command -o $file
-            assert_contains "$output" "$file is a"
+            assert_contains "$output" "$file is "
         done
         run -2 perf-to-svg "$SAMPLES/perf.data" $file
         assert_contains "$output" "the output would replace it"
@@ -458,8 +458,8 @@ perf-to-svg: --instructions has no effect"
     echo precious | tee data data.sleepers >file
     # shellcheck disable=SC2094 # that is the mistake
     run -2 perf-to-svg - file <file
-    for arguments in "data data.sleepers" "data file --kallsyms=./file" "data file --nameattr=file" \
-        "data file --wall --sleepers=file" "-o bin/app -- app" "-o other-path -- bin/app" \
+    for arguments in "data file" "data -o data.sleepers" "data -o file --kallsyms=./file" \
+        "data -o file --nameattr=file" "data -o file --wall --sleepers=file" "-o bin/app -- app" "-o other-path -- bin/app" \
         "-o file -- sh file" "-o x.svg --keep=other-path -- app" \
         "-o x.svg --keep=file --kallsyms=file -- app" "-o new.sleepers --keep=new --wall -p $$ -- app"; do
         # shellcheck disable=SC2086 # several words
@@ -467,6 +467,13 @@ perf-to-svg: --instructions has no effect"
     done
     assert_equal "$(cat data data.sleepers file bin/app | xargs)" "precious precious precious #!/bin/sh"
     [ ! -e perf.log ]
+}
+
+@test "a graph is drawn over an older one of any name, and with -o over any text" {
+    echo text >graph
+    perf-to-svg "$SAMPLES/perf.data" -o graph
+    perf-to-svg "$SAMPLES/perf.data" graph --title again
+    assert_contains "$(cat graph)" ">again<"
 }
 
 @test "a cut recording is drawn, but does not replace the kept one" {

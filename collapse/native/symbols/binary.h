@@ -30,8 +30,7 @@ struct binary {
 /* Finishes the lookup, takes what it found as the image, and looks for its debug file. */
 void binary_init(struct binary *binary, struct file_lookup *lookup, struct str path);
 
-/* Takes the cache's vDSO, or our own: if it has the build id or, with no id, if `is_same_kernel`.
- */
+/* Takes the cached vDSO, or else ours if its build id matches or, lacking one, the kernel does. */
 void binary_open_vdso(struct binary *binary, struct finder *finder, struct str build_id,
                       bool is_same_kernel);
 

@@ -35,8 +35,7 @@ enum file_problem {
     JIT_FILE_IS_OF_OTHER_PROCESS,
 };
 
-/* Opens the binary, or says why not. A file that is not ELF is fine, but leaves it with no image.
- */
+/* Opens the binary, or says why not. A file that is not ELF is no problem, but gives no image. */
 enum file_problem image_open(struct binary *binary, struct kernel *kernel,
                              const struct recorded_file *file);
 

@@ -123,8 +123,7 @@ static uint64_t read_start_time(uint32_t pid)
     return ticks * (uint64_t)(SECOND / sysconf(_SC_CLK_TCK));
 }
 
-/* A process with the recorded pid is taken for the writer if it has code at the recorded address.
- */
+/* The pid may have been reused, so the process must also have code at the recorded address. */
 static void examine_owner(struct jit_owner *owner, uint32_t pid, uint64_t address)
 {
     struct process_status status;

@@ -27,8 +27,7 @@ struct architecture {
     const uint8_t *recorded; /* perf's numbers in DWARF's order; NULL if they are the same */
 };
 
-/* Sets a register to `base` + `offset` or to an expression's result, or to the word that is there.
- */
+/* Sets a register to `base` + `offset` or an expression's result, or to the word stored there. */
 struct assignment {
     uint8_t target;
     uint8_t base;

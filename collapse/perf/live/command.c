@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/message.h"
+#include "common/io/process.h"
 
 /* What a shell exits with if it cannot run a command. */
 #define STATUS_NOT_RUN 127
@@ -83,19 +84,6 @@ bool command_has_ended(struct command *command)
     return command->has_ended;
 }
 
-static const char *explain_exec_error(const char *name, int error)
-{
-    bool is_here = access(name, F_OK) == 0;
-    bool is_path = strchr(name, '/');
-    if (error == EACCES)
-        return "it is not executable";
-    if (error != ENOENT)
-        return strerror(error);
-    if (!is_here)
-        return "no such program";
-    return is_path ? "its interpreter is missing" : "it is not on PATH; put ./ before it";
-}
-
 void command_end(struct command *command)
 {
     if (!command->pid)
@@ -107,6 +95,6 @@ void command_end(struct command *command)
     int error;
     if (recv(command->socket, &error, sizeof error, MSG_DONTWAIT) == sizeof error)
         fail(STATUS_NOT_RUN, "cannot run %s: %s", command->name,
-             explain_exec_error(command->name, error));
+             program_explain_error(command->name, error));
     close(command->socket);
 }

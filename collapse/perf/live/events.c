@@ -24,8 +24,8 @@
 
 int event_open(const struct perf_event_attr *attributes, pid_t tid, int cpu)
 {
-    struct perf_event_attr copy =
-        *attributes; /* the kernel writes to one that it finds too large */
+    /* The kernel writes to attributes that it finds too large. */
+    struct perf_event_attr copy = *attributes;
     return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -50,25 +50,12 @@ static bool is_forbidden(int error)
     return error == EACCES || error == EPERM || error == ENOSYS;
 }
 
-/* The value of kernel.NAME, or 0. */
-static long read_sysctl(const char *name)
-{
-    struct buffer path = {0};
-    struct buffer text = {0};
-    buffer_printf(&path, "/proc/sys/kernel/%s", name);
-    procfs_append(buffer_cstr(&path), &text);
-    long value = strtol(buffer_cstr(&text), NULL, 10);
-    buffer_deinit(&path);
-    buffer_deinit(&text);
-    return value;
-}
-
 static void explain_refusal(int error, struct buffer *refusal)
 {
     buffer_printf(refusal, "perf_event_open is refused (%s); ", strerror(error));
     if (error == ENOSYS)
         buffer_add(refusal, STR("this kernel or sandbox lacks it"));
-    else if (error == EACCES && read_sysctl("perf_event_paranoid") > 2)
+    else if (error == EACCES && sysctl_read("perf_event_paranoid") > 2)
         buffer_add(refusal, STR(PERF_ADVICE_ON_PRIVILEGE));
     else
         buffer_add(refusal, STR("in a container, grant CAP_PERFMON or record from the host"));
@@ -144,7 +131,7 @@ static uint64_t choose_frequency(const struct live_event *event, struct recordin
     if (!wanted && !settings->period && is_thinned)
         wanted = DEFAULT_FREQUENCY;
 
-    uint64_t limit = (uint64_t)read_sysctl("perf_event_max_sample_rate");
+    uint64_t limit = (uint64_t)sysctl_read("perf_event_max_sample_rate");
     if (!limit || wanted <= limit)
         return wanted;
     notes_remark(&recording->sink->notes,

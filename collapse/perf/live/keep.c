@@ -87,8 +87,7 @@ static void flush(struct keep *keep)
     output->text.len = 0;
 }
 
-/* The unwinder gives addresses within the calls, and a chain has those to which the calls return.
- */
+/* perf expects return addresses, which are one more than the unwinder's addresses of calls. */
 static void add_chain(struct buffer *out, const struct callchain *chain)
 {
     size_t start = out->len;
@@ -238,7 +237,7 @@ static void add_sized_text(struct buffer *out, struct str text)
     add_text(out, text);
 }
 
-/* A size of the stack's copy, with no such field, is the mark of event_has_unwound_chains(). */
+/* sample_stack_user stays set though no copy is kept: event_has_unwound_chains() goes by that. */
 static void add_attributes(struct buffer *out, struct perf_event_attr attributes)
 {
     attributes.size = sizeof attributes;

@@ -86,25 +86,16 @@ static char **take_operands(struct command_line *line, struct live_settings *set
     return words;
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b)
+static void refuse_input(const char *path, const struct live_settings *settings,
+                         const struct command_line *line)
 {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-/* Any word of COMMAND may be what it runs, as in `python3 app.py`. */
-static void protect_files(char **words, const char *keep)
-{
-    struct stat kept = {0};
-    struct stat file;
-    if (keep)
-        stat(keep, &kept);
-    for (; *words; words++) {
-        if (stat(*words, &file) != 0)
-            continue;
-        output_refuse_as_input(*words, &file);
-        if (is_same_file(&file, &kept))
-            fail(STATUS_MISUSE, "%s is an input, and --keep would replace it", keep);
-    }
+    const char *const *words = (const char *const *)line->operands.items + line->before_dashes;
+    size_t count = line->operands.count - line->before_dashes - 1; /* less the NULL */
+    if (output_would_replace(path, settings->fold.search.kallsyms) ||
+        output_would_replace(path, "/dev/stdin") ||
+        output_would_replace_command(path, words, count))
+        fail(STATUS_MISUSE, "%s is an input, and the output would replace it; name another file",
+             path);
 }
 
 /* What COMMAND prints must not land among the stacks. */
@@ -113,7 +104,7 @@ static int choose_command_output(const struct output *stacks)
     struct stat ours;
     struct stat standard;
     bool is_shared = fstat(stacks->fd, &ours) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-                     is_same_file(&ours, &standard);
+                     ours.st_dev == standard.st_dev && ours.st_ino == standard.st_ino;
     return is_shared ? STDERR_FILENO : STDOUT_FILENO;
 }
 
@@ -224,7 +215,8 @@ int main(int argc, char **argv)
     live_settings_check(&settings);
     sample_settings_complete(&settings.fold.sample);
     symbol_search_prepare(&settings.fold.search);
-    protect_files(words, settings.keep);
+    refuse_input(line.output, &settings, &line);
+    refuse_input(settings.keep, &settings, &line);
     targets_check(&settings);
     if (live_may_stop(&settings) && live_wants_cpu_time(&settings) && !may_sample_kernel())
         guard_start();

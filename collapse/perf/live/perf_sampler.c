@@ -195,21 +195,12 @@ static int attach(struct perf_sampler *sampler, pid_t tid)
     return 0;
 }
 
-static bool is_named(const struct live_settings *settings, uint32_t wanted)
-{
-    array_for_each(pid, &settings->pids) {
-        if (*pid == wanted)
-            return true;
-    }
-    return false;
-}
-
 static void attach_to_thread(struct perf_sampler *sampler, struct target_thread thread)
 {
     names_intern(&sampler->attached, KEY_OF(thread.tid));
     int error = attach(sampler, (pid_t)thread.tid);
     bool is_forbidden = error == EACCES || error == EPERM;
-    if (is_forbidden && !is_named(sampler->recording->settings, thread.pid))
+    if (is_forbidden && !pid_list_has(&sampler->recording->settings->pids, thread.pid))
         sampler->forbidden_threads++;
     else if (is_forbidden)
         fail(STATUS_FAILED,

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collapse/perf/live/events.h"
@@ -110,8 +109,7 @@ static struct str bytes_at(struct rings *rings, const struct ring *ring, uint64_
     return buffer_str(&rings->wrapped);
 }
 
-/* A sample begins "counter, address, task", and any other record ends "task, time, CPU, counter".
- */
+/* A sample begins with "counter, address, task". Others end in "task, time, CPU, counter". */
 static void find_origin(const struct raw_record *raw, struct ring_record *entry)
 {
     bool is_sample = raw->type == PERF_RECORD_SAMPLE;
@@ -182,22 +180,6 @@ static size_t size_of(const struct batch *batch)
     return batch->arena.used + batch->records.capacity * sizeof *batch->records.items;
 }
 
-/* From Linux 6.12, a thread that asks for short time slices gets a busy CPU sooner, and no more. */
-static void ask_for_short_slices(void)
-{
-    struct { /* sched_setattr(2), which glibc declares only from 2.41 */
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime, deadline, period;
-    } attributes;
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0) {
-        attributes.runtime = SLICE_NS;
-        syscall(SYS_sched_setattr, 0, &attributes, 0);
-    }
-}
-
 static enum queue_fill fill_batch(void *context, void *slot)
 {
     struct rings *rings = context;
@@ -205,7 +187,7 @@ static enum queue_fill fill_batch(void *context, void *slot)
     if (rings->has_ended)
         return QUEUE_ENDED;
     if (!rings->previous_end)
-        ask_for_short_slices();
+        thread_ask_for_short_slices(SLICE_NS);
     while (rings->backlog > MAX_BACKLOG)
         poll(NULL, 0, 1);
     if (!rings->is_ending)

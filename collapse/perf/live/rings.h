@@ -54,8 +54,7 @@ struct rings {
     bool has_ended;
 };
 
-/* Maps rings of `size` bytes, or as large as the limit on locked memory allows. Exits on failure.
- */
+/* Maps rings of `size` bytes, or smaller ones if locked memory is short. Exits on failure. */
 void rings_open(struct rings *rings, size_t size);
 void rings_close(struct rings *rings);
 

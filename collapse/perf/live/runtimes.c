@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collapse/perf/live/polling/task.h"
 #include "common/io/process.h"
 #include "common/io/source.h"
 
@@ -146,16 +147,12 @@ static enum runtime runtime_of(struct modules *modules, const struct module *mod
                : RUNTIME_UNKNOWN;
 }
 
-/* jcmd knocks with SIGQUIT, which would kill a JVM that has no handler yet. "SigCgt:\t...5ccf" */
+/* jcmd knocks with SIGQUIT, which would kill a JVM that has no handler yet. */
 static bool catches_quit(uint32_t pid)
 {
     struct buffer text = {0};
-    procfs_append(procfs_path(pid, "status").text, &text);
-    struct str rest = str_skip(buffer_str(&text), str_find(buffer_str(&text), STR("SigCgt:")));
-    str_take_word(&rest);
-    struct str mask = str_take_until(&rest, '\n');
-    uint64_t caught = 0;
-    str_hex_to_u64(str_trim(mask), &caught);
+    task_read(pid, "status", &text);
+    uint64_t caught = task_field(&text, "SigCgt", 16);
     buffer_deinit(&text);
     return caught >> (SIGQUIT - 1) & 1;
 }
@@ -222,11 +219,8 @@ void runtimes_ask_jvms(struct runtimes *runtimes, struct modules *modules, bool 
 
 static bool is_target(const struct live_settings *settings, uint32_t pid, pid_t command)
 {
-    array_for_each(target, &settings->pids) {
-        if (*target == pid)
-            return true;
-    }
-    return live_records_command(settings) && pid == (uint32_t)command;
+    return live_records_command(settings) ? pid == (uint32_t)command
+                                          : pid_list_has(&settings->pids, pid);
 }
 
 static bool has_generated_names(const struct modules *modules)

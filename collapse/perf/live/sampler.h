@@ -23,8 +23,7 @@ struct sampler {
      */
     void *(*start)(struct recording *recording, struct command *command, struct buffer *refusal);
 
-    /* Waits about 10 ms at most, and pushes what has happened. False once all targets have ended.
-     */
+    /* Waits up to about 10 ms, and pushes what has happened. False once no target is left. */
     bool (*poll)(void *state);
 
     /* Pushes what remains, lets the targets go, and frees the state. */

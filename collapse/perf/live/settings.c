@@ -116,6 +116,15 @@ bool pid_list_set(void *field, const char *value, struct buffer *error)
     return true;
 }
 
+bool pid_list_has(const pid_list *pids, uint32_t wanted)
+{
+    array_for_each(pid, pids) {
+        if (*pid == wanted)
+            return true;
+    }
+    return false;
+}
+
 /* "fp", "dwarf" or "dwarf,16384" */
 static bool set_call_graph(void *field, const char *value, struct buffer *error)
 {
@@ -128,7 +137,7 @@ static bool set_call_graph(void *field, const char *value, struct buffer *error)
         buffer_printf(error, "wants fp, dwarf, or dwarf,SIZE with up to %d bytes", MAX_COPY_SIZE);
         return false;
     }
-    *(struct call_graph *)field = (struct call_graph){is_fp, (uint32_t)(size + 7) / 8 * 8};
+    *(struct stack_capture *)field = (struct stack_capture){is_fp, (uint32_t)(size + 7) / 8 * 8};
     return true;
 }
 

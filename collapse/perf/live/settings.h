@@ -6,7 +6,7 @@
 typedef ARRAY(uint32_t) pid_list;
 
 /* The value of --call-graph. */
-struct call_graph {
+struct stack_capture {
     bool is_by_frame_pointer; /* the kernel's chain is all: no stack is copied */
     uint32_t copy_size;       /* in bytes; 0 leaves it to the sampler */
 };
@@ -18,7 +18,7 @@ struct live_settings {
     const char *event;
     uint64_t frequency;
     uint64_t period;
-    struct call_graph call_graph;
+    struct stack_capture call_graph;
     uint64_t ring_size; /* in bytes */
 
     bool all_cpus;
@@ -39,6 +39,8 @@ extern const struct option live_options[];
 
 /* An option's setter for a pid_list. It adds pids that commas or white space part. */
 option_setter pid_list_set;
+
+bool pid_list_has(const pid_list *pids, uint32_t wanted);
 
 /* Exits if the flags do not go together. */
 void live_settings_check(const struct live_settings *settings);

@@ -7,8 +7,7 @@
 
 #include "common/io/process.h"
 
-/* /proc/kallsyms takes long to read whole. Only per-CPU variables come before the kernel's start.
- */
+/* /proc/kallsyms is slow to read whole, and only per-CPU variables come before _text. */
 #define MAX_SYMBOLS_BEFORE_TEXT 4096
 
 /* Replaces the list with the numbers among a folder's entries. */
@@ -43,15 +42,6 @@ void targets_check(const struct live_settings *settings)
     }
 }
 
-static bool has_pid(const pid_list *pids, uint32_t wanted)
-{
-    array_for_each(pid, pids) {
-        if (*pid == wanted)
-            return true;
-    }
-    return false;
-}
-
 /* We may be a descendant ourselves, as with the pid of our shell, and are left out. */
 static void add_descendants(pid_list *family)
 {
@@ -61,7 +51,7 @@ static void add_descendants(pid_list *family)
     array_for_each(pid, &all) {
         struct process_status status;
         procfs_read_status(*pid, &status);
-        bool is_left_out = *pid == (uint32_t)getpid() || has_pid(family, *pid);
+        bool is_left_out = *pid == (uint32_t)getpid() || pid_list_has(family, *pid);
         array_push(&parents, is_left_out ? 0 : status.parent);
     }
     for (size_t member = 0; member < family->count; member++) {
@@ -78,7 +68,7 @@ void targets_list(const struct live_settings *settings, target_list *threads)
 {
     pid_list pids = {0};
     array_for_each(pid, &settings->pids) {
-        if (!has_pid(&pids, *pid))
+        if (!pid_list_has(&pids, *pid))
             array_push(&pids, *pid);
     }
     if (settings->all_cpus)

@@ -1,5 +1,4 @@
-/* Finds tracepoints in tracefs, and gathers their formats into the "tracing data" of a perf.data.
- */
+/* Finds tracepoints in tracefs, and gathers their formats as the "tracing data" of perf.data. */
 #pragma once
 
 #include "common/base/arena.h"

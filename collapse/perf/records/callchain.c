@@ -165,8 +165,7 @@ static bool unwind(struct callchain *chain, const struct user_state *user, const
     return true;
 }
 
-/* With no chain, the sampled address is the stack. A tracepoint's is always the same, and useless.
- */
+/* With no chain, the sampled address is the stack, but for a tracepoint's, which never varies. */
 bool callchain_read_sample(struct callchain *chain, const struct sample_record *sample,
                            const struct perf_event_attr *event, const struct maps *process)
 {

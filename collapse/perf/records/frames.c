@@ -104,8 +104,7 @@ static bool lacks_folder(const struct source_frame *source)
     return source->file && *source->file != '/' && source->folder && *source->folder == '/';
 }
 
-/* Adds "scan.c:31" to the latest name or, as perf does where there is no line, the module's name.
- */
+/* Adds "scan.c:31" to the latest name. With no line, it adds the module's name, as perf does. */
 static void add_source(struct frames *frames, const struct module *module,
                        const struct source_frame *source)
 {

@@ -31,8 +31,7 @@ struct metadata {
 
 void metadata_deinit(struct metadata *metadata);
 
-/* `attributes` is a perf_event_attr of any kernel, and `ids` are words. False if it is too short.
- */
+/* `attributes` is any kernel's perf_event_attr, and `ids` are words. False if it is too short. */
 bool metadata_add_event(struct metadata *metadata, struct str attributes, struct str ids);
 
 /* Does nothing if there is no such event. */

@@ -205,8 +205,7 @@ static bool has_timed_tasks(const struct metadata *metadata)
            (event->sample_type & PERF_SAMPLE_TIME);
 }
 
-/* A switch is its task and its time, whatever the event. A CPU's switch has the other task first.
- */
+/* A switch has only its task and time. In a CPU-wide one, the other task comes before them. */
 static struct cursor switch_fields(const struct raw_record *raw)
 {
     return (struct cursor){

@@ -36,11 +36,12 @@ static void check_targets(const struct request *request)
 {
     if (!launch_is_possible("perf"))
         fail(STATUS_FAILED, PERF_IS_MISSING);
-    if (request->command.count && !launch_is_possible(request->command.items[0]))
-        fail(STATUS_NOT_FOUND, "cannot run %s: %s", request->command.items[0],
-             access(request->command.items[0], F_OK) != 0 ? "no such program"
-             : strchr(request->command.items[0], '/')     ? "it is not executable"
-                                                          : "it is not on PATH; put ./ before it");
+    const char *name = request->command.count ? request->command.items[0] : NULL;
+    if (name && !launch_is_possible(name)) {
+        bool is_there = strchr(name, '/') && access(name, F_OK) == 0;
+        fail(STATUS_NOT_FOUND, "cannot run %s: %s", name,
+             program_explain_error(name, is_there ? EACCES : ENOENT));
+    }
     uint32_t missing = find_pid(request, ESRCH);
     if (missing)
         fail(STATUS_FAILED, "no process has the pid %d", (int)missing);

@@ -14,7 +14,7 @@
 /* The options of collapse-perfdata that `perf script` takes too, with the same meaning. */
 #define PERF_SCRIPT_OPTIONS "no-inline symfs kallsyms time"
 
-struct recording {
+struct perf_file {
     struct buffer path;
     struct buffer sleepers_path; /* empty if there are no sleepers */
 
@@ -26,7 +26,7 @@ struct recording {
 };
 
 static struct launch prepare(const char *name, const struct request *request,
-                             struct recording *recording)
+                             struct perf_file *recording)
 {
     struct launch collapser = collapser_prepare(name, request);
     if (recording->sleepers_path.len && !request->fold.sample.sleepers_path)
@@ -42,7 +42,7 @@ static struct launch prepare(const char *name, const struct request *request,
 }
 
 /* Runs the collapser. A nameless file's path would mean nothing to the user, so it is replaced. */
-static struct folding run(struct launch *collapser, int input, const struct recording *recording)
+static struct folding run(struct launch *collapser, int input, const struct perf_file *recording)
 {
     struct folding folding = collapser_run(collapser, input);
     struct buffer shown = {0};
@@ -82,7 +82,7 @@ static void add_script_flags(struct launch *perf, const struct request *request,
 }
 
 /* `refusal` is what collapse-perfdata said. It is printed only if perf script falls short too. */
-static struct folding fold_through_perf(const struct request *request, struct recording *recording,
+static struct folding fold_through_perf(const struct request *request, struct perf_file *recording,
                                         struct str refusal)
 {
     enum status failure = refusal.len ? STATUS_MISUSE : STATUS_FAILED;
@@ -111,7 +111,7 @@ static struct folding fold_through_perf(const struct request *request, struct re
 }
 
 /* Frees the recording. */
-static struct folding fold(const struct request *request, struct recording *recording)
+static struct folding fold(const struct request *request, struct perf_file *recording)
 {
     struct launch collapser = prepare("collapse-perfdata", request, recording);
     launch_pass_on(&collapser, &request->line, perfdata_options);
@@ -138,7 +138,7 @@ struct folding recording_fold(const struct request *request)
     if (strcmp(data, "-") != 0 && access(data, R_OK) != 0)
         fail(STATUS_FAILED, "cannot read %s: %s; check the path and its permissions", data,
              strerror(errno));
-    struct recording recording = {0};
+    struct perf_file recording = {0};
     buffer_add(&recording.path, str_from(data));
     buffer_printf(&recording.sleepers_path, "%s" SLEEPERS_SUFFIX, data);
     const char *sleepers = buffer_cstr(&recording.sleepers_path);
@@ -155,7 +155,7 @@ struct folding recording_fold(const struct request *request)
 }
 
 /* The file has no name, or only a temporary one, so perf reaches it through /proc. */
-static void record_into(int file, struct request *request, struct recording *recording)
+static void record_into(int file, struct request *request, struct perf_file *recording)
 {
     buffer_printf(&recording->path, OWN_FILE_PATH, (int)getpid(), file);
     const char *path = buffer_cstr(&recording->path);
@@ -166,7 +166,7 @@ static void record_into(int file, struct request *request, struct recording *rec
         message("the recording filled its disk; %s", advise_on_room(request));
 }
 
-static void keep_sleepers(const struct recording *recording, const char *path)
+static void keep_sleepers(const struct perf_file *recording, const char *path)
 {
     struct output file;
     output_open(&file, path);
@@ -184,7 +184,7 @@ static void append_sleepers(int file, struct str text)
 }
 
 /* Returns a descriptor of the recording, which stays valid whether or not the file is kept. */
-static int record_and_keep(struct request *request, struct recording *recording)
+static int record_and_keep(struct request *request, struct perf_file *recording)
 {
     const char *path = request->record.keep;
     struct buffer sleepers_path = {0};
@@ -224,7 +224,7 @@ static int record_and_keep(struct request *request, struct recording *recording)
 
 struct folding recording_make_and_fold(struct request *request, int *command_status)
 {
-    struct recording recording = {0};
+    struct perf_file recording = {0};
     int file = request->record.keep ? record_and_keep(request, &recording) : scratch_file();
     if (!request->record.keep)
         record_into(file, request, &recording);

@@ -9,22 +9,13 @@
 #include "collapse/perf/live/polling/task.h"
 #include "common/io/process.h"
 
-static long read_yama_scope(void)
-{
-    struct buffer text = {0};
-    procfs_append("/proc/sys/kernel/yama/ptrace_scope", &text);
-    long scope = strtol(buffer_cstr(&text), NULL, 10);
-    buffer_deinit(&text);
-    return scope;
-}
-
 /* The files of a process belong to root once it has gained any rights. */
 static const char *explain_forbidden(uint32_t tid)
 {
     struct stat file;
     if (stat(procfs_path(tid, "syscall").text, &file) == 0 && file.st_uid != geteuid())
         return "is setuid or another user's; run as root, in a container with CAP_SYS_PTRACE";
-    switch (read_yama_scope()) {
+    switch (sysctl_read("yama/ptrace_scope")) {
     case 0:
         return "has more rights than you, or a security module hides it; run as root";
     case 1:

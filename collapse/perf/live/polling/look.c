@@ -70,7 +70,7 @@ static void add_switch(struct looker *looker, struct polled_thread *thread, int6
 
 /* With no snapshot, the sample's stack is unknown. */
 static struct sample_record *add_sample(struct looker *looker, struct polled_thread *thread,
-                                        int64_t time, const struct snapshot *snapshot)
+                                        int64_t time, const struct thread_snapshot *snapshot)
 {
     struct sample_record *sample = &add_record(looker, thread, SAMPLE_RECORD, time)->sample;
     *sample = sample_without_stack(0);
@@ -85,7 +85,7 @@ static struct sample_record *add_sample(struct looker *looker, struct polled_thr
 }
 
 static void add_wait_stack(struct looker *looker, struct polled_thread *thread, int64_t time,
-                           const struct snapshot *snapshot)
+                           const struct thread_snapshot *snapshot)
 {
     struct sample_record *sample = add_sample(looker, thread, time, snapshot);
     sample->event = looker->plan.wait_event;

@@ -64,7 +64,7 @@ struct looker {
     int64_t last_stop;
     struct buffer denial; /* why the first thread that we may not see is hidden */
 
-    struct snapshot snapshot;
+    struct thread_snapshot snapshot;
     struct buffer text;
 };
 

@@ -7,8 +7,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -247,20 +245,10 @@ static _Noreturn void exit_with_guard(struct poller *poller)
     _exit(STATUS_FAILED);
 }
 
-/*
- * A tick that has to wait for a CPU comes just when the program has left that CPU, and so misses
- * what runs. From Linux 6.12 anybody may ask for short time slices, which are served first.
- */
+/* A tick that waits for a CPU comes just as the program leaves it, and so misses what runs. */
 static void be_punctual(void)
 {
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t slice, deadline, period;
-    } wish = {sizeof wish, .nice = getpriority(PRIO_PROCESS, 0), .slice = SHORTEST_SLICE};
-    syscall(SYS_sched_setattr, 0, &wish, 0);
+    thread_ask_for_short_slices(SHORTEST_SLICE);
     prctl(PR_SET_TIMERSLACK, 1);
 }
 

@@ -40,7 +40,7 @@ struct stop {
 
     /* What was found. */
     siginfo_t cause;
-    struct snapshot snapshot;
+    struct thread_snapshot snapshot;
     struct task_counters counters;
     bool is_in_call;
 #if defined __x86_64__ || defined __aarch64__

@@ -112,7 +112,7 @@ size_t snapshot_limit(const struct live_settings *settings)
 }
 
 /* The read ends by itself where the stack's mapping does. */
-void snapshot_copy_stack(struct snapshot *snapshot, uint32_t tid, uint64_t sp, size_t limit)
+void snapshot_copy_stack(struct thread_snapshot *snapshot, uint32_t tid, uint64_t sp, size_t limit)
 {
     struct buffer *stack = &snapshot->stack;
     stack->len = 0;
@@ -127,7 +127,7 @@ static bool take_last_address(struct str *text, uint64_t *address)
 }
 
 /* "202 0x55d0 0x80 0x2 0x0 0x0 0x0 0x7ffc3a58 0x7f1c94a1", "-1 0x7ffc3a58 0x55e1" or "running" */
-bool snapshot_of_waiting(struct snapshot *snapshot, uint32_t tid, size_t limit)
+bool snapshot_of_waiting(struct thread_snapshot *snapshot, uint32_t tid, size_t limit)
 {
     struct task_counters before;
     struct task_counters after;
@@ -145,7 +145,7 @@ bool snapshot_of_waiting(struct snapshot *snapshot, uint32_t tid, size_t limit)
     return snapshot->stack.len && task_read_counters(tid, &after) && after.turns == before.turns;
 }
 
-struct user_state snapshot_user_state(const struct snapshot *snapshot)
+struct user_state snapshot_user_state(const struct thread_snapshot *snapshot)
 {
     size_t size = (size_t)__builtin_popcountll(snapshot->mask) * sizeof *snapshot->registers;
     return (struct user_state){PERF_SAMPLE_REGS_ABI_64,

@@ -24,7 +24,7 @@ struct task_stat {
 #define SNAPSHOT_REGISTERS 33
 
 /* A thread's registers and the top of its stack. Empty when zeroed. */
-struct snapshot {
+struct thread_snapshot {
     uint64_t mask; /* `registers` has one for each bit, by the numbers of asm/perf_regs.h */
     uint64_t registers[SNAPSHOT_REGISTERS];
     struct buffer stack;
@@ -47,16 +47,16 @@ size_t task_read_memory(uint32_t tid, uint64_t address, void *into, size_t size)
 /* How many bytes of a stack are copied at most. */
 size_t snapshot_limit(const struct live_settings *settings);
 
-void snapshot_copy_stack(struct snapshot *snapshot, uint32_t tid, uint64_t sp, size_t limit);
+void snapshot_copy_stack(struct thread_snapshot *snapshot, uint32_t tid, uint64_t sp, size_t limit);
 
 /*
  * Of a thread that is off the CPU, /proc gives the stack pointer and the program counter. False if
  * the thread runs, or has run meanwhile. errno is then EPERM or EACCES if we may not look at it.
  */
-bool snapshot_of_waiting(struct snapshot *snapshot, uint32_t tid, size_t limit);
+bool snapshot_of_waiting(struct thread_snapshot *snapshot, uint32_t tid, size_t limit);
 
 /* It points into the snapshot. */
-struct user_state snapshot_user_state(const struct snapshot *snapshot);
+struct user_state snapshot_user_state(const struct thread_snapshot *snapshot);
 
 /* The attributes of a software event whose samples are snapshots. */
 struct perf_event_attr polled_event(uint64_t config, uint64_t period);

@@ -5,7 +5,7 @@
 struct sleeper_reader {
     struct recording *recording;
     MEMO(uint64_t) addresses; /* by the name of a kernel function */
-    struct snapshot snapshot;
+    struct thread_snapshot snapshot;
     struct buffer text;
     struct buffer chain;
 };
