@@ -11,6 +11,9 @@
 /* The summary says for this many functions how small a change would have shown. */
 #define RESOLUTIONS 2
 
+/* A few samples give upper bounds of twenty digits. One beyond this is printed as "+inf%". */
+#define MAX_USEFUL_RATIO 1000
+
 typedef ARRAY(const struct finding *) finding_refs;
 
 /* "1.5 ms" needs no more than whole ns, and a count gets one decimal. */
@@ -60,6 +63,8 @@ static void print_cell(struct buffer *cell, const struct table_style *style, siz
         return;
     }
     double ratio = column ? contrast_bound(contrast, column == 2) : contrast_ratio(contrast);
+    if (column == 2 && ratio > MAX_USEFUL_RATIO && ratio > 2 * contrast_ratio(contrast))
+        ratio = INFINITY;
     buffer_printf(cell, style->is_tsv ? "%+.2f" : "%+.1f%%", percent_of(ratio));
 }
 

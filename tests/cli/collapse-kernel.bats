@@ -76,8 +76,8 @@ proc_reg_write+0x56;demo_write+0xd6;demo_dispatch+0x2c6;demo_wait_ready+0x11;dem
     done >odd.log
     printf '%s\n' '[ 6.0] disk: lost a write' '[ 6.0] Call Trace:' '[ 6.0]  g+0x1/0x9' >>odd.log
     run --separate-stderr -0 collapse-kernel odd.log
-    assert_contains "$stderr" '2 traces of those below "ring1: stuck at 0x1f1" (first at odd.log:4)'
-    assert_contains "$stderr" '1 trace of those below "disk: lost a write" (at odd.log:12)'
+    assert_contains "$stderr" '2 traces left out after the line "ring1: stuck at 0x1f1" (first at odd.log:4)'
+    assert_contains "$stderr" '1 trace left out after the line "disk: lost a write" (at odd.log:12)'
 }
 
 @test "a paste that has lost its line feeds gives the same stacks" {

@@ -209,7 +209,8 @@ start_job() {
 }
 
 @test "where ptrace is refused too, the message names the cause" {
-    run "${AS_USER[@]}" confine all collapse-live -- true
+    # LeakSanitizer itself needs ptrace.
+    ASAN_OPTIONS=exitcode=99:detect_leaks=0 run "${AS_USER[@]}" confine all collapse-live -- true
     assert_equal "$status" 1
     assert_contains "$output" "a seccomp filter forbids ptrace"
 

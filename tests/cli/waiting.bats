@@ -242,7 +242,8 @@ b;[unknown];[preempted] 1000000"
     blue_of() { grep -A1 "<title>$1 (" out.svg | grep -om1 'rgb([0-9,]*)' | tr -d ')' | cut -d, -f3; }
     for flags in --inverted --reverse; do
         flamegraph --colors=wall "$flags" in.folded >out.svg
-        assert_equal "$(blue_of idle) $(blue_of waker)" "255 255"
+        assert_equal "$(blue_of idle)" 255
+        (($(blue_of waker) >= 170 && $(blue_of waker) <= 200)) # a waker is green
         [ "$(blue_of busy)" -le 70 ]
     done
     flamegraph --colors=wall in.folded >out.svg

@@ -53,7 +53,8 @@ TEST(another_boots_list_is_shifted_for_the_kernel_and_useless_for_modules)
 /* The stored program stands in for a vmlinux that was booted at TEXT. */
 TEST(a_vmlinux_of_the_recorded_build_gives_names_and_lines)
 {
-    struct file_lookup shop = {0};
+    struct finder finder = {.system = &(struct recorded_system){0}};
+    struct file_lookup shop = {&finder};
     lookup_try_path(&shop, SYMFS "/tmp/demo/shop");
     const void *id;
     assert_int_equal(dwelf_elf_gnu_build_id(shop.found, &id), MAX_BUILD_ID);

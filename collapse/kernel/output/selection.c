@@ -121,7 +121,7 @@ static name_id find_cause(struct selection *selection, struct str line)
 
     bool is_new;
     struct buffer *words = &memo_get(&selection->causes, key, &is_new)->words;
-    buffer_add(words, STR("of those below \""));
+    buffer_add(words, STR("left out after the line \""));
     buffer_add_cell(words, line);
     buffer_add_byte(words, '"');
     return (name_id)selection->causes.values.count - 1;
