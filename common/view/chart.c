@@ -54,14 +54,17 @@ static bool ends_in_pid(struct str name)
 
 /*
  * Samples of a perf event and waits always stand on their task. The root frames of other input are
- * functions, unless they have a pid.
+ * functions, unless one has a pid, or start_thread() lies just above it.
  */
 static bool roots_are_threads(const struct tree *tree)
 {
     if (tree->account.events.count || names_find(&tree->names, STR(BLOCKED_FRAME)) != NO_NAME)
         return true;
     for (node_id node = 1; node < tree_size(tree); node++) {
-        if (tree_parent(tree, node) == TREE_ROOT && ends_in_pid(tree_text(tree, node)))
+        node_id parent = tree_parent(tree, node);
+        bool is_near_root = tree_parent(tree, tree_parent(tree, parent)) == TREE_ROOT;
+        if ((parent == TREE_ROOT && ends_in_pid(tree_text(tree, node))) ||
+            (is_near_root && str_equal(tree_text(tree, node), STR("start_thread"))))
             return true;
     }
     return false;
