@@ -246,8 +246,11 @@ static void transfers(void)
         if (fork() == 0) {
             close(ends[0][1]);
             close(ends[1][1]);
+            if (i == 0)
+                close(ends[1][0]);
             check_stream(ends[i][0]);
         }
+        close(ends[i][0]); /* so that a reader that gives up ends us too */
     }
     int64_t faults = 0;
     int kind = 0;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,18 +49,22 @@ bool denial_explain(uint32_t tid, bool needs_stop, struct buffer *cause)
     if (!is_alive)
         return false;
 
+    /* COMMAND still has our name before its exec. */
+    char who[64];
+    if (stat.has_not_execed)
+        snprintf(who, sizeof who, "process %" PRIu64, pid);
+    else
+        snprintf(who, sizeof who, "process %" PRIu64 " (%s)", pid, stat.name);
+
     size_t start = cause->len;
     char byte;
     if (is_forbidden)
-        buffer_printf(cause, "process %" PRIu64 " (%s) %s", pid, stat.name, explain_forbidden(tid));
+        buffer_printf(cause, "%s %s", who, explain_forbidden(tid));
     else if (needs_stop && tracer && tracer != (uint64_t)gettid())
-        buffer_printf(cause,
-                      "process %" PRIu64 " (%s) has a debugger or tracer, process %" PRIu64
-                      "; detach that",
-                      pid, stat.name, tracer);
+        buffer_printf(cause, "%s has a debugger or tracer, process %" PRIu64 "; detach that", who,
+                      tracer);
     else if (needs_stop && stat.stack_start && stat.stack_start <= UINT32_MAX)
-        buffer_printf(cause, "process %" PRIu64 " (%s) is a 32-bit program; run as root", pid,
-                      stat.name);
+        buffer_printf(cause, "%s is a 32-bit program, which only perf's events can sample", who);
     else if ((needs_stop && is_ptrace_filtered()) ||
              (!task_read_memory(tid, 0, &byte, 1) && (errno == EPERM || errno == ENOSYS)))
         buffer_add(cause, STR("a seccomp filter forbids ptrace; in a container, grant "

@@ -26,7 +26,11 @@
 /* Our own stop puts a thread into the queue for less than this. */
 #define MIN_PREEMPTION 100000
 
-/* Of time on a CPU. */
+/* Nothing tells when a library replaces one of its own size, or when a JIT maps writable code. */
+#define MAPS_LIFE NS_PER_SECOND
+#define JIT_MAPS_LIFE (NS_PER_SECOND / 20)
+
+/* A process is young until it has had so much time on a CPU. */
 #define YOUTH (NS_PER_SECOND / 50)
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -97,37 +101,46 @@ static void add_mappings(struct looker *looker, struct polled_thread *thread, in
     struct polled_process *process = thread->process;
     size_t first = looker->batch->records.count;
     uint64_t hash = 0;
+    bool has_jit = false;
+    process->code.count = 0;
     for (struct str rest = task_read(thread->tid, "maps", &looker->text); rest.len;) {
         struct str line = str_take_until(&rest, '\n');
         struct recorded_mapping mapping = {MAPPING_USER, process->pid, thread->tid, (uint64_t)time};
         if (!recorded_mapping_parse(line, &mapping))
             continue;
         hash = hash_pair(hash, hash_bytes(line));
+        has_jit |= str_contains(line, STR(" rwx"));
+        array_push(&process->code, {mapping.start, mapping.size});
         mapping.path = arena_copy(&looker->batch->arena, mapping.path);
         add_record(looker, thread, MAPPING_RECORD, time)->mapping = mapping;
     }
     if (hash == process->code_hash)
         looker->batch->records.count = first;
     process->code_hash = hash;
-    process->maps_time = time;
+    process->maps_expiry = time + (has_jit ? JIT_MAPS_LIFE : MAPS_LIFE);
 }
 
-/*
- * Call it between a snapshot and its sample, with the thread's status. An exec moves the stack and
- * a library changes the size of the code, unless it replaces one of its own size.
- */
+static bool has_code_at(const struct polled_process *process, uint64_t address)
+{
+    array_for_each(range, &process->code) {
+        if (address - range->start < range->size)
+            return true;
+    }
+    return false;
+}
+
+/* Call it before a snapshot's sample. An exec moves the stack, and a library changes VmLib. */
 static void refresh_mappings(struct looker *looker, struct polled_thread *thread,
-                             struct buffer *status, int64_t time)
+                             struct buffer *status, uint64_t pc, int64_t time)
 {
     struct polled_process *process = thread->process;
     uint64_t layout = hash_pair(task_field(status, "VmLib", 10), thread->stat.stack_start);
-    if (layout != process->layout || time > process->maps_time + NS_PER_SECOND)
+    if (layout != process->layout || time > process->maps_expiry || !has_code_at(process, pc))
         add_mappings(looker, thread, time);
     process->layout = layout;
 }
 
-/* Whether the thread has slept since its last stop, and has not been preempted. A stop is a sleep.
- */
+/* Whether it has slept since its last stop, and was never preempted. This stop is a sleep too. */
 static bool has_only_slept(struct polled_thread *thread, struct buffer *status)
 {
     uint64_t sleeps = task_field(status, "voluntary_ctxt_switches", 10);
@@ -193,10 +206,9 @@ static int64_t time_since_mark(const struct looker *looker, const struct polled_
 static void add_running_sample(struct looker *looker, struct polled_thread *thread, int64_t time,
                                int64_t period)
 {
-    if (!thread->stop.is_in_call) {
-        period += thread->passed_over;
-        thread->passed_over = 0;
-    }
+    if (!thread->stop.is_in_call && thread->owed > period)
+        period += clamp(thread->owed - period, 0, thread->passed_over);
+    thread->passed_over = 0;
     if (looker->plan.is_alone)
         period += clamp((thread->owed - period) / CATCH_UP_PARTS, -period / 2, INT64_MAX);
     thread->owed -= period;
@@ -244,7 +256,7 @@ static void take_stop(struct looker *looker, struct polled_thread *thread, int64
     struct buffer *status = read_status(looker, thread);
     bool was_waiting = has_only_slept(thread, status) && was_queued_in_call;
     if (looker->plan.is_alone)
-        refresh_mappings(looker, thread, status, time);
+        refresh_mappings(looker, thread, status, stop->snapshot.pc, time);
 
     if (!was_waiting) {
         if (was_queued_in_call && thread->kernel_owed < 0)
@@ -324,7 +336,8 @@ static void look_at_waiting(struct looker *looker, struct polled_thread *thread,
             add_switch(looker, thread, time, (struct switch_record){.is_out = false});
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});
         if (looker->plan.is_alone)
-            refresh_mappings(looker, thread, read_status(looker, thread), time);
+            refresh_mappings(looker, thread, read_status(looker, thread), looker->snapshot.pc,
+                             time);
         add_wait_stack(looker, thread, time, &looker->snapshot);
     } else if (errno == EPERM || errno == EACCES) {
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});

@@ -7,6 +7,11 @@
 
 typedef ARRAY(struct polled_thread *) thread_list;
 
+struct code_range {
+    uint64_t start;
+    uint64_t size;
+};
+
 struct polled_process {
     uint32_t pid;
     thread_list threads;
@@ -14,7 +19,8 @@ struct polled_process {
     /* To tell when its mappings have to be read again, and whether they have changed. */
     uint64_t layout;
     uint64_t code_hash;
-    int64_t maps_time;
+    int64_t maps_expiry;
+    ARRAY(struct code_range) code;
 };
 
 struct polled_thread {

@@ -154,6 +154,7 @@ static void survey_process(struct poller *poller, struct polled_process *process
 static void free_process(struct polled_process *process)
 {
     array_deinit(&process->threads);
+    array_deinit(&process->code);
     free(process);
 }
 

@@ -46,6 +46,7 @@ static bool read_thread(struct stop *stop)
                            r->r8,  r->r9,  r->r10, r->r11, r->r12, r->r13, r->r14, r->r15};
     memcpy(stop->snapshot.registers, in_order, sizeof in_order);
     stop->snapshot.mask = 0xff01ff;
+    stop->snapshot.pc = r->rip;
     snapshot_copy_stack(&stop->snapshot, stop->tid, r->rsp, stop->copy_limit);
     stop->is_in_call = (int64_t)r->orig_rax >= 0;
 
@@ -102,6 +103,7 @@ static bool read_thread(struct stop *stop)
         return false;
     memcpy(stop->snapshot.registers, &stop->registers, sizeof stop->snapshot.registers);
     stop->snapshot.mask = (UINT64_C(1) << SNAPSHOT_REGISTERS) - 1;
+    stop->snapshot.pc = stop->registers.pc;
     snapshot_copy_stack(&stop->snapshot, stop->tid, stop->registers.sp, stop->copy_limit);
 
     uint32_t previous = 0;

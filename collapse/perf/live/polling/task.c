@@ -141,6 +141,7 @@ bool snapshot_of_waiting(struct thread_snapshot *snapshot, uint32_t tid, size_t 
         return false;
     snapshot->time = nanoseconds_now(CLOCK_MONOTONIC);
     snapshot->mask = SP_AND_PC;
+    snapshot->pc = registers[1];
     snapshot_copy_stack(snapshot, tid, registers[0], limit);
     return snapshot->stack.len && task_read_counters(tid, &after) && after.turns == before.turns;
 }

@@ -27,6 +27,7 @@ struct task_stat {
 struct thread_snapshot {
     uint64_t mask; /* `registers` has one for each bit, by the numbers of asm/perf_regs.h */
     uint64_t registers[SNAPSHOT_REGISTERS];
+    uint64_t pc;
     struct buffer stack;
     bool is_cut;
     int64_t time; /* at which a waiting thread was certainly in that wait */
