@@ -230,3 +230,12 @@ start_job() {
     assert_percent 70 "$(weight_of '^hidden;\[unknown\] ')" 300000000 130
     assert_contains "$(<notes)" "(hidden) is setuid or another user's; run as root"
 }
+
+# Every stop is one interval, so they are counted and not weighed.
+@test "the sampler's own stops do not show as the program's waits" {
+    LIVE=("${AS_USER[@]}" collapse-live)
+    "${LIVE[@]}" -q -e page-faults -- true >/dev/null || skip "perf_event_open is not allowed here"
+    record --wall --timestamps -- dd if=/dev/zero of=/dev/null bs=1 count=1000000
+    intervals() { { grep -F "$1" folded || true; } | tr -cd '~' | wc -c; }
+    (($(intervals '[unknown];[blocked]') <= 20 + $(intervals '[preempted]') / 8))
+}

@@ -322,6 +322,8 @@ static void look_at_running(struct looker *looker, struct polled_thread *thread,
                !stop_request(stop, thread->process->pid, thread->tid, looker->copy_limit)) {
         array_push(&looker->stopped, thread);
         looker->last_stop = time;
+        if (!looker->plan.is_alone && looker->plan.wait_event != NO_EVENT)
+            add_record(looker, thread, SWITCH_RECORD, time); /* announces the stop */
     }
 }
 

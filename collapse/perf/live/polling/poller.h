@@ -12,7 +12,7 @@
  *
  * Alone, it reports all that the kernel's events would: tasks, mappings, samples and switches.
  * Beside events that are confined to user code, it reports only what those cannot see: the samples
- * that fall in system calls, and the stacks of waits.
+ * that fall in system calls, and the stacks of waits. A switch then announces a stop.
  */
 #pragma once
 

@@ -88,13 +88,19 @@ static void give_up_on_stack(struct supplement *supplement, struct thread_time *
     push_sample(supplement, thread, sample);
 }
 
-/* A build may consist of processes that end before their first sample. */
+/*
+ * A build may consist of processes that end before their first sample. Their time is pooled, and
+ * whichever completes a period gets a sample.
+ */
 static void close_thread(struct supplement *supplement, struct thread_time *thread)
 {
     give_up_on_stack(supplement, thread, 0);
     if (!thread->has_samples && thread->unsampled > 0) {
+        uint64_t period = (uint64_t)supplement->clock_period;
+        uint64_t pooled = supplement->too_brief % period + (uint64_t)thread->unsampled;
         supplement->too_brief += (uint64_t)thread->unsampled;
-        push_sample(supplement, thread, sample_of_unsampled_time((uint64_t)thread->unsampled));
+        if (pooled >= period)
+            push_sample(supplement, thread, sample_of_unsampled_time(period));
     }
     thread->unsampled = 0;
     thread->has_samples = false;
@@ -115,11 +121,31 @@ static void claim(struct supplement *supplement, const struct record *record)
         push_sample(supplement, thread, sample);
 }
 
+static void expect_stop(struct supplement *supplement, const struct record *record)
+{
+    struct thread_time *thread = memo_find(&supplement->threads, KEY_OF(record->tid));
+    if (thread)
+        thread->is_about_to_stop = true;
+}
+
+/* The kernel reports our own stop as a sleep, but the thread was ready to run. */
+static void push_switch(struct supplement *supplement, struct record record)
+{
+    struct thread_time *thread = memo_find(&supplement->threads, KEY_OF(record.tid));
+    if (thread && thread->is_about_to_stop && record.change.is_out && !record.change.is_preempted) {
+        record.change.is_preempted = true;
+        thread->is_about_to_stop = false;
+    }
+    recording_push(supplement->recording, &record);
+}
+
 void supplement_catch_up(struct supplement *supplement, int64_t time)
 {
     const struct record *record;
     while (supplement->poller && (record = poller_next(supplement->poller, time))) {
-        if (record->sample.event == supplement->plan.wait_event)
+        if (record->kind == SWITCH_RECORD)
+            expect_stop(supplement, record);
+        else if (record->sample.event == supplement->plan.wait_event)
             recording_push(supplement->recording, record);
         else
             claim(supplement, record);
@@ -156,8 +182,10 @@ void supplement_push(struct supplement *supplement, const struct record *record)
     supplement_catch_up(supplement, (int64_t)record->time);
     if (supplement->counts_kernel_time)
         count_time(supplement, record);
-    if (record->kind != SWITCH_RECORD || supplement->plan.wait_event != NO_EVENT)
+    if (record->kind != SWITCH_RECORD)
         recording_push(supplement->recording, record);
+    else if (supplement->plan.wait_event != NO_EVENT)
+        push_switch(supplement, *record);
 }
 
 static void note_kernel_time(const struct supplement *supplement)
@@ -186,8 +214,9 @@ void supplement_finish(struct supplement *supplement, int64_t end)
         give_up_on_stack(supplement, thread, 0);
     }
     note_kernel_time(supplement);
-    shortfall_add_note(&(struct shortfall){
-        supplement->recording, .period = (uint64_t)supplement->clock_period,
-        .sampled = supplement->sampled - supplement->too_brief, .added = supplement->too_brief});
+    uint64_t period = (uint64_t)supplement->clock_period;
+    uint64_t added = supplement->too_brief ? supplement->too_brief / period * period : 0;
+    shortfall_add_note(&(struct shortfall){supplement->recording, .period = period,
+                                           supplement->sampled - added, added});
     memo_deinit(&supplement->threads);
 }

@@ -18,6 +18,7 @@ struct thread_time {
     uint32_t tid;
     bool is_running;
     bool has_samples;
+    bool is_about_to_stop;
     uint64_t last_ran; /* the time up to which `unsampled` is counted */
     int64_t unsampled;
 };
