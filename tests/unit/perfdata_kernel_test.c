@@ -53,7 +53,8 @@ TEST(another_boots_list_is_shifted_for_the_kernel_and_useless_for_modules)
 /* The stored program stands in for a vmlinux that was booted at TEXT. */
 TEST(a_vmlinux_of_the_recorded_build_gives_names_and_lines)
 {
-    struct finder finder = {.system = &(struct recorded_system){0}};
+    static const struct recorded_system system;
+    struct finder finder = {.system = &system};
     struct file_lookup shop = {&finder};
     lookup_try_path(&shop, SYMFS "/tmp/demo/shop");
     const void *id;
