@@ -223,7 +223,7 @@ header_word() {
 }
 
 @test "--sleepers takes the file that version 1.0 wrote, but not with another process or a later recording" {
-    old=$CASES/version-1
+    old=$CASES/kept
     run -0 collapse-perfdata --wall --sleepers="$old/asleep-1.data.sleepers" "$old/asleep-1.data"
     assert_contains "$output" ";[blocked] $((1186352227309 - 1186048816453))"
     for pair in 1:2 2:3 3:2; do
@@ -238,4 +238,10 @@ header_word() {
         event=cpu-clock duration=0.200414169 'missing=kernel samples')"
     run -0 folded-top out
     assert_contains "${lines[0]}" " stacks | shop: cpu-clock | 35 samples in 200.4 ms | Missing: kernel samples"
+}
+
+@test "a stored recording of collapse-live keeps its weight: sleep 0.2 under --wall" {
+    run -0 collapse-perfdata -q --wall "$CASES/kept/live.data"
+    blocked=$(grep '^sleep;.*;\[blocked\] ' <<<"$output" | total_weight)
+    ((blocked >= 200000000 && blocked < 201000000))
 }

@@ -506,8 +506,8 @@ perf-to-svg: --instructions has no effect"
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
     for recording in 1 2 3; do
         for sleepers in 1 2 3; do
-            cp "$CASES/version-1/asleep-$sleepers.data.sleepers" data.sleepers
-            cp "$CASES/version-1/asleep-$recording.data" data
+            cp "$CASES/kept/asleep-$sleepers.data.sleepers" data.sleepers
+            cp "$CASES/kept/asleep-$recording.data" data
             if [ $recording = $sleepers ]; then
                 run -0 perf-to-svg --wall data -
                 assert_contains "$output" "<title>hrtimer_nanosleep ($(awk '/^start/ { start = $2 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Files that the first release wrote, which every later one must open whole.
+# Files that earlier versions wrote, which every later one must open whole.
 
 load common
 
@@ -25,4 +25,12 @@ STORED=$CASES/version-1
     flamegraph --cp --colors=blue "$STORED/pages.folded" >out.svg
     assert_contains "$(grep '<title>do_syscall_64 ' out.svg)" 'fill="rgb(240,136,36)"'
     cmp palette.map "$STORED/palette.map"
+}
+
+@test "the header, the times and the account are passed on unchanged" {
+    for file in "$CASES"/version-[23]/*; do
+        run --separate-stderr -0 folded-filter "$file"
+        assert_equal "$stderr" ""
+        assert_equal "$output" "$(cat "$file")"
+    done
 }
