@@ -147,6 +147,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_false_marker_costs_the_chain_but_not_the_weight),
+        cmocka_unit_test(a_false_marker_costs_nothing_where_the_stack_is_unwound),
         cmocka_unit_test(a_stack_that_unwinds_to_nothing_is_unknown),
         cmocka_unit_test(arm64_stacks_unwind_also_through_signed_addresses),
         cmocka_unit_test(an_arm64_leaf_with_no_frame_gets_its_caller_from_the_link_register),

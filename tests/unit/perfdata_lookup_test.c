@@ -179,7 +179,8 @@ TEST(a_jitdump_gives_the_last_code_that_was_loaded_by_then)
 /* With BTI, lld's entries have 24 bytes. The addresses are those that llvm-objdump shows. */
 TEST(arm64_plt_entries_have_the_names_of_their_slots)
 {
-    struct finder finder = {.system = &(struct recorded_system){0}};
+    static const struct recorded_system system;
+    struct finder finder = {.system = &system};
     struct file_lookup lookup = {&finder};
     lookup_try_path(&lookup, "tests/cases/perfdata/symfs/tmp/demo/bti.so");
     struct binary binary = {.image = lookup.found};

@@ -65,7 +65,7 @@ struct file_lookup {
     const GElf_Word *checksum; /* of a debug link; ignored if there is a build id */
     const struct file_identity *identity;
     const struct str *release; /* of a kernel or a module, which must have DWARF; may be empty */
-    bool takes_data; /* the file need not be ELF */
+    bool takes_data;           /* the file need not be ELF */
 
     Elf *found;
     bool is_in_container;
