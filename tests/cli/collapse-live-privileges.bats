@@ -239,3 +239,15 @@ start_job() {
     intervals() { { grep -F "$1" folded || true; } | tr -cd '~' | wc -c; }
     (($(intervals '[unknown];[blocked]') <= 20 + $(intervals '[preempted]') / 8))
 }
+
+@test "processes that come and go between two samples count, with -p too" {
+    "${AS_USER[@]}" bash -c 'touch ready; until [ -e go ]; do sleep 0.01; done
+        for _ in {1..2500}; do /bin/true; done; times >used; touch over; exec sleep 60' 3>&- &
+    PID=$!
+    wait_for test -e ready
+    LIVE=("${BOXED[@]}" collapse-live)
+    "${LIVE[@]}" -q --ptrace -p "$PID" -- true >/dev/null || skip "running processes may not be traced here"
+    record --ptrace -p "$PID" -- sh -c 'touch go; until [ -e over ]; do sleep 0.05; done'
+    used=$(tr ms '  ' <used | awk '{ sum += $2 + $4 } END { printf "%.0f", sum * 1e9 }')
+    assert_percent 80 "$(weight_of .)" "$used" 200
+}

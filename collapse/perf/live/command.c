@@ -63,14 +63,7 @@ void command_release(struct command *command)
         send(command->socket, "", 1, MSG_NOSIGNAL);
 }
 
-void command_take_status(struct command *command, int wait_status)
-{
-    running = 0;
-    command->has_ended = true;
-    command->status =
-        WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
+/* Where we trace the command, waitid() reports its stops too, and those are left to the poller. */
 bool command_has_ended(struct command *command)
 {
     if (!command->pid || command->has_ended)
@@ -78,9 +71,11 @@ bool command_has_ended(struct command *command)
     siginfo_t change = {0};
     waitid(P_PID, (id_t)command->pid, &change, WEXITED | WNOHANG | WNOWAIT);
     bool is_dead = change.si_pid && change.si_code != CLD_TRAPPED && change.si_code != CLD_STOPPED;
-    int status;
-    if (is_dead && waitpid(command->pid, &status, 0) == command->pid)
-        command_take_status(command, status);
+    if (is_dead) {
+        running = 0;
+        command->has_ended = true;
+        command->status = process_wait(command->pid);
+    }
     return command->has_ended;
 }
 

@@ -33,8 +33,5 @@ void command_release(struct command *command);
 /* Does not wait, and leaves the stops of a traced command to its tracer. */
 bool command_has_ended(struct command *command);
 
-/* For a sampler that has reaped the command itself: takes the status that waitpid() gave. */
-void command_take_status(struct command *command, int wait_status);
-
 /* Ends a command that still runs, with SIGTERM. Exits with 127 if its exec had failed. */
 void command_end(struct command *command);

@@ -9,6 +9,7 @@
 #include "collapse/perf/live/polling/waits.h"
 #include "collapse/perf/live/sampler.h"
 #include "collapse/perf/live/shortfall.h"
+#include "collapse/perf/live/targets.h"
 #include "common/io/source.h"
 
 #define MIN_PERIOD 100000
@@ -17,6 +18,7 @@ struct ptrace_sampler {
     struct recording *recording;
     struct poller *poller;
     struct shortfall shortfall;
+    uint64_t time_at_start; /* of the targets */
 };
 
 /* Adds to what the first sampler has said. False if nothing stands in the way. */
@@ -53,6 +55,30 @@ static int64_t choose_period(const struct live_settings *settings)
     return period < MIN_PERIOD ? MIN_PERIOD : period > INT32_MAX ? INT32_MAX : (int64_t)period;
 }
 
+static uint64_t nanoseconds_in(struct timeval time)
+{
+    return (uint64_t)(time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000);
+}
+
+/* The targets' CPU time. It includes the processes that have come and gone between two surveys. */
+static uint64_t read_time_of_targets(const struct live_settings *settings)
+{
+    if (live_records_command(settings)) {
+        struct rusage usage;
+        getrusage(RUSAGE_CHILDREN, &usage);
+        return nanoseconds_in(usage.ru_utime) + nanoseconds_in(usage.ru_stime);
+    }
+    target_list threads = {0};
+    targets_list(settings, &threads);
+    uint64_t time = 0;
+    array_for_each(thread, &threads) {
+        if (thread->tid == thread->pid)
+            time += task_read_process_time(thread->pid, !settings->no_children);
+    }
+    array_deinit(&threads);
+    return time;
+}
+
 static void *start(struct recording *recording, struct command *command, struct buffer *refusal)
 {
     const struct live_settings *settings = recording->settings;
@@ -74,8 +100,11 @@ static void *start(struct recording *recording, struct command *command, struct 
     facts_add(&recording->stage.account.given.missing, STR("kernel frames"), 0);
 
     struct ptrace_sampler *sampler = memory_new(1, sizeof *sampler);
-    *sampler = (struct ptrace_sampler){
-        recording, poller_start(&plan), {recording, plan.command, (uint64_t)plan.period}};
+    uint32_t first = settings->pids.count ? settings->pids.items[0] : plan.command;
+    *sampler =
+        (struct ptrace_sampler){recording, .shortfall = {recording, first, (uint64_t)plan.period},
+                                read_time_of_targets(settings)};
+    sampler->poller = poller_start(&plan);
     return sampler;
 }
 
@@ -98,19 +127,11 @@ static bool poll_tasks(void *state)
            poller_has_targets(sampler->poller);
 }
 
-static uint64_t nanoseconds_in(struct timeval time)
+static void add_unseen_time(struct ptrace_sampler *sampler, uint64_t time_at_end)
 {
-    return (uint64_t)(time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000);
-}
-
-/* Processes can come and go between two surveys. Once they are reaped, their time is known. */
-static void add_unseen_time(struct shortfall *shortfall)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    uint64_t used = nanoseconds_in(usage.ru_utime) + nanoseconds_in(usage.ru_stime);
-    shortfall_make_up(shortfall, used, used);
-    shortfall_add_note(shortfall);
+    uint64_t used = time_at_end > sampler->time_at_start ? time_at_end - sampler->time_at_start : 0;
+    shortfall_make_up(&sampler->shortfall, used, used);
+    shortfall_add_note(&sampler->shortfall);
 }
 
 static void stop(void *state)
@@ -118,10 +139,13 @@ static void stop(void *state)
     struct ptrace_sampler *sampler = state;
     const struct live_settings *settings = sampler->recording->settings;
     recording_mark_time(sampler->recording, nanoseconds_now(CLOCK_MONOTONIC));
+    uint64_t time_at_end = read_time_of_targets(settings);
     poller_end(sampler->poller);
     push_until(sampler, INT64_MAX);
-    if (live_records_command(settings) && !waiting_is_wanted(&settings->fold.sample.waiting))
-        add_unseen_time(&sampler->shortfall);
+    /* Under --no-children, COMMAND's time cannot be told from that of its children. */
+    bool is_known = !settings->no_children || !live_records_command(settings);
+    if (is_known && !waiting_is_wanted(&settings->fold.sample.waiting))
+        add_unseen_time(sampler, time_at_end);
     poller_destroy(sampler->poller, sampler->recording->sink);
     free(sampler);
 }

@@ -20,7 +20,10 @@
 enum {
     STAT_STATE = 3,
     STAT_FLAGS = 9,
+    STAT_UTIME = 14,
     STAT_STIME = 15,
+    STAT_CHILDREN_UTIME = 16,
+    STAT_CHILDREN_STIME = 17,
     STAT_THREADS = 20,
     STAT_START_STACK = 28
 };
@@ -75,6 +78,30 @@ bool task_read_counters(uint32_t tid, struct task_counters *counters)
            str_to_u64(str_take_word(&text), &counters->turns);
 }
 
+static uint64_t ticks_to_ns(uint64_t ticks)
+{
+    return ticks * (uint64_t)(NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+}
+
+/* `text` is what follows the state. */
+static void take_stat_fields(struct str text, uint64_t fields[static STAT_START_STACK + 1])
+{
+    for (size_t i = STAT_STATE + 1; i <= STAT_START_STACK; i++)
+        str_to_u64(str_take_word(&text), &fields[i]);
+}
+
+uint64_t task_read_process_time(uint32_t pid, bool with_children)
+{
+    struct buffer stat = {0};
+    procfs_append(procfs_path(pid, "stat").text, &stat);
+    struct str text = str_skip(buffer_str(&stat), str_find_last_byte(buffer_str(&stat), ')'));
+    uint64_t fields[STAT_START_STACK + 1] = {0};
+    take_stat_fields(str_skip(text, strlen(") S")), fields);
+    buffer_deinit(&stat);
+    uint64_t reaped = fields[STAT_CHILDREN_UTIME] + fields[STAT_CHILDREN_STIME];
+    return ticks_to_ns(fields[STAT_UTIME] + fields[STAT_STIME] + (with_children ? reaped : 0));
+}
+
 /* "2209 (db flush) S 1 2201 ...". The name may hold any byte, even a bracket. */
 bool task_read_stat(uint32_t tid, struct task_stat *stat)
 {
@@ -89,10 +116,9 @@ bool task_read_stat(uint32_t tid, struct task_stat *stat)
     stat->state = str_first(str_take_word(&text));
 
     uint64_t fields[STAT_START_STACK + 1] = {0};
-    for (size_t i = STAT_STATE + 1; i < COUNT_OF(fields); i++)
-        str_to_u64(str_take_word(&text), &fields[i]);
+    take_stat_fields(text, fields);
     stat->has_not_execed = fields[STAT_FLAGS] & PF_FORKNOEXEC;
-    stat->kernel_time = fields[STAT_STIME] * (uint64_t)(NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+    stat->kernel_time = ticks_to_ns(fields[STAT_STIME]);
     stat->threads = fields[STAT_THREADS];
     stat->stack_start = fields[STAT_START_STACK];
     return stat->state != 'Z' && stat->state != 'X';

@@ -36,6 +36,9 @@ struct thread_snapshot {
 bool task_read_counters(uint32_t tid, struct task_counters *counters);
 bool task_read_stat(uint32_t tid, struct task_stat *stat);
 
+/* The ns on a CPU of all threads that a process has had, and of the children it has reaped. */
+uint64_t task_read_process_time(uint32_t pid, bool with_children);
+
 /* The text of /proc/TID/task/TID/ENTRY, or nothing. It is valid while the buffer is unchanged. */
 struct str task_read(uint32_t tid, const char *entry, struct buffer *text);
 
