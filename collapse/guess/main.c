@@ -137,7 +137,7 @@ static void prepare_merge(struct sink *into, struct sink *from, bool is_alone)
 static void mark_unsampled(struct sink *sink)
 {
     struct sampling *sampling = &sink_account(sink)->sampling;
-    if (!sampling_period(sampling))
+    if (sampling_period(sampling) <= 0)
         sampling_add(sampling, tree_sum(&sink->tree, COLUMN_SELF), 0);
 }
 

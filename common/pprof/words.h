@@ -26,6 +26,6 @@ struct folded_unit {
 };
 
 /* The result may point into `scratch`. */
-struct pprof_type pprof_type_of(struct folded_unit unit, struct buffer *scratch);
+struct pprof_type pprof_type_of(struct folded_unit folded, struct buffer *scratch);
 
 struct folded_unit pprof_folded_unit(struct pprof_type type);

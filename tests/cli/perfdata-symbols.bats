@@ -322,7 +322,7 @@ start_debuginfod() {
 
 build_jit() {
     [ "$(uname -m)" = x86_64 ] || skip "the workload generates code for x86-64"
-    cc "$@" -o jit "$ROOT/tests/workloads/jit.c"
+    cc -D_GNU_SOURCE "$@" -o jit "$ROOT/tests/workloads/jit.c"
 }
 
 # Each generated function that was seen, with the function that it called.

@@ -5,7 +5,6 @@
  * -DLIKE_LLVM logs that table as LLVM does. -DIN_FILE='"NAME"' has the code in a deleted file, and
  * -DIN_MEMFD in a memfd. -DWITH_MAP writes a perf map in place of the dump.
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>

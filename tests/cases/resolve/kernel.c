@@ -1,6 +1,6 @@
 /* A small vmlinux. The tests know these line numbers. */
 const char linux_banner[] = "Linux version 6.1.0-test (gcc)\n";
-
+void work(void);
 void stop(void);
 
 static inline __attribute__((always_inline)) void pause_briefly(void)

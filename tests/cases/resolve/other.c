@@ -13,6 +13,8 @@ __attribute__((section(".init.text"))) void probe(void)
     __asm__ volatile("after_twin: nop");
 }
 #else
+void stop(void);
+
 void stop(void)
 {
     twin();
