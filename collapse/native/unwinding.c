@@ -107,10 +107,13 @@ struct stack_copy {
 /* What was not copied reads as 0, which as a return address ends the chain. */
 static inline uint64_t stack_copy_read(struct stack_copy *stack, uint64_t address)
 {
-    struct cursor cursor = {str_skip(stack->bytes, address - stack->start)};
-    uint64_t word = stack->word_size == WORD_SIZE ? cursor_u64(&cursor) : cursor_u32(&cursor);
-    stack->was_overrun |= cursor.has_overrun && address >= stack->start;
-    return word;
+    uint64_t offset = address - stack->start;
+    if (offset > stack->bytes.len || stack->bytes.len - offset < stack->word_size) {
+        stack->was_overrun |= address >= stack->start;
+        return 0;
+    }
+    struct cursor cursor = {{stack->bytes.data + offset, WORD_SIZE}};
+    return stack->word_size == WORD_SIZE ? cursor_u64(&cursor) : cursor_u32(&cursor);
 }
 
 /* The operand stack of a DWARF expression. PLTs, signal frames and realigned stacks need those. */
@@ -239,7 +242,7 @@ static uint64_t strip_signature(const struct maps *maps, uint64_t address)
     return address;
 }
 
-static uint64_t evaluate(struct stack_walk *walk, const struct assignment *assignment)
+static inline uint64_t evaluate(struct stack_walk *walk, const struct assignment *assignment)
 {
     const struct registers *registers = walk->registers;
     uint64_t value = assignment->operations

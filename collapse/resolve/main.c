@@ -72,7 +72,7 @@ struct context {
     bool is_oops; /* the innermost frame is the instruction that failed */
 };
 
-struct job {
+struct resolution {
     struct settings settings;
     struct finder finder;
     MEMO(struct kernel_files) kernels; /* by release; with --vmlinux, there is one */
@@ -84,7 +84,7 @@ struct job {
     source_frame_list sources;
 };
 
-static void open_kernel(struct job *job, struct kernel_files *kernel, struct str release)
+static void open_kernel(struct resolution *job, struct kernel_files *kernel, struct str release)
 {
     const struct settings *settings = &job->settings;
     kernel->finder = &job->finder;
@@ -110,7 +110,7 @@ static void open_kernel(struct job *job, struct kernel_files *kernel, struct str
     buffer_deinit(&folder);
 }
 
-static struct kernel_files *kernel_of(struct job *job, struct str release)
+static struct kernel_files *kernel_of(struct resolution *job, struct str release)
 {
     bool is_new;
     release = job->settings.vmlinux ? STR("") : release;
@@ -133,7 +133,7 @@ static bool take_offset(struct str *function, uint64_t *offset)
                                               : str_to_u64(digits, offset);
 }
 
-static void name_sources(struct job *job, struct frame frame, name_list *names)
+static void name_sources(struct resolution *job, struct frame frame, name_list *names)
 {
     struct buffer function = {0};
     struct buffer source = {0};
@@ -158,8 +158,8 @@ static void name_sources(struct job *job, struct frame frame, name_list *names)
 }
 
 /* Adds no name if the frame stays as it is. */
-static void resolve(struct job *job, struct str text, struct str release, enum address_kind kind,
-                    name_list *names)
+static void resolve(struct resolution *job, struct str text, struct str release,
+                    enum address_kind kind, name_list *names)
 {
     struct frame frame = frame_parse_place(text);
     frame.is_guess = str_eat_prefix(&frame.function, STR("? "));
@@ -179,7 +179,7 @@ static void resolve(struct job *job, struct str text, struct str release, enum a
 }
 
 /* Returns the node of the new tree at which the frames for `node` end. */
-static node_id place(struct job *job, const struct context *context, node_id node,
+static node_id place(struct resolution *job, const struct context *context, node_id node,
                      enum address_kind kind)
 {
     const struct tree *tree = &job->sink.tree;
@@ -209,7 +209,7 @@ static bool *match_names(const struct tree *tree, const char *source)
 }
 
 /* What follows a frame tells what its address is, so one node may give several. */
-static void resolve_tree(struct job *job)
+static void resolve_tree(struct resolution *job)
 {
     struct tree *tree = &job->sink.tree;
     array_for_each(text, &tree->names.texts)
@@ -240,7 +240,7 @@ static void resolve_tree(struct job *job)
     free(images);
 }
 
-static void add_notes(struct job *job)
+static void add_notes(struct resolution *job)
 {
     bool has_offsets = job->kernels.values.count && job->sources.items;
     for (enum placing placing = NO_KERNEL; placing < PLACINGS; placing++) {
@@ -259,7 +259,7 @@ static void add_notes(struct job *job)
 
 int main(int argc, char **argv)
 {
-    struct job job = {.settings.reading = {.keeps_times = true, .keeps_blanks = true}};
+    struct resolution job = {.settings.reading = {.keeps_times = true, .keeps_blanks = true}};
     struct command_line line;
     options_parse(&program, argc, argv, &job.settings, &line);
     symbol_search_prepare(&job.settings.search);

@@ -2,9 +2,11 @@
 
 static bool is_full(const struct memo_keys *keys, size_t value_size)
 {
+    if (!keys->max_bytes)
+        return false;
     size_t entry_size = sizeof(struct str) + sizeof(struct index_slot) + value_size;
     size_t bytes = keys->table.arena.used + names_count(&keys->table) * entry_size;
-    return keys->max_bytes && bytes >= keys->max_bytes;
+    return bytes >= keys->max_bytes;
 }
 
 name_id memo_intern(struct memo_keys *keys, struct str key, size_t value_size, bool *is_new)

@@ -9,11 +9,13 @@ void names_deinit(struct names *names)
     arena_deinit(&names->arena);
 }
 
-/* Many keys are 32-bit ids, for which a call of memcmp() would take as long as the search. */
+/* Many keys are an id or two words, for which a call of memcmp() takes as long as the search. */
 static inline bool is_same_key(struct str a, struct str b)
 {
     if (a.len == sizeof(uint32_t) && b.len == sizeof(uint32_t))
         return memcmp(a.data, b.data, sizeof(uint32_t)) == 0;
+    if (a.len == 2 * sizeof(uint64_t) && b.len == 2 * sizeof(uint64_t))
+        return memcmp(a.data, b.data, 2 * sizeof(uint64_t)) == 0;
     return str_equal(a, b);
 }
 

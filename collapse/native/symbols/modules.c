@@ -320,16 +320,21 @@ void modules_catch_up(struct modules *modules)
     }
 }
 
-static void module_load(struct modules *modules, struct module *module)
+static void load_first_time(struct modules *modules, struct module *module)
 {
-    if (jit_is_followed(&module->jit) && modules->now > module->jit.watch.next_look)
-        catch_up(modules, module);
-    if (module->is_loaded)
-        return;
     module->symbols = load_symbols(modules, module);
     module->is_loaded = true;
     if (module->kind == MODULE_FILE)
         module->generated = find_generated(modules, module);
+}
+
+/* This runs for every address, and nearly always has nothing to do. */
+static inline void module_load(struct modules *modules, struct module *module)
+{
+    if (jit_is_followed(&module->jit) && modules->now > module->jit.watch.next_look)
+        catch_up(modules, module);
+    if (!module->is_loaded)
+        load_first_time(modules, module);
 }
 
 struct module *modules_at(struct modules *modules, const struct mapping *mapping, uint64_t address,
