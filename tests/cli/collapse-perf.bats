@@ -97,7 +97,7 @@ inlined_sample() {
     assert_contains "$stderr" "no sample of sched:sched_switch has a call chain"
     local fields=${stderr##*-F }
     require_perf
-    perf record -q -g -e syscalls:sys_enter_getppid -o perf.data sh -c : || skip "no tracepoints"
+    record_with_perf -g -e syscalls:sys_enter_getppid -o perf.data sh -c : || skip "no tracepoints"
     perf script -F "$fields" | collapse-perf --pid >out
     grep -qE '^sh-[0-9]+;.*getppid' out
 }
@@ -127,7 +127,7 @@ inlined_sample() {
     local main='main:call\.c:18'
     for link in -pie -no-pie -fuse-ld=lld; do
         cc -O0 -g $link "$CASES/perf/call.c" -o call || skip "cc cannot link with $link"
-        perf record -q -g -e cpu-clock:u -o perf.data ./call
+        record_with_perf -g -e cpu-clock:u -o perf.data ./call
         for print in --inline --no-inline; do
             perf script $print -F +srcline >in.txt
             collapse-perf --inline in.txt | grep -q ';main;expensive [0-9]*$'
@@ -187,7 +187,7 @@ inlined_sample() {
     require_perf
     build_spin spin
     for chains in -g --no-inherit; do
-        perf record -q $chains -e cpu-clock -o perf.data ./spin
+        record_with_perf $chains -e cpu-clock -o perf.data ./spin
         count=$(perf script -F tid -G | wc -l)
         for fields in +pid ip,sym comm,ip,sym comm,tid,event,ip,sym,dso period,ip,sym +srcline; do
             perf script --no-inline -F $fields | collapse-perf --samples >out 2>notes

@@ -66,8 +66,15 @@ wait_for() {
     false
 }
 
+# Without the flag, perf waits up to a second at the end for its thread that follows BPF programs.
+record_with_perf() {
+    perf record -q --no-bpf-event "$@"
+}
+
 # Skips the test where perf may not record.
 require_perf() {
-    perf record -q -e cpu-clock -o "$BATS_TEST_TMPDIR/probe.data" true >/dev/null 2>&1 ||
+    [ ! -e "$BATS_FILE_TMPDIR/perf-records" ] || return 0
+    record_with_perf -e cpu-clock -o "$BATS_TEST_TMPDIR/probe.data" true >/dev/null 2>&1 ||
         skip "perf cannot record here"
+    touch "$BATS_FILE_TMPDIR/perf-records"
 }

@@ -24,7 +24,7 @@ record_libraries() {
     cc "${flags[@]}" -shared -fPIC -DENTRY=light -DROUNDS=30000000 -o liblight.so src/library.c
     cc "${flags[@]}" -o app -x c - -L. -lheavy -llight -Wl,-rpath,"$PWD" \
         <<<'void heavy(void), light(void); int main(void) { heavy(); light(); }'
-    perf record -q -g -e cpu-clock:u -F 1999 ./app
+    record_with_perf -g -e cpu-clock:u -F 1999 ./app
 }
 
 @test "--module adds each frame's module, and an inlined frame has its caller's" {

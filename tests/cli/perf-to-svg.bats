@@ -545,7 +545,7 @@ perf-to-svg: --instructions has no effect"
 
 @test "with --wakers, each event of a list is sampled, and the first gives the running stacks" {
     require_perf
-    perf record -q -e sched:sched_waking -o probe true >/dev/null 2>&1 || skip "no tracepoints here"
+    record_with_perf -e sched:sched_waking -o probe true >/dev/null 2>&1 || skip "no tracepoints here"
     for events in cpu-clock,page-faults software/config=0,name=mine/; do
         perf-to-svg -q --wall --wakers -e $events --keep=data -o x.svg -- "$WORDCOUNT" 300000 64
         assert_contains "$(cat x.svg)" "<title>count_word ("

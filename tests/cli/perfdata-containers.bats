@@ -31,7 +31,7 @@ start() {
 }
 
 record() {
-    perf record -q -g -e cpu-clock -F 1999 "$@"
+    record_with_perf -g -e cpu-clock -F 1999 "$@"
 }
 
 @test "a library that is only a caller is the container's, with no flag" {

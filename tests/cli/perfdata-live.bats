@@ -19,7 +19,7 @@ build() {
 
 record() {
     require_perf
-    perf record -q -e cpu-clock -F 1999 "$@"
+    record_with_perf -e cpu-clock -F 1999 "$@"
 }
 
 # The percentage of two folded files' weight that is on the same stacks.
@@ -173,14 +173,14 @@ C
 
 @test "--event-filter finds an event whatever its terms" {
     require_perf
-    perf record -q -e cpu-clock/freq=997/ -e context-switches/period=1/ sh -c 'sleep 0.01; sleep 0.01'
+    record_with_perf -e cpu-clock/freq=997/ -e context-switches/period=1/ sh -c 'sleep 0.01; sleep 0.01'
     switches=$(perf script -F event | grep -c context-switches) || skip "perf may not see switches here"
     assert_equal "$(collapse-perfdata -q --event-filter=context-switches | total_weight)" "$switches"
 }
 
 @test "a tracepoint weighs its period" {
     cc -O0 -o calls "$ROOT/tests/workloads/calls.c"
-    perf record -q -e syscalls:sys_enter_write -F 999 -g ./calls ||
+    record_with_perf -e syscalls:sys_enter_write -F 999 -g ./calls ||
         skip "perf may not record tracepoints here"
     count=$(perf report --stdio 2>/dev/null | sed -n 's/^# Event count (approx.): //p')
     assert_equal "$(collapse-perfdata -q | total_weight)" "$count"
@@ -211,7 +211,7 @@ C
 @test "deferred call chains rejoin their samples" {
     cc -O0 -o calls "$ROOT/tests/workloads/calls.c"
     cc -shared -fPIC -o defer.so "$ROOT/tests/workloads/defer.c"
-    LD_PRELOAD=$PWD/defer.so perf record -q -B -e page-faults -c 1 -e cpu-clock -g ./calls ||
+    LD_PRELOAD=$PWD/defer.so record_with_perf -B -e page-faults -c 1 -e cpu-clock -g ./calls ||
         skip "this kernel defers no call chains"
     assert_contains "$(perf script -D 2>&1)" "event: 22"
     run -0 collapse-perfdata -q --event-filter=cpu-clock

@@ -18,7 +18,7 @@ teardown() {
 }
 
 record() {
-    perf record -q -N -g -e cpu-clock -F 1999 "$@"
+    record_with_perf -N -g -e cpu-clock -F 1999 "$@"
 }
 
 # Builds app/$1, in which `hot` has `middle` and `inner` inlined. The header gives dwz its work.
@@ -50,7 +50,7 @@ INLINED=";hot;middle;inner "
 @test "dwz's file is found by a relative link, also from the cache and under --symfs" {
     build one && build three
     (cd app && mkdir dwz && dwz -m dwz/common -r one three)
-    perf record -q -g -e cpu-clock app/one
+    record_with_perf -g -e cpu-clock app/one
     assert_contains "$(collapse-perfdata --inline)" "$INLINED"
 
     mkdir -p "root$PWD"
@@ -104,7 +104,7 @@ C
 # usage: fold_stubs COMPILER_FLAG...
 fold_stubs() {
     cc -Wl,-z,norelro -fno-builtin -fPIE -pie "$@" -o stubs stubs.c
-    perf record -q -N -e cpu-clock:u -o perf.data ./stubs
+    record_with_perf -N -e cpu-clock:u -o perf.data ./stubs
     collapse-perfdata -q
 }
 
@@ -202,7 +202,7 @@ C
 @test "a later perf record, which links libc into its cache, costs an earlier one no names" {
     build one
     record --no-buildid -o first.data app/one
-    perf record -q --buildid-all -e cpu-clock -o second.data true
+    record_with_perf --buildid-all -e cpu-clock -o second.data true
     run --separate-stderr -0 collapse-perfdata first.data
     assert_equal "$stderr" ""
 }
@@ -526,7 +526,7 @@ S
 }
 
 @test "vmlinux is found wherever perf looks, if it is the recorded build" {
-    perf record -q -N -g -e cpu-clock dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none
+    record_with_perf -N -g -e cpu-clock dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none
     id=$(perf buildid-list | awk '$2 == "[kernel.kallsyms]" { print $1 }')
     [ -n "$id" ] || skip "perf may not sample the kernel here"
     build_vmlinux "$id"

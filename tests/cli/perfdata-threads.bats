@@ -68,7 +68,7 @@ change_sample() {
     require_perf
     cc -O2 -g -pthread -o tasks "$ROOT/tests/workloads/tasks.c"
     for layout in --aio --threads; do
-        perf record -q -N -e cpu-clock -F 4999 --call-graph dwarf,32768 -z -m 4M $layout ./tasks
+        record_with_perf -N -e cpu-clock -F 4999 --call-graph dwarf,32768 -z -m 4M $layout ./tasks
         assert_alike 0 --tid --timeline
         assert_alike 0 --no-inline
         assert_alike 0 --timestamps
@@ -80,7 +80,7 @@ change_sample() {
     [ -z "${SANITIZED:-}" ] || skip "a sanitizer needs more address space"
     require_perf
     cc -O2 -g -pthread -o tasks "$ROOT/tests/workloads/tasks.c"
-    perf record -q -N -e cpu-clock:u -g ./tasks
+    record_with_perf -N -e cpu-clock:u -g ./tasks
     collapse-perfdata -q >expected
     for limit in $(seq 10000 500 40000) 400000; do
         status=0

@@ -122,7 +122,7 @@ teardown() {
 }
 
 @test "What a commit waits for" {
-    perf record -q -e cs:k -o probe.data true >/dev/null 2>&1 || skip "perf may not sample the kernel"
+    record_with_perf -e cs:k -o probe.data true >/dev/null 2>&1 || skip "perf may not sample the kernel"
     local tools=(/usr/lib/postgresql/*/bin) as_owner=()
     [ -x "${tools[0]}/initdb" ] || skip "PostgreSQL is not installed"
     OPEN_FOLDER=$(mktemp -d /tmp/postgres.XXXXXX)

@@ -18,7 +18,7 @@ teardown() {
 # usage: require_event EVENT
 require_event() {
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
-    perf record -q -e "$1" -o "$BATS_TEST_TMPDIR/probe.data" true >/dev/null 2>&1 ||
+    record_with_perf -e "$1" -o "$BATS_TEST_TMPDIR/probe.data" true >/dev/null 2>&1 ||
         skip "perf cannot record $1 here"
 }
 
@@ -65,7 +65,7 @@ lifetime() {
 
 @test "perf script's text gives the same, on any number of threads" {
     require_event cs:k
-    perf record -q -e cpu-clock/freq=997/ -e context-switches/period=1/ --switch-events -g "$WAITS" 2
+    record_with_perf -e cpu-clock/freq=997/ -e context-switches/period=1/ --switch-events -g "$WAITS" 2
     perf script --ns --show-switch-events --show-task-events --show-lost-events >text
     states() { folded-filter --hide='^(?!(waits|holder|waiter|\[blocked\]|\[preempted\])$)' --recursive; }
     for flag in --wall --off-cpu; do
@@ -158,7 +158,7 @@ lifetime() {
 @test "deferred call chains keep the wakers of waits" {
     require_event sched:sched_waking
     cc -shared -fPIC -o defer.so "$ROOT/tests/workloads/defer.c"
-    LD_PRELOAD=$PWD/defer.so perf record -q -B -g --switch-events -e cs/period=1/ \
+    LD_PRELOAD=$PWD/defer.so record_with_perf -B -g --switch-events -e cs/period=1/ \
         -e sched:sched_waking -o data "$WAITS" 2 >measured || skip "this kernel defers no call chains"
     collapse-perfdata --off-cpu --wakers data >folded
     assert_within 3 "$(weight_of '^waiter;.*\[blocked\];--;.*;holder_\[w\] ')" \
