@@ -271,6 +271,12 @@ SMALL=--call-graph=dwarf,512
     assert_contains "$(perf buildid-list -i data)" "$(readelf -n "$CROWD" | awk '/Build ID/ { print $3 }') $CROWD"
 }
 
+@test "--keep has the kernel's frames of a sample in exec, which has no user frames" {
+    collapse-live -q -F 20000 --keep=data -- sh -c 'for i in 1 2 3 4 5 6 7 8 9; do env true; done' >live
+    grep -q ';load_elf_binary' live || skip "there are no kernel frames"
+    diff <(collapse-perfdata -q data | grep ';load_elf_binary') <(grep ';load_elf_binary' live)
+}
+
 @test "a full disk costs the kept file and not the stacks, and --max-size ends the recording" {
     echo old >data
     run -1 prlimit --fsize=100000 collapse-live -e page-faults $SMALL -o folded --keep=data -- "$CROWD" faults

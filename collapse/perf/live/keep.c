@@ -98,8 +98,10 @@ static void add_chain(struct buffer *out, const struct callchain *chain)
         add_word(out, is_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
         count++;
         for (size_t i = 0; i < word_count(part->addresses) && count < MAX_CHAIN_WORDS; i++) {
-            uint64_t address = word_at(part->addresses, i) + (i && part->is_unwound);
-            add_word(out, ++count < MAX_CHAIN_WORDS ? address : 0); /* 0 shows that it is cut */
+            /* A chain that is cut ends in 0. An unwound caller gets its return address back. */
+            uint64_t address = word_at(part->addresses, i);
+            bool is_cut = ++count == MAX_CHAIN_WORDS || address == UNKNOWN_CALLERS;
+            add_word(out, is_cut ? 0 : address + (i && part->is_unwound));
         }
     }
     memcpy(out->data + start, &count, sizeof count);
