@@ -279,6 +279,9 @@ static void begin_on_running_targets(struct perf_sampler *sampler)
     target_list threads = {0};
     targets_list(sampler->recording->settings, &threads);
     targets_describe(sampler->recording, &threads);
+
+    /* A thread that was being created during the first call has inherited counters that are off. */
+    control_counters(sampler, PERF_EVENT_IOC_ENABLE);
     recording_mark_time(sampler->recording, start);
     supplement_begin(&sampler->supplement, &threads, start);
     array_deinit(&threads);
