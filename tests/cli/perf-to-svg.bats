@@ -497,7 +497,7 @@ perf-to-svg: --instructions has no effect"
         TMPDIR=small perf-to-svg --perf --mmap-pages=256 -o small/x.svg -- "$0" 3000000 64
         status=$?; cp small/x.svg .; exit $status' "$WORDCOUNT"
     assert_contains "$output" "the recording filled its disk; set TMPDIR"
-    assert_contains "$(cat x.svg)" "<title>wordcount ("
+    grep -q "<title>all ([1-9]" x.svg # the name of the task may be among what is lost
 }
 
 # Version 1.0 recorded these: 1 and 2 of one sleeping process, one after the other, and 3 of

@@ -114,6 +114,7 @@ assert_agrees() {
 @test "with no build id to go by, a binary that is newer than the recording gives no names" {
     cp "$TASKS" tasks
     record -g -o - ./tasks >perf.data
+    sleep 0.1 # files are dated by a clock that ticks only every few ms
     touch -d tomorrow tasks
     run -0 collapse-perfdata
     assert_contains "$output" "/tasks has changed since the recording"
@@ -129,6 +130,7 @@ assert_agrees() {
     identity=$(stat -c '%Hd %Ld %i' tasks | xargs printf '%02x:%02x %d')
     [[ $(perf script --show-mmap-events -F comm) == *"$identity"* ]] ||
         skip "this file system shows perf another inode"
+    sleep 0.1
     cp -p "$TASKS" other && mv other tasks
     run -0 collapse-perfdata - <perf.data
     assert_contains "$output" "/tasks has changed since the recording"

@@ -189,6 +189,7 @@ C
     record --no-buildid app/one
     assert_contains "$(collapse-perfdata)" ";hot "
     sleep 0.1
+    sleep 0.1 # files are dated by a clock that ticks only every few ms
     cp -p app/three app/one
     run -0 collapse-perfdata
     assert_lacks "$output" ";hot "

@@ -133,8 +133,8 @@ lifetime() {
     cp "$WAITS" "$BIN"/{perf-to-svg,collapse-perfdata,flamegraph} .
     as_user=(env "HOME=$PWD" "TMPDIR=$PWD")
     if [ "$(id -u)" = 0 ]; then
-        chown 65534 .
-        as_user+=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+        chown 65533 . # not nobody, whose locked memory another file of tests may be using
+        as_user+=(setpriv --reuid=65533 --regid=65533 --clear-groups)
     fi
 
     "${as_user[@]}" ./perf-to-svg --perf --wall --wakers -o x.svg --keep data -- ./waits 2 >measured 2>notes
