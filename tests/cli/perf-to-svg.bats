@@ -493,11 +493,13 @@ perf-to-svg: --instructions has no effect"
     [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
     mkdir small
     unshare -m mount -t tmpfs none small || skip "no file system can be mounted here"
-    run -1 unshare -m sh -c 'mount -t tmpfs -o size=600k none small
+    # On one CPU, the task's name is in the same buffer as its samples, and so is written first.
+    cpu=$(grep -oP '^Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+    run -1 taskset -c "$cpu" unshare -m sh -c 'mount -t tmpfs -o size=600k none small
         TMPDIR=small perf-to-svg --perf --mmap-pages=256 -o small/x.svg -- "$0" 3000000 64
         status=$?; cp small/x.svg .; exit $status' "$WORDCOUNT"
     assert_contains "$output" "the recording filled its disk; set TMPDIR"
-    grep -q "<title>all ([1-9]" x.svg # the name of the task may be among what is lost
+    assert_contains "$(cat x.svg)" "<title>wordcount ("
 }
 
 # Version 1.0 recorded these: 1 and 2 of one sleeping process, one after the other, and 3 of
