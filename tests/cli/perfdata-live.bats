@@ -34,8 +34,8 @@ assert_agrees() {
     local wanted=$1
     shift
     [[ $(perf --version) == *" 6.1."* ]] || skip "only perf 6.1 is known to name frames as we do"
-    # perf 6.1 lets _init, which has no size, cover some of the PLT.
-    local plt='--replace=s/^_init$|.*@plt$/PLT/'
+    # perf 6.1 lets _init, which has no size, cover the PLT. We leave the PLT's header unnamed.
+    local plt='--replace=s/^_init$|.*@plt$|^\[(tasks|fixed|templates)\]$/PLT/'
     perf script --no-inline --max-stack=1024 -F +pid | collapse-perf -q --tid --all "$@" |
         folded-filter "$plt" >theirs
     collapse-perfdata -q --no-inline --tid --all "$@" | folded-filter "$plt" >ours
