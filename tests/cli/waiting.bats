@@ -23,7 +23,7 @@ perf_text() {
         $3 == "exit" { record("EXIT(1:" id($2) "):(0:0)") }
         $3 == "exec" { record("COMM exec: " $2 ":1/" id($2)) }
         $3 == "cs" { sample("1 context-switches/period=1/:", 4) }
-        $3 ~ /^(cycles|cpu-clock(:u)?|context-switches|page-faults|offcpu-time)$/ { sample($4 " " $3 ":", 5) }
+        $3 ~ /^((cycles|cpu-clock)(:u)?|context-switches|page-faults|offcpu-time)$/ { sample($4 " " $3 ":", 5) }
         $3 == "wake" { sample("sched:sched_waking: comm=" $4 " pid=" id($4) " prio=120 target_cpu=000", 5) }
         $3 == "switch" {
             sample("sched:sched_switch: prev_comm=" $2 " prev_pid=" id($2) " prev_prio=120 prev_state=" \
@@ -96,6 +96,17 @@ b-?/2;[unknown];[preempted] 2, c-?/3;[unknown];[blocked] 20"
     assert_contains "$stderr" "about 75% of the running time was in the kernel"
     weigh --wall "0 a cpu-clock:u 95000000 f" "100 a exit" "100 a out"
     assert_equal "$stderr" ""
+}
+
+@test "cycles in user code share no time, unless they are asked for" {
+    recording=("0 a in" "10 a cycles:u 1000 f" "70 a cycles:u 3000 g" "80 a out" "90 a in" "100 a exit")
+    weigh --wall "${recording[@]}"
+    assert_equal "$output" "a;[unknown] 90, a;[unknown];[blocked] 10"
+    assert_contains "$stderr" "2 samples left out because cycles in user code"
+    weigh "--wall --event-filter=cycles" "${recording[@]}"
+    assert_equal "$output" "a;[unknown];[blocked] 10, a;f 22.5, a;g 67.5"
+    weigh --wall "${recording[@]:0:3}" "75 a cpu-clock:u 90000000 h" "${recording[@]:3}"
+    assert_equal "$output" "a;[unknown];[blocked] 10, a;h 90"
 }
 
 @test "with no task events, a thread counts from its first switch, and running ends at the thread's last record" {

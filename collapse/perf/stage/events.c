@@ -120,8 +120,13 @@ static bool choose(struct perf_events *events, event_id id)
     return is_best;
 }
 
-/* The running time is shared by the event of --event-filter, or else by the first clock or cycles.
- */
+/* A clock's missing samples show how long the kernel ran, but those of "cycles:u" do not. */
+static bool measures_running_time(const struct perf_event *event)
+{
+    return event->is_clock || (event_is_cycles(&event->name) && !event->is_user_only);
+}
+
+/* The running time is shared by the event of --event-filter, or by the first that measures it. */
 static enum task_event_kind find_role(struct perf_events *events, const struct perf_event *event)
 {
     struct str counter = event->name.counter;
@@ -133,7 +138,7 @@ static enum task_event_kind find_role(struct perf_events *events, const struct p
         return TASK_WAITED;
     if (has_filter(events))
         events->running = event_name_split(str_from(events->settings->event_filter)).counter;
-    else if (!events->running.len && (event->is_clock || str_contains(counter, STR("cycles"))))
+    else if (!events->running.len && measures_running_time(event))
         events->running = counter;
 
     enum task_event_kind role = sched_event_kind(counter);

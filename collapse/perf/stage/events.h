@@ -29,6 +29,12 @@ static inline bool event_is_tracepoint(const struct event_name *name)
     return str_find_byte(name->counter, ':') != STR_NOWHERE;
 }
 
+/* "cycles", "cpu-cycles", "ref-cycles" */
+static inline bool event_is_cycles(const struct event_name *name)
+{
+    return str_contains(name->counter, STR("cycles"));
+}
+
 /* Whether its samples are waits that `perf record --off-cpu` has measured. */
 static inline bool event_is_off_cpu_time(struct str name)
 {

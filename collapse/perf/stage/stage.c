@@ -11,6 +11,10 @@ static const struct note_kind other_event = {
     "sample", "left out for being of an event that does not measure time on the CPU",
     "--event-filter=EVENT shares that time by another event"};
 
+static const struct note_kind user_cycles = {
+    "sample", "left out because cycles in user code do not tell how long the kernel ran",
+    "record cpu-clock, or give --event-filter=cycles to share the kernel's time among them too"};
+
 static const struct note_kind thinned = {
     "sample", "of the scheduler standing for several events, so some waits lack a stack or a waker",
     "give perf record -e context-switches/period=1/, and tracepoints with no -F or -c"};
@@ -110,7 +114,8 @@ static void add_to_waiting(struct perf_stage *stage, const struct perf_sample *s
         event.period = sample->period;
         event.length = sampled->is_clock || role == TASK_WAITED ? sample->period : sample->length;
     } else if (sampled->is_left_out) {
-        sink_note(stage->sink, &other_event);
+        bool is_user_cycles = sampled->is_user_only && event_is_cycles(&sampled->name);
+        sink_note(stage->sink, is_user_cycles ? &user_cycles : &other_event);
     } else if (sampled->needs_stack && sample->period > 1) {
         sink_note(stage->sink, &thinned);
     }
