@@ -391,8 +391,12 @@ static void preview(void *first, void *state, struct str lines)
     sink_merge_units(parser->sink, &ahead->units);
     parser->periods = ahead->periods;
     for (size_t hash; (hash = str_find_byte(lines, '#')) != STR_NOWHERE;) {
-        lines = str_skip(lines, str_find_last_byte(str_head(lines, hash), '\n') + 1);
-        struct folded_header header = folded_header_parse(lines_take(&lines));
+        bool starts_line = !hash || lines.data[hash - 1] == '\n';
+        lines = str_skip(lines, hash);
+        struct str comment = lines_take(&lines);
+        if (!starts_line)
+            continue;
+        struct folded_header header = folded_header_parse(comment);
         if (*header.units.weight)
             ahead->units = header.units;
         if (header.units.is_stated)

@@ -36,6 +36,8 @@ struct embedder {
     struct cut cut;
     struct embedded_times times; /* with a count of 0 if there are none */
     weight_t divisor;
+    struct buffer frames; /* their part of profile-numbers */
+    struct notes *notes;
 };
 
 /* The settings */
@@ -352,8 +354,22 @@ void embed_start(struct embedded_names *names, const struct flamegraph_settings 
         embedded_names_start(names, tree);
 }
 
-static void write_elements(const struct embedder *embedder, struct output *output)
+static void encode_frames(void *argument)
 {
+    struct embedder *embedder = argument;
+    const struct graph *graph = embedder->graph;
+    embedder->divisor = find_divisor(graph);
+    embed_frames(&embedder->frames, graph, &embedder->cut, embedder->names, embedder->divisor);
+    if (graph->layout.moment_frames)
+        embedded_times_init(&embedder->times, graph, &embedder->cut, embedder->divisor,
+                            embedder->notes);
+}
+
+/* Another thread encodes the frames and their times, while this one writes the names. */
+static void write_elements(struct embedder *embedder, struct output *output)
+{
+    struct future encoding;
+    future_start(&encoding, encode_frames, embedder);
     struct buffer text = {0};
     write_names(embedder->names, output);
     add_renamings(&text, embedder->names);
@@ -361,7 +377,8 @@ static void write_elements(const struct embedder *embedder, struct output *outpu
 
     text.len = 0;
     add_name_colors(&text, embedder->names, embedder->graph);
-    embed_frames(&text, embedder->graph, &embedder->cut, embedder->names, embedder->divisor);
+    future_wait(&encoding);
+    buffer_add(&text, buffer_str(&embedder->frames));
     write_part("numbers", buffer_str(&text), output);
     buffer_deinit(&text);
 
@@ -375,10 +392,8 @@ static void write_elements(const struct embedder *embedder, struct output *outpu
 void embed_write_data(struct embedded_names *names, struct graph *graph, struct output *output,
                       struct notes *notes)
 {
-    struct embedder embedder = {.graph = graph, .names = names, .divisor = find_divisor(graph)};
+    struct embedder embedder = {.graph = graph, .names = names, .notes = notes};
     cut_init(&embedder.cut, graph, notes);
-    if (graph->layout.moment_frames)
-        embedded_times_init(&embedder.times, graph, &embedder.cut, embedder.divisor, notes);
     future_wait(&names->future);
     if (!names->tree)
         name_kept_frames(names, graph, &embedder.cut);
@@ -387,6 +402,7 @@ void embed_write_data(struct embedded_names *names, struct graph *graph, struct 
     buffer_printf(&output->text,
                   "<style id=\"viewer-style\" media=\"not all\"><![CDATA[\n%s]]></style>\n",
                   viewer_style);
+    buffer_deinit(&embedder.frames);
     embedded_times_deinit(&embedder.times);
     cut_deinit(&embedder.cut);
 }
