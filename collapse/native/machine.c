@@ -133,33 +133,35 @@ static bool is_returned_to(const struct module *module, uint32_t symbol)
 
 /*
  * What follows a call may be another line, another inlined function or, if the call never returns,
- * another symbol. So a return address moves one byte back, unless no call is there: a signal
- * handler returns to the very start of its trampoline.
+ * another symbol. So this gives the symbol one byte before a return address, or NO_SYMBOL if no
+ * call is there: a signal handler returns to the very start of its trampoline.
  */
-static void move_into_call(struct modules *modules, struct code_place *at)
+static uint32_t find_caller(struct modules *modules, struct module *module, uint64_t place,
+                            uint32_t symbol)
 {
-    uint32_t caller = module_symbol(modules, at->module, at->place - 1);
-    if (!caller || (at->symbol && at->symbol != caller && is_returned_to(at->module, at->symbol)))
-        return;
-    *at = (struct code_place){at->module, at->place - 1, caller, .is_moved_back = true};
+    uint32_t caller = module_symbol(modules, module, place - 1);
+    bool has_no_call = symbol && symbol != caller && is_returned_to(module, symbol);
+    return has_no_call ? NO_SYMBOL : caller;
 }
 
 struct code_place machine_locate(struct machine *machine, const struct maps *maps, uint64_t address,
                                  bool is_return)
 {
     struct modules *modules = &machine->modules;
-    struct code_place at = {.place = address};
     const struct mapping *mapping = maps_find(maps, address);
+    struct module *module;
+    uint64_t place = address;
     if (mapping)
-        at.module = modules_at(modules, mapping, address, &at.place);
+        module = modules_at(modules, mapping, address, &place);
     else if (maps == &machine->kernel && modules->core &&
              module_symbol(modules, modules->core, address))
-        at.module = modules->core; /* which has code beyond the range that perf records */
+        module = modules->core; /* which has code beyond the range that perf records */
     else
-        return at;
+        return (struct code_place){.place = address};
 
-    at.symbol = module_symbol(modules, at.module, at.place);
-    if (is_return)
-        move_into_call(modules, &at);
-    return at;
+    uint32_t symbol = module_symbol(modules, module, place);
+    uint32_t caller = is_return ? find_caller(modules, module, place, symbol) : NO_SYMBOL;
+    if (caller)
+        return (struct code_place){module, place - 1, caller, .is_moved_back = true};
+    return (struct code_place){module, place, symbol};
 }

@@ -83,14 +83,22 @@ bool str_to_u64(struct str digits, uint64_t *value)
     return digits.len > 0;
 }
 
+/* Digits and letters alternate at random, so a table is several times as fast as comparisons. */
 bool str_hex_to_u64(struct str digits, uint64_t *value)
 {
+    /* clang-format off */
+    static const uint8_t value_plus_one[256] = {
+        ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+        ['a'] = 11, 12, 13, 14, 15, 16,
+        ['A'] = 11, 12, 13, 14, 15, 16,
+    };
+    /* clang-format on */
     uint64_t number = 0;
     for (size_t i = 0; i < digits.len; i++) {
-        char c = digits.data[i];
-        if (!is_hex_digit(c) || number >> 60)
+        unsigned digit = value_plus_one[(unsigned char)digits.data[i]];
+        if (!digit || number >> 60)
             return false;
-        number = number << 4 | (uint64_t)(is_digit(c) ? c - '0' : (c | 0x20) - 'a' + 10);
+        number = number << 4 | (digit - 1);
     }
     *value = number;
     return digits.len > 0;

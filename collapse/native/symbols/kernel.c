@@ -50,6 +50,11 @@ static void parse_line(struct kallsyms *kallsyms, struct str line)
     array_push(&table->symbols, {address, address, arena_copy(&kallsyms->names, name).data});
 }
 
+static bool is_in_line(char c)
+{
+    return c != '\n';
+}
+
 /* Only the names are kept, which are about half of the text. */
 void kallsyms_read(struct kallsyms *kallsyms, int fd)
 {
@@ -57,10 +62,11 @@ void kallsyms_read(struct kallsyms *kallsyms, int fd)
     for (ssize_t got; (got = read(fd, buffer_reserve(&text, READ_SIZE), READ_SIZE)) > 0;) {
         text.len += (size_t)got;
         struct str rest = buffer_str(&text);
-        while (str_find_byte(rest, '\n') != STR_NOWHERE)
+        struct str unended = str_take_last_while(&rest, is_in_line);
+        while (rest.len)
             parse_line(kallsyms, lines_take(&rest));
-        memmove(text.data, text.data + text.len - rest.len, rest.len);
-        text.len = rest.len;
+        memmove(text.data, unended.data, unended.len);
+        text.len = unended.len;
     }
     parse_line(kallsyms, str_trim(buffer_str(&text)));
     buffer_deinit(&text);

@@ -4,9 +4,13 @@
 #include <stdio.h>
 
 #include "common/base/cursor.h"
+#include "common/base/hash.h"
 
 /* Every process has addresses of its own, so callers are forgotten when they take this much. */
 #define MAX_CALLER_BYTES ((size_t)10 << 20)
+
+/* Few enough to stay in the L2 cache. */
+#define RECENT_ADDRESSES 4096
 
 /* Fewer callers are resolved sooner than they are looked up. */
 #define MIN_CALLERS 3
@@ -17,6 +21,7 @@
 void frames_init(struct frames *frames, struct machine *machine, struct naming *naming)
 {
     *frames = (struct frames){machine, naming, .by_callers.keys.max_bytes = MAX_CALLER_BYTES};
+    frames->recent = memory_new(RECENT_ADDRESSES, sizeof *frames->recent);
 }
 
 void frames_deinit(struct frames *frames)
@@ -25,6 +30,7 @@ void frames_deinit(struct frames *frames)
     array_for_each(spans, &frames->by_symbol)
         free(*spans);
     array_deinit(&frames->by_symbol);
+    free(frames->recent);
     memo_deinit(&frames->by_place);
     memo_deinit(&frames->by_inlined_function);
     memo_deinit(&frames->by_callers);
@@ -239,19 +245,39 @@ static struct frame_span name_unsampled(struct frames *frames, size_t which)
     return *span;
 }
 
-static void push_address(struct frames *frames, const struct chain_part *part, size_t index,
-                         struct growing_stack *stack)
+/* Sets `stack->may_change` if a JIT may later put other code at the address. */
+static struct frame_span name_address(struct frames *frames, const struct chain_part *part,
+                                      size_t index, struct growing_stack *stack)
 {
+    uint64_t address = word_at(part->addresses, index);
+    if (address - UNSAMPLED_KERNEL < COUNT_OF(frames->unsampled))
+        return name_unsampled(frames, address - UNSAMPLED_KERNEL);
+
+    bool is_return = part->has_returns && index > 0;
+    uint64_t context = (uint64_t)part->maps->generation << 3 | is_return << 2 |
+                       stack->in_java << 1 | part->is_unwound;
+    struct recent_address *recent = &frames->recent[hash_pair(address, context) % RECENT_ADDRESSES];
+    if (recent->address == address && recent->context == context && recent->span.count)
+        return recent->span;
+
     const struct sample_settings *settings = frames->naming->settings;
     struct site site = {
-        machine_locate(frames->machine, part->maps, word_at(part->addresses, index),
-                       part->has_returns && index > 0),
+        machine_locate(frames->machine, part->maps, address, is_return),
         stack->in_java,
         .shows_inlined = !settings->no_inline && (part->is_unwound || settings->inlines),
     };
-    uint64_t which = word_at(part->addresses, index) - UNSAMPLED_KERNEL;
-    struct frame_span span = which < COUNT_OF(frames->unsampled) ? name_unsampled(frames, which)
-                                                                 : name_site(frames, &site);
+    struct frame_span span = name_site(frames, &site);
+    if (site.at.module && module_changes(site.at.module))
+        stack->may_change = true;
+    else
+        *recent = (struct recent_address){address, context, span};
+    return span;
+}
+
+static void push_address(struct frames *frames, const struct chain_part *part, size_t index,
+                         struct growing_stack *stack)
+{
+    struct frame_span span = name_address(frames, part, index, stack);
     for (uint32_t i = 0; i < span.count; i++) {
         const struct named_frame *frame = &frames->named.items[span.first + i];
         stack->leaf = frame->traits;
@@ -259,7 +285,6 @@ static void push_address(struct frames *frames, const struct chain_part *part, s
         stack->id = sink_push(frames->naming->sink,
                               frame->traits.is_skip_point ? EMPTY_STACK : stack->id, frame->name);
     }
-    stack->may_change |= site.at.module && module_changes(site.at.module);
 }
 
 /* Pushes all addresses but the innermost. */
@@ -273,9 +298,7 @@ static void resolve_callers(struct frames *frames, const struct chain_part *part
 static void look_up_callers(struct frames *frames, const struct chain_part *part,
                             struct growing_stack *stack)
 {
-    uint32_t context[] = {stack->id, part->maps->generation,
-                          (uint32_t)(stack->in_java << 3 | stack->is_cut << 2 |
-                                     part->is_unwound << 1 | part->has_returns)};
+    uint32_t context[] = {stack->id, part->maps->generation, stack->in_java, stack->is_cut};
     buffer_set(&frames->text, KEY_OF(context));
     buffer_add(&frames->text, str_skip(part->addresses, WORD_SIZE));
 
@@ -294,12 +317,22 @@ static void look_up_callers(struct frames *frames, const struct chain_part *part
     stack->may_change |= may_outer_change;
 }
 
+/*
+ * A long chain by frame pointers comes again and again. Unwound chains have more frames and so more
+ * variety, and the kernel's stand on many different user stacks.
+ */
+static bool has_repeating_callers(const struct frames *frames, const struct chain_part *part)
+{
+    return part->has_returns && part->maps != &frames->machine->kernel &&
+           word_count(part->addresses) > MIN_CALLERS;
+}
+
 void frames_push_chain(struct frames *frames, const struct callchain *chain,
                        struct growing_stack *stack)
 {
     for (size_t i = chain->parts.count; i-- > 0;) {
         const struct chain_part *part = &chain->parts.items[i];
-        if (word_count(part->addresses) > MIN_CALLERS)
+        if (has_repeating_callers(frames, part))
             look_up_callers(frames, part, stack);
         else
             resolve_callers(frames, part, stack);

@@ -55,7 +55,7 @@ static const struct perf_event_attr *attributes_of(const struct metadata *metada
     return event < metadata->events.count ? &metadata->events.items[event].attributes : NULL;
 }
 
-static void take_task(struct cursor *cursor, struct record *record)
+static inline void take_task(struct cursor *cursor, struct record *record)
 {
     record->pid = cursor_u32(cursor);
     record->tid = cursor_u32(cursor);

@@ -132,13 +132,10 @@ static void read_sched_facts(struct resolver *resolver, const struct resolved_ev
     facts->other = known ? refer_to(resolver, known) : (struct task_ref){(uint32_t)other};
 }
 
-/* Names the addresses in `resolver->chain`, and pushes them onto `root`. */
-static struct growing_stack push_chain(struct resolver *resolver,
-                                       const struct machine_thread *thread, stack_id root)
+static struct growing_stack start_stack(const struct resolver *resolver,
+                                        const struct machine_thread *thread, stack_id root)
 {
-    struct growing_stack stack = {root, .in_java = comm_is_java(comm_of(resolver, thread))};
-    frames_push_chain(&resolver->frames, &resolver->chain, &stack);
-    return stack;
+    return (struct growing_stack){root, .in_java = comm_is_java(comm_of(resolver, thread))};
 }
 
 /* Returns whether the same addresses will always give this stack. */
@@ -150,7 +147,8 @@ static bool find_stack(struct resolver *resolver, const struct sample_record *re
                                machine_maps(&resolver->machine, thread)))
         resolver->refusal = "only x86-64 and arm64 stacks can be unwound here";
     struct growing_stack stack =
-        push_chain(resolver, thread, recorded->cookie ? EMPTY_STACK : sample->task.root);
+        start_stack(resolver, thread, recorded->cookie ? EMPTY_STACK : sample->task.root);
+    frames_push_chain(&resolver->frames, &resolver->chain, &stack);
     sample->stack = stack.id;
     sample->leaf = stack.leaf;
     sample->cookie = stack.is_cut ? 0 : recorded->cookie;
@@ -279,7 +277,8 @@ static void take_chain(struct resolver *resolver, const struct record *record)
     struct machine_thread *thread = thread_of(resolver, record);
     callchain_read_deferred(&resolver->chain, &record->chain,
                             machine_maps(&resolver->machine, thread));
-    struct growing_stack stack = push_chain(resolver, thread, refer_to(resolver, thread).root);
+    struct growing_stack stack = start_stack(resolver, thread, refer_to(resolver, thread).root);
+    frames_push_chain(&resolver->frames, &resolver->chain, &stack);
     perf_stage_add_chain(
         resolver->stage,
         &(struct deferred_chain){record->tid, record->chain.cookie, stack.id, stack.leaf});
