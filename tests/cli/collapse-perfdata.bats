@@ -43,6 +43,22 @@ header_word() {
     done
 }
 
+@test "a recording on standard input comes before ./perf.data, and other input is left alone" {
+    cp "$DATA/fp.data" perf.data
+    fold <"$DATA/group.data" | cmp - "$DATA/group.folded"
+
+    mkfifo pipe
+    exec 7<>pipe
+    head -c 100 "$DATA/group.data" >&7
+    exec 8<pipe 7>&-
+    run -1 collapse-perfdata <&8
+    assert_contains "$output" "stdin: the file is cut"
+
+    echo 'the next line of a loop' >list
+    { fold | cmp - "$DATA/fp.folded"; read -r line; } <list
+    assert_equal "$line" 'the next line of a loop'
+}
+
 @test "a pipe that is not read, for want of a -, is reported" {
     cp "$DATA/fp.data" perf.data
     mkfifo pipe
