@@ -3,13 +3,9 @@
  * that has none, the frame pointer. Where the copy of the stack ends, the walk goes on along the
  * kernel's own chain, for as long as the tables say that the code keeps frame pointers.
  */
-#include <dwarf.h>
-#include <linux/perf_event.h>
-#include <sys/utsname.h>
-
 #include "collapse/native/machine.h"
+#include "collapse/native/unwind/expression.h"
 #include "collapse/native/unwind/prologue.h"
-#include "common/base/cursor.h"
 
 /* A copied stack holds no more frames than this, so a longer chain is a loop. */
 #define MAX_FRAMES 8192
@@ -24,190 +20,6 @@
 #define MAX_PUSHED_ARGUMENTS 64
 
 #define X86_PUSH_BP 0x55
-
-#define MAX_OPERANDS 16
-
-/* A thread as it was in one frame. */
-struct registers {
-    const struct architecture *architecture;
-    uint64_t values[MAX_REGISTERS + 1]; /* 0 if not recorded */
-    uint64_t pc;
-};
-
-/* perf's numbers, from asm/perf_regs.h, of which a machine has only its own. */
-enum {
-    X86_AX,
-    X86_BX,
-    X86_CX,
-    X86_DX,
-    X86_SI,
-    X86_DI,
-    X86_BP,
-    X86_SP,
-    X86_IP,
-    X86_R8 = 16,
-    ARM64_PC = 32,
-};
-
-static const uint8_t x86_64[] = {X86_AX,     X86_DX,     X86_CX,     X86_BX,     X86_SI,
-                                 X86_DI,     X86_BP,     X86_SP,     X86_R8,     X86_R8 + 1,
-                                 X86_R8 + 2, X86_R8 + 3, X86_R8 + 4, X86_R8 + 5, X86_R8 + 6,
-                                 X86_R8 + 7, X86_IP};
-static const uint8_t x86_32[] = {X86_AX, X86_CX, X86_DX, X86_BX, X86_SP,
-                                 X86_BP, X86_SI, X86_DI, X86_IP};
-
-static const struct architecture architectures[] = {
-    {"x86_64", PERF_SAMPLE_REGS_ABI_64, .word_size = 8, .sp = 7, .fp = 6, .return_address = 16,
-     .count = COUNT_OF(x86_64), .recorded_pc = X86_IP, .recorded = x86_64},
-    {"x86_64", PERF_SAMPLE_REGS_ABI_32, .word_size = 4, .sp = 4, .fp = 5, .return_address = 8,
-     .count = COUNT_OF(x86_32), .recorded_pc = X86_IP, .recorded = x86_32},
-    {"aarch64", PERF_SAMPLE_REGS_ABI_64, .word_size = 8, .has_link_register = true, .sp = 31,
-     .fp = 29, .return_address = 30, .count = 32, .recorded_pc = ARM64_PC},
-};
-
-static const struct architecture *find_architecture(struct str machine, uint64_t abi)
-{
-    static struct utsname system;
-    if (!machine.len && (system.machine[0] || uname(&system) == 0))
-        machine = str_from(system.machine);
-    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
-        if (architectures[i].abi == abi && str_equal(machine, str_from(architectures[i].name)))
-            return &architectures[i];
-    }
-    return NULL;
-}
-
-/* False if the recorded architecture is not supported. */
-static bool read_registers(struct registers *registers, struct str machine,
-                           const struct user_state *user)
-{
-    const struct architecture *architecture = find_architecture(machine, user->abi);
-    if (!architecture)
-        return false;
-
-    uint64_t recorded[64] = {0};
-    size_t index = 0;
-    for (uint64_t mask = user->register_mask; mask; mask &= mask - 1)
-        recorded[__builtin_ctzll(mask)] = word_at(user->registers, index++);
-
-    *registers = (struct registers){architecture, .pc = recorded[architecture->recorded_pc]};
-    for (unsigned i = 0; i < architecture->count; i++)
-        registers->values[i] = recorded[architecture->recorded ? architecture->recorded[i] : i];
-    return true;
-}
-
-/* The part of a thread's stack that came with a sample. */
-struct stack_copy {
-    struct str bytes;
-    uint64_t start;
-    size_t word_size;
-    bool was_overrun; /* a read went beyond the end of the copy */
-};
-
-/* What was not copied reads as 0, which as a return address ends the chain. */
-static inline uint64_t stack_copy_read(struct stack_copy *stack, uint64_t address)
-{
-    uint64_t offset = address - stack->start;
-    if (offset > stack->bytes.len || stack->bytes.len - offset < stack->word_size) {
-        stack->was_overrun |= address >= stack->start;
-        return 0;
-    }
-    struct cursor cursor = {{stack->bytes.data + offset, WORD_SIZE}};
-    return stack->word_size == WORD_SIZE ? cursor_u64(&cursor) : cursor_u32(&cursor);
-}
-
-/* The operand stack of a DWARF expression. PLTs, signal frames and realigned stacks need those. */
-struct operands {
-    uint64_t items[MAX_OPERANDS];
-    size_t count;
-    bool has_failed;
-};
-
-static void push(struct operands *operands, uint64_t value)
-{
-    if (operands->count < MAX_OPERANDS)
-        operands->items[operands->count++] = value;
-    else
-        operands->has_failed = true;
-}
-
-static uint64_t pop(struct operands *operands)
-{
-    operands->has_failed |= !operands->count;
-    return operands->count ? operands->items[--operands->count] : 0;
-}
-
-static uint64_t combine(struct operands *operands, uint8_t operation)
-{
-    uint64_t right = pop(operands);
-    uint64_t left = pop(operands);
-    switch (operation) {
-    case DW_OP_plus:
-        return left + right;
-    case DW_OP_minus:
-        return left - right;
-    case DW_OP_mul:
-        return left * right;
-    case DW_OP_and:
-        return left & right;
-    case DW_OP_or:
-        return left | right;
-    case DW_OP_shl:
-        return right < 64 ? left << right : 0;
-    case DW_OP_shr:
-        return right < 64 ? left >> right : 0;
-    case DW_OP_ge:
-        return (int64_t)left >= (int64_t)right;
-    case DW_OP_lt:
-        return (int64_t)left < (int64_t)right;
-    default:
-        operands->has_failed = true;
-        return 0;
-    }
-}
-
-static uint64_t value_of(const struct registers *registers, uint64_t number)
-{
-    return number < MAX_REGISTERS ? registers->values[number] : 0;
-}
-
-static uint64_t compute(struct operands *operands, const Dwarf_Op *operation,
-                        const struct registers *registers, struct stack_copy *stack)
-{
-    switch (operation->atom) {
-    case DW_OP_lit0 ... DW_OP_lit31:
-        return operation->atom - (uint64_t)DW_OP_lit0;
-    case DW_OP_const1u ... DW_OP_consts:
-        return operation->number;
-    case DW_OP_breg0 ... DW_OP_breg31:
-        return registers->values[operation->atom - DW_OP_breg0] + operation->number;
-    case DW_OP_bregx:
-        return value_of(registers, operation->number) + operation->number2;
-    case DW_OP_call_frame_cfa:
-        return registers->values[CFA];
-    case DW_OP_plus_uconst:
-        return pop(operands) + operation->number;
-    case DW_OP_deref:
-        return stack_copy_read(stack, pop(operands));
-    default:
-        return combine(operands, operation->atom);
-    }
-}
-
-/* 0 if the expression is malformed, or has an operation that is not known here. */
-static uint64_t expression_evaluate(const Dwarf_Op *operations, size_t count,
-                                    const struct registers *registers, struct stack_copy *stack)
-{
-    struct operands operands = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (operations[i].atom == DW_OP_drop)
-            pop(&operands);
-        else
-            push(&operands, compute(&operands, &operations[i], registers, stack));
-    }
-    uint64_t result = pop(&operands);
-    return operands.has_failed ? 0 : result;
-}
 
 /* The state of one sample's walk from its innermost frame outwards. */
 struct stack_walk {
@@ -324,8 +136,7 @@ static bool is_frameless(struct stack_walk *walk, uint64_t sp)
     if (!function || !module_address(walk->module, walk->place, &address) ||
         !is_code(maps_find(walk->maps, stack_copy_read(&walk->stack, sp))))
         return false;
-    struct str file = {0};
-    file.data = elf_rawfile(walk->module->binary.image, &file.len);
+    struct str file = elf_bytes(walk->module->binary.image);
     struct str code = str_skip(file, walk->place - (address - function->start));
     str_eat_prefix(&code, STR("\xf3\x0f\x1e\xfa")); /* endbr64 */
     return address == function->start || str_first(code) != X86_PUSH_BP;
@@ -387,8 +198,7 @@ static uint64_t find_frame_pointer(struct stack_walk *walk, const struct rule *r
     if (rule && rule->is_go)
         return sp + (uint64_t)rule->cfa.offset - 2 * WORD_SIZE;
 
-    struct str file = {0};
-    file.data = elf_rawfile(walk->module->binary.image, &file.len);
+    struct str file = elf_bytes(walk->module->binary.image);
     struct prologue prologue;
     if (architecture->has_link_register || !prologue_find(file, walk->place, &prologue))
         return 0;
@@ -538,7 +348,7 @@ bool machine_unwind(struct machine *machine, const struct maps *maps, const stru
                     struct str recorded, struct unwound *unwound)
 {
     struct registers registers;
-    if (!read_registers(&registers, machine->modules.finder.system->architecture, user))
+    if (!registers_read(&registers, machine->modules.finder.system->architecture, user))
         return false;
     const struct architecture *architecture = registers.architecture;
     uint64_t first_fp = registers.values[architecture->fp];
@@ -568,7 +378,7 @@ uint64_t machine_linked_caller(struct machine *machine, const struct maps *maps,
                                const struct user_state *user, uint64_t pc)
 {
     struct registers registers;
-    if (!read_registers(&registers, machine->modules.finder.system->architecture, user) ||
+    if (!registers_read(&registers, machine->modules.finder.system->architecture, user) ||
         !registers.architecture->has_link_register)
         return 0;
     struct stack_walk walk = {machine, maps, &registers};

@@ -53,8 +53,7 @@ static Elf *find_debug_file(struct binary *binary)
     if (lookup.build_id.len)
         try_debug_root(&lookup, binary->path);
 
-    GElf_Shdr header;
-    if (!elf_section(image, ".debug_info", &header))
+    if (!elf_section(image, ".debug_info", NULL))
         lookup_try_download(&lookup, DEBUGINFOD_DEBUG_FILE);
     if (lookup.found)
         buffer_set(&binary->debug_path, buffer_str(&lookup.path));
@@ -78,8 +77,7 @@ static bool unpack_xz(struct str packed, struct buffer *bytes)
 /* MiniDebugInfo is an ELF file inside a section, with the symbols that .dynsym lacks. */
 static Elf *unpack_mini_debug_info(Elf *image, struct buffer *bytes)
 {
-    GElf_Shdr header;
-    Elf_Data *data = elf_getdata(elf_section(image, ".gnu_debugdata", &header), NULL);
+    Elf_Data *data = elf_getdata(elf_section(image, ".gnu_debugdata", NULL), NULL);
     if (!data || !unpack_xz((struct str){data->d_buf, data->d_size}, bytes))
         return NULL;
     return elf_memory(bytes->data, bytes->len);
@@ -140,7 +138,7 @@ void binary_init(struct binary *binary, struct file_lookup *lookup, struct str p
     GElf_Shdr stubs;
     if (elf_section(binary->image, ".plt", &stubs))
         binary->stubs = stubs;
-    binary->is_go = elf_section(binary->image, ".go.buildinfo", &(GElf_Shdr){0});
+    binary->is_go = elf_section(binary->image, ".go.buildinfo", NULL);
 
     binary->debug = find_debug_file(binary);
     if (!binary->debug)

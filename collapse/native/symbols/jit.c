@@ -8,8 +8,7 @@
 #include "common/io/lines.h"
 #include "common/io/process.h"
 #include "common/io/source.h"
-
-#define SECOND INT64_C(1000000000)
+#include "common/profile/clock.h"
 
 /* A runtime is known by the start of the name of a file that it maps. */
 static const struct {
@@ -50,7 +49,9 @@ static void close_dump(struct jit *jit)
 {
     jit_dump_deinit(&jit->dump);
     elf_end(jit->dump_file);
-    *jit = (struct jit){jit->process, jit->owner, jit->watch, jit->map};
+    jit->dump = (struct jit_dump){0};
+    jit->dump_file = NULL;
+    jit->path = (struct str){0};
 }
 
 void jit_deinit(struct jit *jit)
@@ -87,14 +88,6 @@ void jit_map_parse(struct buffer *text, struct symbol_table *table)
     symbol_table_index(table);
 }
 
-/* The process whose map or dump is looked for. */
-struct jit_writer {
-    struct finder *finder;
-    const struct recorded_process *recorded;
-    const struct process_root *given; /* by --process-root, or NULL */
-    const struct jit_owner *owner;
-};
-
 static bool has_mapped(uint32_t pid, uint64_t address)
 {
     struct buffer maps = {0};
@@ -120,7 +113,7 @@ static uint64_t read_start_time(uint32_t pid)
     uint64_t ticks = 0;
     str_to_u64(str_take_word(&fields), &ticks);
     buffer_deinit(&text);
-    return ticks * (uint64_t)(SECOND / sysconf(_SC_CLK_TCK));
+    return ticks * (uint64_t)(NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 /* The pid may have been reused, so the process must also have code at the recorded address. */
@@ -185,25 +178,25 @@ static int64_t boot_date(void)
  * and by this boot, which is too late for a recording of an earlier one. So the earlier date
  * counts.
  */
-static int64_t earliest_start(const struct jit_writer *writer)
+static int64_t earliest_start(const struct jit *jit)
 {
-    if (writer->owner->was_running)
-        return boot_date() + (int64_t)writer->owner->started_at - SECOND;
-    uint64_t time = writer->recorded->first_mapped_at;
-    int64_t date = writer->finder->system->created_at;
+    if (jit->owner.was_running)
+        return boot_date() + (int64_t)jit->owner.started_at - NS_PER_SECOND;
+    uint64_t time = jit->process.first_mapped_at;
+    int64_t date = jit->finder->system->created_at;
     if (date)
-        date = (int64_t)((uint64_t)date + time - writer->finder->first_time);
+        date = (int64_t)((uint64_t)date + time - jit->finder->first_time);
     if (time > (uint64_t)nanoseconds_now(CLOCK_BOOTTIME))
         return date;
 
     /* perf's clock may drift from ours by as much as NTP corrects: 1 part in 2,000. */
-    int64_t in_this_boot = boot_date() + (int64_t)(time - time / 2000) - SECOND;
+    int64_t in_this_boot = boot_date() + (int64_t)(time - time / 2000) - NS_PER_SECOND;
     return date && date < in_this_boot ? date : in_this_boot;
 }
 
-static bool is_too_old(const struct jit_writer *writer, const struct stat *info)
+static bool is_too_old(const struct jit *jit, const struct stat *info)
 {
-    return nanoseconds_of(info->st_mtim) < earliest_start(writer);
+    return nanoseconds_of(info->st_mtim) < earliest_start(jit);
 }
 
 /*
@@ -211,31 +204,31 @@ static bool is_too_old(const struct jit_writer *writer, const struct stat *info)
  * its supposed writer. A file that changed after the recording is still believed if the process
  * runs now, or was already running when the recording began in this boot, as a server is.
  */
-static enum file_problem check_writer(const struct jit_writer *writer, const struct stat *info)
+static enum file_problem check_writer(const struct jit *jit, const struct stat *info)
 {
-    const struct finder *finder = writer->finder;
-    if (finder->search->root && writer->owner->was_running)
+    const struct finder *finder = jit->finder;
+    if (finder->search->root && jit->owner.was_running)
         return FILE_IS_FINE;
     if (!finder_is_on_recorded_host(finder))
         return FILE_IS_OF_OTHER_HOST;
-    bool is_other = is_too_old(writer, info);
-    if (writer->owner->was_running)
-        is_other |= info->st_uid != 0 && info->st_uid != writer->owner->user;
-    else if (writer->recorded->first_mapped_at || finder->system->written_at < boot_date())
+    bool is_other = is_too_old(jit, info);
+    if (jit->owner.was_running)
+        is_other |= info->st_uid != 0 && info->st_uid != jit->owner.user;
+    else if (jit->process.first_mapped_at || finder->system->written_at < boot_date())
         is_other |= finder_is_after_recording(finder, info->st_ctim);
     return is_other ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
 }
 
 /* A copy under --process-root or --symfs is taken on trust. */
-static enum file_problem open_dump(struct jit *jit, const struct jit_writer *writer)
+static enum file_problem open_dump(struct jit *jit)
 {
-    const struct recorded_file *dump = writer->recorded->jit_dump;
-    struct file_lookup lookup = {writer->finder, .takes_data = true};
-    if (writer->given) {
-        buffer_printf(&lookup.path, "%s%s", writer->given->folder, dump->path.data);
+    const struct recorded_file *dump = jit->process.jit_dump;
+    struct file_lookup lookup = {jit->finder, .takes_data = true};
+    if (jit->given) {
+        buffer_printf(&lookup.path, "%s%s", jit->given->folder, dump->path.data);
         lookup_try_path(&lookup, buffer_cstr(&lookup.path));
     }
-    if (writer->finder->search->root)
+    if (jit->finder->search->root)
         lookup_try_under_root(&lookup, dump->path);
 
     enum file_problem problem = FILE_IS_FINE;
@@ -244,7 +237,7 @@ static enum file_problem open_dump(struct jit *jit, const struct jit_writer *wri
         image_try_mapped_paths(&lookup, dump);
         problem = lookup.has_met_other_file ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_MISSING;
         if (lookup.found)
-            problem = check_writer(writer, &lookup.info);
+            problem = check_writer(jit, &lookup.info);
     }
     jit->path = dump->path;
     jit->dump_file = lookup_finish(&lookup);
@@ -267,7 +260,7 @@ static bool read_map_in(struct jit *jit, const char *folder, uint32_t pid, struc
 }
 
 /* The last line may be only half written. */
-static enum file_problem read_followed_map(struct jit *jit, const struct jit_writer *writer)
+static enum file_problem read_followed_map(struct jit *jit)
 {
     struct stat info;
     if (stat(jit->watch.map_path.data, &info) != 0 ||
@@ -275,26 +268,26 @@ static enum file_problem read_followed_map(struct jit *jit, const struct jit_wri
         return JIT_MAP_IS_MISSING;
     while (jit->map.len && jit->map.data[jit->map.len - 1] != '\n')
         jit->map.len--;
-    return check_writer(writer, &info);
+    return check_writer(jit, &info);
 }
 
 /* A JIT in a container writes to its own /tmp, under the pid that it has there. */
-static enum file_problem read_map(struct jit *jit, const struct jit_writer *writer)
+static enum file_problem read_map(struct jit *jit)
 {
-    uint32_t pid = writer->recorded->pid;
-    const char *root = writer->finder->search->root;
-    const struct process_root *given = writer->given;
+    uint32_t pid = jit->process.pid;
+    const char *root = jit->finder->search->root;
+    const struct process_root *given = jit->given;
     struct stat info;
     if (given && read_map_in(jit, given->folder, given->inner_pid, &info))
-        return !root && is_too_old(writer, &info) ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
+        return !root && is_too_old(jit, &info) ? JIT_FILE_IS_OF_OTHER_PROCESS : FILE_IS_FINE;
     if (root && read_map_in(jit, root, pid, &info))
         return FILE_IS_FINE;
     if (jit_is_followed(jit))
-        return read_followed_map(jit, writer);
-    if ((writer->owner->was_running &&
-         read_map_in(jit, procfs_path(pid, "root").text, writer->owner->inner_pid, &info)) ||
+        return read_followed_map(jit);
+    if ((jit->owner.was_running &&
+         read_map_in(jit, procfs_path(pid, "root").text, jit->owner.inner_pid, &info)) ||
         read_map_in(jit, "", pid, &info))
-        return check_writer(writer, &info);
+        return check_writer(jit, &info);
     return JIT_MAP_IS_MISSING;
 }
 
@@ -305,23 +298,22 @@ enum file_problem jit_load(struct jit *jit, struct finder *finder, const struct 
     close_dump(jit);
     symbol_table_deinit(table);
     *table = (struct symbol_table){0};
-    struct jit_writer writer = {finder, &jit->process, .owner = &jit->owner};
+    jit->finder = finder;
     if (!jit_is_followed(jit))
         examine_owner(&jit->owner, code->pid, code->start);
     array_for_each(root, &finder->search->process_roots) {
         if (root->pid == code->pid)
-            writer.given = root;
+            jit->given = root;
     }
 
-    enum file_problem dump_problem = jit->process.jit_dump ? open_dump(jit, &writer) : FILE_IS_FINE;
+    enum file_problem dump_problem = jit->process.jit_dump ? open_dump(jit) : FILE_IS_FINE;
     if (jit->dump_file) {
-        struct str bytes = {0};
-        bytes.data = elf_rawfile(jit->dump_file, &bytes.len);
-        jit_dump_parse(&jit->dump, bytes, finder->system->is_clock_monotonic, table);
+        jit_dump_parse(&jit->dump, elf_bytes(jit->dump_file), finder->system->is_clock_monotonic,
+                       table);
         if (!jit->dump.is_unfinished && !jit->dump.is_damaged && !jit_is_followed(jit))
             return FILE_IS_FINE;
     }
-    enum file_problem map_problem = read_map(jit, &writer);
+    enum file_problem map_problem = read_map(jit);
     if (map_problem)
         return jit->process.jit_dump ? dump_problem : map_problem;
 

@@ -28,7 +28,9 @@ struct jit_watch {
 
 /* Empty when zeroed. */
 struct jit {
+    struct finder *finder;
     struct recorded_process process;
+    const struct process_root *given; /* by --process-root, or NULL */
     struct jit_owner owner;
     struct jit_watch watch;
     struct buffer map; /* the text of the perf map */

@@ -162,11 +162,20 @@ struct str elf_build_id(Elf *elf)
     return size > 0 ? (struct str){bytes, (size_t)size} : STR("");
 }
 
+struct str elf_bytes(Elf *elf)
+{
+    struct str bytes = {0};
+    bytes.data = elf_rawfile(elf, &bytes.len);
+    return bytes;
+}
+
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
     size_t names;
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
         return NULL;
+    GElf_Shdr unwanted;
+    header = header ? header : &unwanted;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const char *found =
             gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
@@ -178,8 +187,7 @@ Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header)
 
 static struct str word_after(Elf *elf, const char *section, struct str label)
 {
-    GElf_Shdr header;
-    Elf_Data *data = elf_rawdata(elf_section(elf, section, &header), NULL);
+    Elf_Data *data = elf_rawdata(elf_section(elf, section, NULL), NULL);
     struct str rest = data && data->d_buf ? (struct str){data->d_buf, data->d_size} : STR("");
     for (size_t at; (at = str_find(rest, label)) != STR_NOWHERE;) {
         rest = str_skip(rest, at + label.len);
@@ -199,9 +207,8 @@ struct str elf_kernel_release(Elf *elf)
 /* A separate debug file lacks the sections that name the release. A vmlinux's path then must. */
 static bool is_of_release(const struct file_lookup *lookup, Elf *elf)
 {
-    GElf_Shdr header;
     struct str wanted = *lookup->release;
-    if (!elf_section(elf, ".debug_info", &header))
+    if (!elf_section(elf, ".debug_info", NULL))
         return false;
     struct str own = wanted.len ? elf_kernel_release(elf) : wanted;
     if (own.len || !wanted.len)
@@ -219,9 +226,8 @@ static bool has_wanted_contents(const struct file_lookup *lookup, Elf *elf)
         return build_ids_match(lookup->build_id, elf_build_id(elf));
     if (!lookup->checksum)
         return true;
-    size_t size = 0;
-    const char *bytes = elf_rawfile(elf, &size);
-    return crc32_z(0, (const Bytef *)bytes, size) == *lookup->checksum;
+    struct str bytes = elf_bytes(elf);
+    return crc32_z(0, (const Bytef *)bytes.data, bytes.len) == *lookup->checksum;
 }
 
 void lookup_try_elf(struct file_lookup *lookup, Elf *elf)

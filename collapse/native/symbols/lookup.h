@@ -125,5 +125,8 @@ struct str elf_build_id(Elf *elf);
 /* The release that a vmlinux or a module names, as `uname -r` prints it. Empty if it names none. */
 struct str elf_kernel_release(Elf *elf);
 
-/* The section of this name, or NULL. `elf` may be NULL. */
+/* The whole file. */
+struct str elf_bytes(Elf *elf);
+
+/* The section of this name, or NULL. `elf` and `header` may be NULL. */
 Elf_Scn *elf_section(Elf *elf, const char *name, GElf_Shdr *header);

@@ -133,9 +133,8 @@ static bool read_rule(struct rule *rule, Dwarf_Frame *frame,
 /* To open a file's DWARF is to unpack all of it, so first see that it has tables. */
 static Dwarf *open_debug_frame(struct binary *binary, Elf *elf)
 {
-    GElf_Shdr header;
     bool has_tables =
-        elf_section(elf, ".debug_frame", &header) || elf_section(elf, ".zdebug_frame", &header);
+        elf_section(elf, ".debug_frame", NULL) || elf_section(elf, ".zdebug_frame", NULL);
     return has_tables ? binary_open_dwarf(binary, elf) : NULL;
 }
 

@@ -5,27 +5,7 @@
 #pragma once
 
 #include "collapse/native/symbols/modules.h"
-
-#define MAX_REGISTERS 32
-
-/* The canonical frame address, the stack pointer before the call, is kept as one more register. */
-#define CFA MAX_REGISTERS
-
-/* A machine whose stacks can be unwound. Rules name registers by their numbers in DWARF. */
-struct architecture {
-    const char *name; /* as `uname -m` prints it */
-    uint64_t abi;
-    uint8_t word_size;
-    bool has_link_register; /* a call leaves its return address there, and not on the stack */
-
-    uint8_t sp; /* these three are DWARF's numbers */
-    uint8_t fp;
-    uint8_t return_address;
-
-    uint8_t count;
-    uint8_t recorded_pc;     /* perf's number */
-    const uint8_t *recorded; /* perf's numbers in DWARF's order; NULL if they are the same */
-};
+#include "collapse/native/unwind/registers.h"
 
 /* Sets a register to `base` + `offset` or an expression's result, or to the word stored there. */
 struct assignment {
