@@ -3,7 +3,6 @@
 #include "collapse/driver.h"
 #include "collapse/filter/step.h"
 #include "common/folded/folded.h"
-#include "common/profile/moments.h"
 
 struct settings {
     struct folded_settings reading;

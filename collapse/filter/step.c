@@ -1,7 +1,6 @@
 #include "collapse/filter/step.h"
 
 #include "common/cli/spelling.h"
-#include "common/profile/moments.h"
 
 /* With no setter, the option parser would store the choice in a field, and a step has none. */
 static bool accept_choice(void *field, const char *value, struct buffer *error)

@@ -6,7 +6,6 @@
 #include "common/input/detect.h"
 #include "common/input/input.h"
 #include "common/input/workers.h"
-#include "common/profile/moments.h"
 
 /* How much of a log is searched for stacks of other kinds. */
 #define LOOK_AHEAD ((size_t)4 << 20)

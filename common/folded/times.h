@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "common/profile/moments.h"
+#include "common/profile/tree.h"
 
 /* A longer list goes on in another line, so that no line comes near the limit. */
 #define MAX_TIMES_TEXT ((size_t)1 << 20)

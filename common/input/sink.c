@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "common/profile/moments.h"
 #include "common/view/transform.h"
 
 static const struct note_kind untimed = {"sample", "kept with no time, since the input gives none",
@@ -202,10 +201,7 @@ void sink_rebuild_stacks(struct sink *sink, frame_pusher *push, void *context)
 
 void sink_drop_samples(struct sink *sink)
 {
-    array_for_each(node, &sink->tree.nodes)
-        node->self = 0;
-    sink->tree.runs.count = 0;
-    sink->tree.moments.count = 0;
+    tree_drop_weights(&sink->tree);
 }
 
 static void add_moment(struct sink *sink, const struct sample *sample, weight_t weight)

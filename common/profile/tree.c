@@ -98,6 +98,13 @@ void tree_add(struct tree *tree, node_id leaf, weight_t weight)
     tree_add_pair(tree, leaf, 0, weight);
 }
 
+void tree_drop_weights(struct tree *tree)
+{
+    array_for_each(node, &tree->nodes)
+        node->self = 0;
+    tree->before.count = tree->runs.count = tree->moments.count = 0;
+}
+
 void tree_path(const struct tree *tree, node_id leaf, name_list *path)
 {
     size_t depth = 0;
@@ -189,7 +196,7 @@ void tree_merge(struct tree *into, const struct tree *from)
     free(names);
 }
 
-static void transfer_moments(struct tree *into, const struct tree *from, const node_id *images)
+void tree_transfer(struct tree *into, const struct tree *from, const node_id *images)
 {
     array_reserve(&into->moments, into->moments.count + from->moments.count);
     array_for_each(moment, &from->moments) {
@@ -197,11 +204,6 @@ static void transfer_moments(struct tree *into, const struct tree *from, const n
         if (image != NO_NODE)
             array_push(&into->moments, {moment->time, moment->weight, image, moment->is_span});
     }
-}
-
-void tree_transfer(struct tree *into, const struct tree *from, const node_id *images)
-{
-    transfer_moments(into, from, images);
     if (from->keeps_order) {
         array_for_each(run, &from->runs) {
             if (images[run->leaf] != NO_NODE)
@@ -226,4 +228,52 @@ void tree_move(struct tree *tree, const node_id *images, size_t count)
         moment->node = images[moment->node];
     array_for_each(run, &tree->runs)
         run->leaf = images[run->leaf];
+}
+
+int moment_compare(const void *left, const void *right)
+{
+    const struct moment *a = left;
+    const struct moment *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? -1 : 1;
+    if (a->node != b->node)
+        return a->node < b->node ? -1 : 1;
+    return a->is_span - b->is_span;
+}
+
+struct interval tree_extent(const struct tree *tree)
+{
+    struct interval extent = {tree->moments.count ? INT64_MAX : 0, 0};
+    array_for_each(moment, &tree->moments) {
+        if (moment->time < extent.start)
+            extent.start = moment->time;
+        if (moment_end(moment) > extent.end)
+            extent.end = moment_end(moment);
+    }
+    return extent;
+}
+
+void tree_order_by_time(struct tree *tree)
+{
+    array_sort(&tree->moments, moment_compare);
+    weight_t *timed = memory_new(tree_size(tree), sizeof *timed);
+    tree->runs.count = 0;
+    array_for_each(moment, &tree->moments) {
+        timed[moment->node] += weight_of(moment->weight);
+        extend_runs(tree, moment->node, 0, weight_of(moment->weight));
+    }
+    for (node_id node = 0; node < tree_size(tree); node++) {
+        if (tree_self(tree, node) > timed[node])
+            extend_runs(tree, node, 0, tree_self(tree, node) - timed[node]);
+    }
+    free(timed);
+}
+
+void tree_drop_times(struct tree *tree)
+{
+    array_deinit(&tree->moments);
+    tree->keeps_times = false;
+    *tree->units.clock = '\0';
 }

@@ -8,6 +8,7 @@
 
 #include "common/base/names.h"
 #include "common/profile/account.h"
+#include "common/profile/clock.h"
 
 typedef uint32_t node_id;
 
@@ -39,6 +40,7 @@ struct moment {
 
 typedef ARRAY(struct moment) moment_list;
 typedef ARRAY(name_id) name_list;
+typedef ARRAY(node_id) node_list;
 typedef ARRAY(weight_t) weight_list;
 
 /* What the weights count, and which clock the times are on. Each is a word, or empty. */
@@ -95,6 +97,9 @@ node_id tree_child(struct tree *tree, node_id parent, name_id name);
 void tree_add(struct tree *tree, node_id leaf, weight_t weight);
 void tree_add_pair(struct tree *tree, node_id leaf, weight_t before, weight_t after);
 
+/* Takes back all weight, with its order and its times. Names and nodes stay valid. */
+void tree_drop_weights(struct tree *tree);
+
 static inline size_t tree_size(const struct tree *tree)
 {
     return tree->nodes.count;
@@ -136,13 +141,6 @@ static inline bool tree_ends_stack(const struct tree *tree, node_id node)
     return tree_self(tree, node) || tree_before(tree, node);
 }
 
-/* Whether the stack that ends at the node would be no text, and so could not be read back. */
-static inline bool tree_is_blank_stack(const struct tree *tree, node_id node)
-{
-    return node == TREE_ROOT ||
-           (tree_parent(tree, node) == TREE_ROOT && !str_trim(tree_text(tree, node)).len);
-}
-
 /* Replaces `path` with the names on the way to `leaf`, outermost first. */
 void tree_path(const struct tree *tree, node_id leaf, name_list *path);
 
@@ -154,9 +152,6 @@ weight_t tree_sum(const struct tree *tree, enum column column);
 
 /* Multiplies every weight, to change to a smaller unit. */
 void tree_multiply(struct tree *tree, uint64_t factor);
-
-/* The same for one moment. Its weight then counts no ns, so a span becomes an instant. */
-void moment_multiply(struct moment *moment, uint64_t factor);
 
 /*
  * Every node's children, for walking down the tree. The children of node n lie in `nodes`, from
@@ -170,8 +165,6 @@ struct branches {
 void branches_init(struct branches *branches, const struct tree *tree);
 void branches_deinit(struct branches *branches);
 
-typedef ARRAY(node_id) node_list;
-
 /* Adds all of `from` to `into`. */
 void tree_merge(struct tree *into, const struct tree *from);
 
@@ -183,3 +176,29 @@ void tree_transfer(struct tree *into, const struct tree *from, const node_id *im
 
 /* The same within one tree, not a differential. `images` covers its first `count` nodes. */
 void tree_move(struct tree *tree, const node_id *images, size_t count);
+
+static inline int64_t moment_end(const struct moment *moment)
+{
+    return moment->time + (moment->is_span ? (int64_t)moment->weight : 0);
+}
+
+/* Whether the moment starts and ends within the range of times. */
+static inline bool moment_is_valid(const struct moment *moment)
+{
+    return moment->time >= 0 &&
+           (!moment->is_span || moment->weight <= (uint64_t)(INT64_MAX - moment->time));
+}
+
+/* As tree_multiply(). The weight then counts no ns, so a span becomes an instant. */
+void moment_multiply(struct moment *moment, uint64_t factor);
+
+/* For qsort(): by time, and in the same order whatever order they were added in. */
+int moment_compare(const void *left, const void *right);
+
+/* From the first time to the last. A tree with no moments gives zero for both. */
+struct interval tree_extent(const struct tree *tree);
+
+/* Sorts the moments, and rebuilds the runs in that order. Weight that has no time comes last. */
+void tree_order_by_time(struct tree *tree);
+
+void tree_drop_times(struct tree *tree);

@@ -1,7 +1,6 @@
 #include "common/view/chart.h"
 
 #include "common/profile/frame.h"
-#include "common/profile/moments.h"
 #include "common/view/preorder.h"
 
 /*

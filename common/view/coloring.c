@@ -130,7 +130,7 @@ static void make_legend(struct coloring *coloring)
 {
     if (coloring->layout->before.count) {
         explain(coloring, coloring->palette.more, "Grew");
-        explain(coloring, COLOR_WHITE, "Unchanged");
+        explain(coloring, WHITE, "Unchanged");
         explain(coloring, coloring->palette.less, "Shrank");
         if (coloring->layout->tree->is_judged || sum_periods(coloring->layout->tree) > 0)
             explain(coloring, NOISE_COLOR, "Within noise");
@@ -219,13 +219,13 @@ static color_t color_of_change(const struct coloring *coloring, size_t index)
     weight_t before = change_of(coloring, index).before;
     weight_t after = change_of(coloring, index).after;
     if (!index || before == after)
-        return COLOR_WHITE;
+        return WHITE;
     if (is_within_noise(coloring, index))
         return NOISE_COLOR;
     bool has_grown = (after > before) != coloring->scheme.negate;
     color_t hue = has_grown ? coloring->palette.more : coloring->palette.less;
     double share = (double)weight_distance(before, after) / (double)coloring->largest_change;
-    return color_blend((struct gradient){COLOR_WHITE, hue},
+    return color_blend((struct gradient){WHITE, hue},
                        FAINTEST_CHANGE + (1 - FAINTEST_CHANGE) * share);
 }
 

@@ -10,8 +10,8 @@
 typedef uint32_t color_t; /* 0xRRGGBB */
 
 #define NO_COLOR UINT32_MAX
-#define COLOR_BLACK 0x000000
-#define COLOR_WHITE 0xffffff
+#define BLACK 0x000000
+#define WHITE 0xffffff
 
 struct gradient {
     color_t from;

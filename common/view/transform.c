@@ -1,7 +1,5 @@
 #include "common/view/transform.h"
 
-#include "common/profile/moments.h"
-
 /*
  * Each node of the input gets an image in the result, where its weight then goes. Parents precede
  * their children, so one forward pass does it, and no stack is ever spelled out.
@@ -60,13 +58,20 @@ static void move_moments(struct rebuild *rebuild)
     rebuild->into->moments = moments;
 }
 
+/* Whether the stack that ends at the node would be no text, and so could not be read back. */
+static bool is_blank_stack(const struct tree *tree, node_id node)
+{
+    return node == TREE_ROOT ||
+           (tree_parent(tree, node) == TREE_ROOT && !str_trim(tree_text(tree, node)).len);
+}
+
 static void end(struct rebuild *rebuild)
 {
     struct tree *into = rebuild->into;
     for_each_node(node, rebuild) {
         node_id image = rebuild->images[node];
         if (image != NO_NODE && tree_ends_stack(&rebuild->from, node) &&
-            tree_is_blank_stack(into, image))
+            is_blank_stack(into, image))
             rebuild->images[node] =
                 tree_child(into, TREE_ROOT, tree_intern(into, STR(HIDDEN_FRAME)));
     }
@@ -171,12 +176,33 @@ void transform_swap_sides(struct tree *into, const struct tree *from)
         names_intern(&into->changed, *name);
 }
 
+/* False if nothing of the moment is inside. */
+static bool clip(struct moment *moment, struct interval kept)
+{
+    if (!moment->is_span)
+        return moment->time >= kept.start && moment->time < kept.end;
+    int64_t start = moment->time > kept.start ? moment->time : kept.start;
+    int64_t end = moment_end(moment) < kept.end ? moment_end(moment) : kept.end;
+    if (start >= end)
+        return false;
+    moment->time = start;
+    moment->weight = (uint64_t)(end - start);
+    return true;
+}
+
 void transform_select_interval(struct tree *into, const struct tree *from, struct interval kept,
                                struct left_out *left_out)
 {
     weight_t whole = tree_sum(from, COLUMN_SELF);
     copy(into, from);
-    tree_keep_interval(into, kept);
+    moment_list all = into->moments;
+    tree_drop_weights(into);
+    array_for_each(moment, &all) {
+        if (clip(moment, kept)) {
+            tree_add(into, moment->node, weight_of(moment->weight));
+            into->moments.items[into->moments.count++] = *moment;
+        }
+    }
     struct interval extent = tree_extent(into);
     if (into->account.duration)
         into->account.duration = into->moments.count ? (uint64_t)(extent.end - extent.start) : 0;

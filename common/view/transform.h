@@ -14,7 +14,6 @@
 #pragma once
 
 #include "common/io/notes.h"
-#include "common/profile/clock.h"
 #include "common/profile/frame.h"
 #include "common/profile/tree.h"
 

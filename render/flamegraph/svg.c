@@ -96,7 +96,7 @@ static void add_dark_theme(struct buffer *out, const char *scope)
 static void add_style(struct buffer *out, const struct graph *graph, const char *scope)
 {
     const struct flamegraph_settings *settings = graph->settings;
-    color_t ink = color_is_dark(graph->coloring.palette.background.from) ? LIGHT_INK : COLOR_BLACK;
+    color_t ink = color_is_dark(graph->coloring.palette.background.from) ? LIGHT_INK : BLACK;
     buffer_add(out, STR("<style>\n"));
     add_ink(out, settings->ui_color == NO_COLOR ? ink : settings->ui_color, scope);
     buffer_printf(out, ".%s #title { font-size: %gpx; }\n", scope, settings->font_size + 5);

@@ -6,7 +6,6 @@
 
 #include "common/pprof/words.h"
 #include "common/profile/frame.h"
-#include "common/profile/moments.h"
 #include "common/profile/symbol.h"
 #include "common/profile/units.h"
 #include "render/driver.h"

@@ -22,7 +22,6 @@
 #define KEYS_COLOR 0x87d7d7
 #define WARNING_COLOR 0xffd75f
 #define PLAIN_COLOR 0xd7d7d7
-#define WHITE 0xffffff
 
 /* Without colours, the attributes `otherwise` stand in. */
 static void set_color(color_t background, attr_t otherwise)

@@ -13,9 +13,7 @@ static void keep_zoom(struct tree *tree, const struct scene *scene, struct place
 {
     const struct layout *layout = &scene->panes[zoom.pane].layout;
     node_id *nodes = memory_new(layout->frames.count, sizeof *nodes);
-    array_for_each(node, &tree->nodes)
-        node->self = 0;
-    tree->before.count = 0;
+    tree_drop_weights(tree);
     uint32_t end = scene_end(scene, zoom);
     for (uint32_t i = 1; i < end; i++) {
         const struct placed_frame *frame = &layout->frames.items[i];

@@ -236,7 +236,7 @@ void screen_style(color_t background, attr_t attributes)
     if (screen.has_colors && background != NO_COLOR) {
         int shown = terminal_color(background);
         bool is_dark = COLORS < 256 ? !(shown & COLOR_GREEN) : color_is_dark(background);
-        pair = alloc_pair(terminal_color(is_dark ? 0xffffff : 0), shown);
+        pair = alloc_pair(terminal_color(is_dark ? WHITE : BLACK), shown);
     }
     attr_set(attributes, (short)pair, NULL);
 }

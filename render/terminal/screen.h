@@ -3,10 +3,6 @@
 
 #include "common/view/palette.h"
 
-/* curses.h has these two names for numbers of its own. */
-#undef COLOR_BLACK
-#undef COLOR_WHITE
-
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 

@@ -220,8 +220,8 @@ TEST(a_palette_map_keeps_its_colours_and_the_lines_that_it_cannot_read)
     struct palette_map *map = &fixture->files.palette_map;
     palette_map_parse(map, STR("z->rgb(1, 2, 3)\r\noperator->->#0000ff\nx->teal\n"),
                       &fixture->sink.notes);
-    assert_int_equal(color_map_settle(&map->known, STR("z"), COLOR_WHITE), 0x010203);
-    assert_int_equal(color_map_settle(&map->known, STR("a"), COLOR_WHITE), COLOR_WHITE);
+    assert_int_equal(color_map_settle(&map->known, STR("z"), WHITE), 0x010203);
+    assert_int_equal(color_map_settle(&map->known, STR("a"), WHITE), WHITE);
     palette_map_print(map, &fixture->text);
     assert_str(buffer_str(&fixture->text),
                "a->rgb(255,255,255)\noperator->->rgb(0,0,255)\nz->rgb(1,2,3)\nx->teal\n");

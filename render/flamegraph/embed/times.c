@@ -1,6 +1,5 @@
 #include "render/flamegraph/embed/times.h"
 
-#include "common/profile/moments.h"
 #include "common/view/number.h"
 
 /* Within these limits, a browser opens the file in a few seconds and weighs a range in 0.1 s. */
