@@ -321,3 +321,13 @@ Other Call Trace;job(7);ring_create;kmalloc_trace 576 Other Call Trace;pipe_writ
         assert_equal "$(cut -f12 <<<"$output" | paste -sd' ')" 'boot 1 1 2 3'
     done
 }
+
+@test "a header with no prefix has the boot of the host whose lines follow it" {
+    {
+        printf 'Mar  1 10:00:00 n1 kernel: [    1.000000] Linux version 6.1.%d\n' {1..200}
+        echo 'BUG: scheduling while atomic: job/7/0x00000002'
+        echo 'Mar  1 10:00:00 n2 kernel: [    5.000000] Code: 00'
+    } >boots.log
+    run -0 --separate-stderr collapse-kernel --list=long boots.log
+    assert_equal "$(cut -f4,12 <<<"${lines[1]}")" $'n2\t1'
+}

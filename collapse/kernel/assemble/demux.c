@@ -92,18 +92,13 @@ static struct demux_entry *find_entry(struct log_demux *demux, const struct log_
 }
 
 /* A paste that starts after the prefix of its first line has left that header in another stream. */
-static void adopt_header(struct log_demux *demux, struct demux_entry *entry,
-                         struct stream_key earlier, const struct log_line *line)
+static struct log_stream *find_stray_header(struct log_demux *demux, struct demux_entry *entry,
+                                            struct stream_key earlier)
 {
-    uint32_t index = names_find(&demux->keys, KEY_OF(earlier));
+    uint32_t index = demux->last_began_paste ? names_find(&demux->keys, KEY_OF(earlier)) : NO_NAME;
     if (index == NO_NAME || &demux->entries.items[index] == entry || entry->stream.pending.count)
-        return;
-    struct pending_reports *pending = &demux->entries.items[index].stream.pending;
-    entry->stream.pending = *pending;
-    *pending = (struct pending_reports){0};
-    for (size_t i = 0; i < entry->stream.pending.count; i++)
-        entry->stream.pending.traces[i]->host = entry->key.host;
-    entry->time = line->time;
+        return NULL;
+    return &demux->entries.items[index].stream;
 }
 
 void log_demux_read(struct log_demux *demux, const struct log_match *match)
@@ -113,9 +108,8 @@ void log_demux_read(struct log_demux *demux, const struct log_match *match)
     struct stream_key earlier = demux->last;
     bool is_first = !demux->entries.count;
     struct demux_entry *entry = find_entry(demux, line, role);
-    if (demux->last_began_paste)
-        adopt_header(demux, entry, earlier, line);
-    if (follows_pause(entry->time, match))
+    struct log_stream *stray = find_stray_header(demux, entry, earlier);
+    if (!stray && follows_pause(entry->time, match))
         log_stream_flush(&entry->stream);
 
     bool starts_fault = role == ROLE_HEADER && !report_styles[match->rule->kind].is_on_request;
@@ -128,6 +122,8 @@ void log_demux_read(struct log_demux *demux, const struct log_match *match)
         role == ROLE_FRAME)
         sink_note(demux->assembly->sink, &closed_early);
     log_host_read(entry->key.host, match);
+    if (stray)
+        log_stream_adopt(&entry->stream, stray);
     log_stream_read(&entry->stream, match);
 }
 

@@ -71,13 +71,26 @@ static bool tells_why(const struct log_rule *rule)
                                       : !report_styles[rule->kind].is_on_request;
 }
 
-/* Records where in the input and in its host's life the trace stands. */
-static void locate(struct call_trace *trace, struct log_host *host)
+static void set_host(struct call_trace *trace, struct log_host *host)
 {
-    trace->at = host->assembly->sink->at;
     trace->host = host;
     trace->boot = host->boot;
     trace->period = host->history.periods.count;
+}
+
+void log_stream_adopt(struct log_stream *stream, struct log_stream *other)
+{
+    stream->pending = other->pending;
+    other->pending = (struct pending_reports){0};
+    for (size_t i = 0; i < stream->pending.count; i++)
+        set_host(stream->pending.traces[i], stream->host);
+}
+
+/* Records where in the input and in its host's life the trace stands. */
+static void locate(struct call_trace *trace, struct log_host *host)
+{
+    set_host(trace, host);
+    trace->at = host->assembly->sink->at;
     trace->release = host->release;
 }
 

@@ -40,6 +40,9 @@ struct log_stream {
 
 void log_stream_read(struct log_stream *stream, const struct log_match *match);
 
+/* Takes over the other's pending reports. The stream must have none of its own. */
+void log_stream_adopt(struct log_stream *stream, struct log_stream *other);
+
 /* Finishes all its traces, and leaves the stream empty. */
 void log_stream_flush(struct log_stream *stream);
 
