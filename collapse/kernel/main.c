@@ -3,9 +3,6 @@
 #include "common/cli/spelling.h"
 #include "common/io/output.h"
 
-/* Taking the rows visits every host and caller, which is too slow to do for each line. */
-#define FOLLOW_INTERVAL (NS_PER_SECOND / 10)
-
 static bool add_kinds(void *field, const char *value, struct buffer *error)
 {
     const char *names[REPORT_KINDS + 1] = {0};
@@ -113,33 +110,15 @@ static const struct program program = {
         },
 };
 
-/*
- * Reads a log, and prints rows as they come if it is a pipe. The parser's clock moves in fixed
- * steps, so that a slow reader of the rows, or a suspension, does not end an open trace.
- */
-static void follow_log(void *parser, struct source *source)
+static void print_rows(struct str rows)
 {
-    struct reader reader = {.source = source};
-    struct block block = {0};
-    int64_t now = 0;
-    int64_t due = 0;
-    do {
-        if (source->is_followed && nanoseconds_now(CLOCK_MONOTONIC) >= due) {
-            struct str rows = kernel_parser_take_rows(parser, now);
-            if (rows.len)
-                output_write_whole(NULL, rows);
-            now += FOLLOW_INTERVAL;
-            due = nanoseconds_now(CLOCK_MONOTONIC) + FOLLOW_INTERVAL;
-        }
-    } while (reader_next(&reader, &block, NULL) && kernel_parser_feed(parser, &block));
-    buffer_deinit(&block.bytes);
-    reader_deinit(&reader);
+    output_write_whole(NULL, rows);
 }
 
 int main(int argc, char **argv)
 {
     struct buffer table = {0};
-    struct kernel_settings settings = {.table = &table};
+    struct kernel_settings settings = {.table = &table, .show_rows = print_rows};
     struct command_line line;
     options_parse(&program, argc, argv, &settings, &line);
     if (!settings.list)
@@ -149,7 +128,7 @@ int main(int argc, char **argv)
     struct format format = kernel_format;
     if (!line.output && !settings.boot.is_given &&
         (settings.list == LIST_SHORT || line.operands.count <= 1)) {
-        format.read = follow_log;
+        format.read = kernel_follow_log;
         format.follows_pipes = true;
     }
     struct sink sink;

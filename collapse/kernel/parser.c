@@ -9,6 +9,9 @@
 /* pstore's dumps are smaller than this, so beyond it a plain log must have followed them. */
 #define MAX_PSTORE_BYTES ((size_t)4 << 20)
 
+/* Taking the rows visits every host and caller, which is too slow to do for each line. */
+#define FOLLOW_INTERVAL (NS_PER_SECOND / 10)
+
 /* Two consoles on one port, or two syslog rules for one file, write every line twice. */
 struct duplicate_filter {
     struct buffer line; /* the last line that a rule matched */
@@ -100,7 +103,7 @@ static void write_traces(struct parser *parser, bool is_last_call)
     array_for_each(finished, &assembly->finished) {
         struct call_trace *trace = *finished;
         if (trace->period)
-            trace->boot = trace->host->history.periods.items[trace->period - 1].boot;
+            trace->boot = trace->host->periods.items[trace->period - 1].boot;
         trace_writer_add(&parser->writer, trace);
         call_trace_destroy(trace);
     }
@@ -289,30 +292,47 @@ static void end_of_file(void *state)
 static void finish(void *state)
 {
     struct parser *parser = state;
-    const struct year_guess *years = &parser->assembly.years;
     array_for_each(host, &parser->demux.hosts) {
-        if (history_number_boots(&(*host)->history, years, parser->sink, (*host)->boot) &&
-            parser->is_live)
+        if (log_host_number_boots(*host) && parser->is_live)
             sink_note(parser->sink, &out_of_order);
     }
     write_traces(parser, true);
-    trace_writer_finish(&parser->writer, years);
+    trace_writer_finish(&parser->writer, &parser->assembly.years);
 }
 
-bool kernel_parser_feed(void *state, const struct block *block)
+/* Ends the traces that have had no line for a while, and shows the rows that are ready. */
+static void show_rows(struct parser *parser, int64_t now)
 {
-    struct parser *parser = state;
-    format_feed(&kernel_format, parser, parser->sink, block);
-    return !parser->sink->failure.status;
-}
-
-struct str kernel_parser_take_rows(void *state, int64_t now)
-{
-    struct parser *parser = state;
+    const struct kernel_settings *settings = parser->assembly.settings;
     parser->is_live = true;
     struct location first_open = log_demux_settle(&parser->demux, now);
     write_traces(parser, false);
-    return trace_writer_take_rows(&parser->writer, first_open);
+    trace_writer_release_rows(&parser->writer, first_open);
+    if (settings->table->len)
+        settings->show_rows(buffer_str(settings->table));
+    settings->table->len = 0;
+}
+
+/* `now` moves in fixed steps, so that a slow reader of the rows, or a suspension, ends no trace. */
+void kernel_follow_log(void *state, struct source *source)
+{
+    struct parser *parser = state;
+    struct reader reader = {.source = source};
+    struct block block = {0};
+    int64_t now = 0;
+    int64_t due = 0;
+    while (!parser->sink->failure.status) {
+        if (source->is_followed && nanoseconds_now(CLOCK_MONOTONIC) >= due) {
+            show_rows(parser, now);
+            now += FOLLOW_INTERVAL;
+            due = nanoseconds_now(CLOCK_MONOTONIC) + FOLLOW_INTERVAL;
+        }
+        if (!reader_next(&reader, &block, NULL))
+            break;
+        format_feed(&kernel_format, parser, parser->sink, &block);
+    }
+    buffer_deinit(&block.bytes);
+    reader_deinit(&reader);
 }
 
 const struct format kernel_format = {

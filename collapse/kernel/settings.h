@@ -23,7 +23,8 @@ struct kernel_settings {
     bool bytes;
     uint64_t page_size; /* in KiB; 0 for the default */
     enum list_style list;
-    struct buffer *table; /* the caller's; with `list`, rows go here in place of samples */
+    struct buffer *table;               /* the caller's; with `list`, rows replace samples */
+    void (*show_rows)(struct str rows); /* only for kernel_follow_log() */
 
     bool host;
     bool no_release;

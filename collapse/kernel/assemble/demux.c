@@ -217,7 +217,7 @@ void log_demux_deinit(struct log_demux *demux)
 {
     log_demux_flush(demux);
     array_for_each(host, &demux->hosts) {
-        array_deinit(&(*host)->history.periods);
+        array_deinit(&(*host)->periods);
         free(*host);
     }
     array_deinit(&demux->hosts);

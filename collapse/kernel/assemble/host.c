@@ -1,12 +1,12 @@
 #include "collapse/kernel/assemble/host.h"
 
-/* These bound the searches for locks' owners. A larger dump is taken in several groups. */
-#define MAX_TRACES 4096
-#define MAX_LOCKS 16384
+#define A_YEAR (365 * NS_PER_DAY)
 
-/* Parts of the names of the functions in which a task sleeps for a lock that lockdep knows. */
-static const char *const lock_waits[] = {"mutex_lock", "mutex_slowlock", "rwsem_", "down_read",
-                                         "down_write"};
+/* Rotated files, and the logs of several hosts, are taken to lie this close together. */
+#define MAX_DISORDER (31 * NS_PER_DAY)
+
+/* Summer time and a corrected clock set the dates in a log back by less than this. */
+#define MAX_CLOCK_STEP (NS_PER_DAY / 12)
 
 void assembly_init(struct assembly *assembly, const struct kernel_settings *settings,
                    struct sink *sink)
@@ -42,25 +42,93 @@ void log_host_begin_boot(struct log_host *host)
 struct log_date log_host_read_date(struct log_host *host, const struct log_line *line)
 {
     struct assembly *assembly = host->assembly;
+    struct year_guess *guess = &assembly->years;
+    struct date date = date_reader_read(&assembly->dates, line->date);
+    if (date.year || !date.day)
+        return (struct log_date){date, date.year};
+
+    /* A short step over today's day looks like a step of nearly a year the other way. */
     uint64_t origin = (uint64_t)assembly->sink->at.input << 32 | host->name;
-    return year_guess_add(&assembly->years, date_reader_read(&assembly->dates, line->date), origin);
+    int year = date_nearest_year(date, NO_TIME);
+    int64_t time = date_in_year(date, year);
+    int64_t step = guess->last_time ? time - guess->last_time : 0;
+    if (step + A_YEAR < (origin == guess->last_origin ? HALF_A_YEAR : MAX_DISORDER))
+        guess->crossings++;
+    else if (step - A_YEAR > -MAX_DISORDER)
+        guess->crossings--;
+    if (guess->max_crossings < guess->crossings)
+        guess->max_crossings = guess->crossings;
+    guess->last_time = time;
+    guess->last_origin = origin;
+
+    struct log_date draft = {date, year + guess->crossings};
+    if (date.month == 2 && date.day == 29)
+        guess->leap_day = draft;
+    return draft;
 }
 
-static void add_to_history(struct log_host *host, const struct log_line *line, enum line_role role,
+int64_t year_guess_time(const struct year_guess *guess, struct log_date date)
+{
+    if (date.printed.year)
+        return date_in_year(date.printed, date.printed.year);
+    const struct log_date *leap_day = &guess->leap_day;
+    int years_back = guess->max_crossings;
+    while (leap_day->draft_year &&
+           !date_exists_in(leap_day->printed, leap_day->draft_year - years_back))
+        years_back++;
+    return date_in_year(date.printed, date.draft_year - years_back);
+}
+
+/* A machine with no battery starts its clock in 1970. */
+static bool is_dated(const struct log_period *period)
+{
+    return period->date.printed.day && period->date.printed.year != 1970;
+}
+
+/* The date falls back where files were joined newest first, as by `zcat -f kern.log*`. */
+static bool falls_back(const struct log_period *last, const struct log_period *line)
+{
+    if (!is_dated(last) || !is_dated(line))
+        return false;
+    if (line->date.draft_year != last->date.draft_year)
+        return line->date.draft_year < last->date.draft_year;
+    return date_in_year(line->date.printed, A_LEAP_YEAR) + MAX_CLOCK_STEP <
+           date_in_year(last->date.printed, A_LEAP_YEAR);
+}
+
+/* The last period if it is of this file and boot, or else NULL. */
+static struct log_period *open_period(const struct log_host *host)
+{
+    struct log_period *last = host->periods.count ? &array_last(&host->periods) : NULL;
+    uint32_t input = host->assembly->sink->at.input;
+    return last && last->input == input && last->boot == host->boot ? last : NULL;
+}
+
+/* The line extends the last period, or else starts a new one. */
+static void add_to_periods(struct log_host *host, const struct log_line *line, enum line_role role,
                            name_id release)
 {
-    struct log_period period = {
-        .input = host->assembly->sink->at.input,
-        .boot = host->boot,
-        .begins_boot = role == ROLE_BOOT || host->is_after_journal_boot,
-        .is_in_order = host->is_after_journal_boot,
-        .release = release,
-        .first_uptime = line->time.uptime / NS_PER_SECOND,
-    };
+    struct log_period own = {.input = host->assembly->sink->at.input,
+                             .boot = host->boot,
+                             .is_in_order = host->is_after_journal_boot,
+                             .release = NO_NAME};
     if (role != ROLE_FRAME) /* Most lines of a report are frames, and their dates add nothing. */
-        period.date = log_host_read_date(host, line);
-    history_add(&host->history, period);
+        own.date = log_host_read_date(host, line);
+    if (!open_period(host) || falls_back(open_period(host), &own))
+        array_push(&host->periods, own);
+
+    struct log_period *last = &array_last(&host->periods);
+    int64_t uptime = line->time.uptime / NS_PER_SECOND;
+    last->begins_boot |= role == ROLE_BOOT || host->is_after_journal_boot;
     host->is_after_journal_boot = false;
+    if (release != NO_NAME)
+        last->release = release;
+    if (own.date.printed.day)
+        last->date = own.date;
+    if (!last->first_uptime)
+        last->first_uptime = uptime;
+    if (uptime)
+        last->last_uptime = last->dated_uptime = uptime;
 }
 
 void log_host_read_uptime(struct log_host *host, struct str text, int64_t seconds)
@@ -68,13 +136,24 @@ void log_host_read_uptime(struct log_host *host, struct str text, int64_t second
     if (host->seconds_up - seconds > MAX_PAUSE)
         log_host_begin_boot(host);
     host->seconds_up = seconds;
+    if (!host->assembly->counts_boots)
+        return;
 
-    struct assembly *assembly = host->assembly;
+    /* Reading every date is slow, so one is read each time that the uptime has doubled. */
+    struct log_period *last = open_period(host);
     struct log_line line;
-    if (assembly->counts_boots &&
-        !history_add_uptime(&host->history, assembly->sink->at.input, host->boot, seconds) &&
-        unwrapper_strip(assembly->unwrapper, text, &line))
-        add_to_history(host, &line, ROLE_NONE, NO_NAME);
+    if (last && seconds <= 2 * last->dated_uptime)
+        last->last_uptime = seconds;
+    else if (unwrapper_strip(host->assembly->unwrapper, text, &line))
+        add_to_periods(host, &line, ROLE_NONE, NO_NAME);
+}
+
+/* False if either is NO_NAME, or is the start of the other, as from a line that was cut. */
+static bool releases_differ(const struct sink *sink, name_id a, name_id b)
+{
+    return a != NO_NAME && b != NO_NAME &&
+           !str_starts_with(sink_text(sink, a), sink_text(sink, b)) &&
+           !str_starts_with(sink_text(sink, b), sink_text(sink, a));
 }
 
 void log_host_read(struct log_host *host, const struct log_match *match)
@@ -106,177 +185,71 @@ void log_host_read(struct log_host *host, const struct log_match *match)
     if (release != NO_NAME)
         host->release = host->boot_release = release;
     if (host->assembly->counts_boots)
-        add_to_history(host, line, match->rule->role, release);
+        add_to_periods(host, line, match->rule->role, release);
 }
 
-/*
- * Who holds the lock that a blocked task waits for, among the tasks dumped at one time.
- */
-
-/* The last of the task's traces, or NULL. */
-static struct call_trace *trace_of(const struct task_group *group, uint64_t pid)
-{
-    for (size_t i = group->traces.count; i-- > 0;) {
-        if (group->traces.items[i]->pid == pid)
-            return group->traces.items[i];
-    }
-    return NULL;
-}
-
-static bool is_at_same_time(const struct task_group *group, struct log_time time)
-{
-    return group->traces.count && !log_time_is_apart(array_last(&group->traces)->time, time, false);
-}
-
-/* Whether the trace was dumped at the same time as those of the group. */
-static bool task_group_takes(const struct task_group *group, const struct call_trace *trace)
-{
-    if (!is_at_same_time(group, trace->time) || group->traces.count == MAX_TRACES ||
-        group->traces.items[0]->boot != trace->boot)
-        return false;
-    const struct call_trace *earlier = trace_of(group, trace->pid);
-    return !earlier || earlier->kind != REPORT_HUNG_TASK || trace->kind != REPORT_HUNG_TASK;
-}
-
-static void set_owner(struct call_trace *waiter, struct str comm, uint64_t pid)
-{
-    if (!waiter || waiter->owner)
-        return;
-    waiter->owner = call_trace_create(REPORT_TASK_DUMP);
-    waiter->owner->pid = pid;
-    call_trace_set_comm(waiter->owner, comm);
-}
-
-static void add_lock(struct task_group *group, struct sink *sink, struct str lock)
-{
-    if (group->locks.count == MAX_LOCKS || !group->holder.pid)
-        return;
-    if (group->holder.is_last)
-        array_last(&group->locks).is_last = false;
-    group->holder.lock = lock.len ? sink_name(sink, lock) : NO_NAME;
-    group->holder.is_last = true;
-    array_push(&group->locks, group->holder);
-}
-
-void log_host_read_lock(struct log_host *host, const struct log_match *match)
-{
-    struct task_group *group = &host->blocked_tasks;
-    struct sink *sink = host->assembly->sink;
-    if (!is_at_same_time(group, match->line.time))
-        return;
-    struct str comm = log_match_text(match, "comm");
-    uint64_t pid = log_match_decimal(match, "pid");
-    if (match->rule->role == ROLE_LOCK_OWNER)
-        set_owner(trace_of(group, log_match_decimal(match, "waiter")), comm, pid);
-    else if (match->rule->role == ROLE_LOCK_HOLDER)
-        group->holder = (struct held_lock){.pid = pid, .comm = sink_name(sink, comm)};
-    else
-        add_lock(group, sink, log_match_text(match, "lock"));
-}
-
-static bool waits_for_lock(const struct call_trace *trace, const struct sink *sink)
-{
-    array_for_each(frame, &trace->frames) {
-        for (size_t i = 0; frame->grade == GRADE_RELIABLE && i < COUNT_OF(lock_waits); i++) {
-            if (str_contains(sink_text(sink, frame->function), str_from(lock_waits[i])))
-                return true;
-        }
-    }
-    return false;
-}
-
-static name_id last_lock_of(const struct task_group *group, uint64_t pid)
-{
-    array_for_each(held, &group->locks) {
-        if (held->pid == pid && held->is_last)
-            return held->lock;
-    }
-    return NO_NAME;
-}
-
-/*
- * A task holds the lock if it has gone on to take another, or sleeps for something else. Failing
- * that, the owner is the only one that lists the lock and is not known to wait for it.
- */
-static const struct held_lock *find_holder(const struct task_group *group, const struct sink *sink,
-                                           name_id lock)
-{
-    const struct held_lock *undumped = NULL;
-    bool is_only_one = true;
-    array_for_each(held, &group->locks) {
-        if (held->lock != lock)
-            continue;
-        const struct call_trace *trace = trace_of(group, held->pid);
-        if (!held->is_last || (trace && trace->last_reliable && !waits_for_lock(trace, sink)))
-            return held;
-        if (!trace) {
-            is_only_one &= !undumped || undumped->pid == held->pid;
-            undumped = held;
-        }
-    }
-    return is_only_one ? undumped : NULL;
-}
-
-/* Many tasks mostly wait for one lock, so this keeps the last search. */
-struct last_search {
-    name_id lock;
-    const struct held_lock *holder;
+/* A period, with what sorting needs. */
+struct dated_period {
+    int64_t time;
+    struct log_period *period;
+    uint64_t boots_begun; /* since the period before it in the input */
 };
 
-static void ask_lockdep(const struct task_group *group, const struct sink *sink,
-                        struct call_trace *waiter, struct last_search *last)
+static int by_time(const void *left, const void *right)
 {
-    name_id lock = last_lock_of(group, waiter->pid);
-    if (lock == NO_NAME || !waits_for_lock(waiter, sink))
-        return;
-    if (lock != last->lock)
-        *last = (struct last_search){lock, find_holder(group, sink, lock)};
-    if (last->holder)
-        set_owner(waiter, sink_text(sink, last->holder->comm), last->holder->pid);
+    const struct dated_period *a = left;
+    const struct dated_period *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->period > b->period) - (a->period < b->period);
 }
 
-static void copy_frames(const struct task_group *group, struct call_trace *owner)
+/* A period stays behind the one before it in the input, unless its date says otherwise. */
+static struct dated_period date_period(struct log_period *period, const struct dated_period *before,
+                                       const struct year_guess *years)
 {
-    array_for_each(trace, &group->traces)
-        (*trace)->is_drawn_as_owner |= (*trace)->pid == owner->pid;
-    const struct call_trace *dump = trace_of(group, owner->pid);
-    for (size_t i = 0; dump && i < dump->frames.count; i++)
-        array_push(&owner->frames, dump->frames.items[i]);
+    int64_t time = is_dated(period) ? year_guess_time(years, period->date) : NO_TIME;
+    if (!before)
+        return (struct dated_period){time, period, 0};
+    bool stays = period->input == before->period->input &&
+                 (period->is_in_order || time + MAX_CLOCK_STEP > before->time);
+    if (time == NO_TIME || (stays && time < before->time))
+        time = before->time;
+    return (struct dated_period){time, period, period->boot - before->period->boot};
 }
 
-void log_host_flush(struct log_host *host)
+/* How many boots begin between two periods that are neighbours in time. */
+static uint64_t boots_between(const struct log_period *earlier, const struct dated_period *later,
+                              const struct sink *sink)
 {
-    struct task_group *group = &host->blocked_tasks;
-    struct last_search last = {.lock = NO_NAME};
-    array_for_each(waiter, &group->traces) {
-        ask_lockdep(group, host->assembly->sink, *waiter, &last);
-        if ((*waiter)->owner)
-            copy_frames(group, (*waiter)->owner);
-    }
-    array_for_each(trace, &group->traces)
-        array_push(&host->assembly->finished, *trace);
-    array_deinit(&group->traces);
-    array_deinit(&group->locks);
-    group->holder = (struct held_lock){0};
+    const struct log_period *period = later->period;
+    if (period == earlier + 1)
+        return later->boots_begun;
+    return period->begins_boot || releases_differ(sink, earlier->release, period->release) ||
+           (period->first_uptime && earlier->last_uptime - period->first_uptime > MAX_PAUSE);
 }
 
-void log_host_add_trace(struct log_host *host, struct call_trace *trace)
+bool log_host_number_boots(struct log_host *host)
 {
-    struct assembly *assembly = host->assembly;
-    bool is_long_list = assembly->settings->list == LIST_LONG;
-    bool has_row = is_long_list && !report_styles[trace->kind].is_on_request;
-    if (trace->is_traceless && !has_row && trace->kind != REPORT_PANIC) {
-        call_trace_destroy(trace);
-        return;
-    }
-    assembly->sink->records += !trace->is_traceless;
-    trace->follows_oops = host->oops_boot == trace->boot;
+    const struct assembly *assembly = host->assembly;
+    size_t count = host->periods.count;
+    if (!count)
+        return false;
+    struct dated_period *sorted = memory_new(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] =
+            date_period(&host->periods.items[i], i ? &sorted[i - 1] : NULL, &assembly->years);
+    qsort(sorted, count, sizeof *sorted, by_time);
 
-    if (!is_of_blocked_task(trace) || !(assembly->settings->owners || is_long_list)) {
-        array_push(&assembly->finished, trace);
-        return;
+    uint64_t silent_boots = host->boot - array_last(&host->periods).boot;
+    uint64_t number = host->periods.items[0].boot;
+    bool has_changed = false;
+    for (size_t i = 0; i < count; i++) {
+        number += i ? boots_between(sorted[i - 1].period, &sorted[i], assembly->sink) : 0;
+        has_changed |= sorted[i].period->boot != number;
+        sorted[i].period->boot = number;
     }
-    if (!task_group_takes(&host->blocked_tasks, trace))
-        log_host_flush(host);
-    array_push(&host->blocked_tasks.traces, trace);
+    host->last_boot = number + silent_boots;
+    free(sorted);
+    return has_changed;
 }

@@ -7,11 +7,29 @@
 #include "collapse/kernel/assemble/trace.h"
 #include "collapse/kernel/settings.h"
 
+/*
+ * Finds the years that syslog leaves out. A date is first put in the last twelve months. That fails
+ * in two cases, and the whole log then moves back by as few years as it takes:
+ *
+ * - The log runs past today's date. Read on June 10, "Jun 11" would lie a year before "Jun 9".
+ * - It has a February 29, and that year had none.
+ */
+struct year_guess {
+    int64_t last_time; /* of the last date, were it in the last twelve months; 0 before the first */
+    uint64_t last_origin; /* stands for the host and the file of that date */
+    int crossings;        /* how often the log has passed today's day, forwards less backwards */
+    int max_crossings;
+    struct log_date leap_day;
+};
+
+/* After the last date: the time on the calendar clock. */
+int64_t year_guess_time(const struct year_guess *guess, struct log_date date);
+
 /* What all hosts and streams of a run share, and where their finished traces gather. */
 struct assembly {
     const struct kernel_settings *settings;
     struct sink *sink;
-    bool counts_boots; /* the options need each host's history */
+    bool counts_boots; /* the options need each host's periods */
     bool needs_dates;
     struct unwrapper *unwrapper;
     struct recent_lines recent;
@@ -44,6 +62,22 @@ static inline bool is_of_blocked_task(const struct call_trace *trace)
     return trace->kind == REPORT_HUNG_TASK || trace->kind == REPORT_TASK_DUMP;
 }
 
+/*
+ * Lines of one host that follow each other in one file and one boot. `kern.log*` names the newest
+ * file first, and a boot may span several files, so periods are sorted by their dates at the end.
+ */
+struct log_period {
+    uint32_t input;
+    uint64_t boot;        /* counted in the order of the input, until the boots are numbered */
+    bool begins_boot;     /* it has the kernel's banner or the journal's "-- Boot" */
+    bool is_in_order;     /* the journal shows that it follows the period before it */
+    name_id release;      /* or NO_NAME */
+    int64_t first_uptime; /* in seconds; 0 if unknown */
+    int64_t last_uptime;
+    struct log_date date; /* the last date that was read, since a clock may be set late */
+    int64_t dated_uptime; /* the uptime at that date */
+};
+
 struct log_host {
     struct assembly *assembly;
     name_id name;
@@ -57,8 +91,9 @@ struct log_host {
     uint64_t oops_boot;   /* the last boot in which it had an Oops, or 0 */
     name_id boot_release; /* as `release`, but kept from file to file */
 
-    bool is_after_journal_boot; /* its next line is the first after the journal's "-- Boot" */
-    struct history history;
+    bool is_after_journal_boot;       /* its next line is the first after the journal's "-- Boot" */
+    ARRAY(struct log_period) periods; /* in the order of the input */
+    uint64_t last_boot;               /* set by log_host_number_boots() */
 
     bool is_in_order;      /* its lines have shown that the log is not reversed */
     bool was_closed_early; /* one of its streams was closed in mid-trace to save memory */
@@ -76,6 +111,11 @@ void log_host_read_uptime(struct log_host *host, struct str text, int64_t second
 void log_host_begin_boot(struct log_host *host);
 
 struct log_date log_host_read_date(struct log_host *host, const struct log_line *line);
+
+/* At the input's end: renumbers the boots by their dates. Returns whether any has changed. */
+bool log_host_number_boots(struct log_host *host);
+
+/* The next three are in locks.c. */
 
 /* Takes over a finished trace. That of a blocked task waits for the lines about its locks. */
 void log_host_add_trace(struct log_host *host, struct call_trace *trace);

@@ -7,10 +7,87 @@ static const struct note_kind unread = {
     "if they are frames, make them read func+0x1c/0x90 with sed"};
 static const struct note_kind damaged = {"line", "with damaged frames left out",
                                          "put each on a line of its own, as func+0x1c/0x90"};
+static const struct note_kind traceless = {
+    "report", "left out for having no call trace",
+    "the log may be cut, or lack the kernel's warning and info levels"};
 
 static struct sink *sink_of(const struct log_stream *stream)
 {
     return stream->host->assembly->sink;
+}
+
+static void pending_remove(struct pending_reports *pending, const struct call_trace *trace)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < pending->count; i++) {
+        if (pending->traces[i] != trace)
+            pending->traces[kept++] = pending->traces[i];
+    }
+    pending->count = kept;
+    if (pending->fresh == trace)
+        pending->fresh = NULL;
+}
+
+/* Gives a report up, and notes that if it should have had a trace. */
+static void pending_drop(struct pending_reports *pending, struct call_trace *trace)
+{
+    pending_remove(pending, trace);
+    bool has_task_and_pc = trace->has_task_line && trace->frames.count;
+    if (!trace->may_lack_trace || has_task_and_pc)
+        notes_count(&trace->host->assembly->sink->notes, &traceless, 1, trace->at);
+    trace->is_traceless = true;
+    log_host_add_trace(trace->host, trace);
+}
+
+static void pending_drop_optional(struct pending_reports *pending)
+{
+    for (size_t i = pending->count; i-- > 0;) {
+        if (pending->traces[i]->may_lack_trace && !pending->traces[i]->frames.count)
+            pending_drop(pending, pending->traces[i]);
+    }
+}
+
+static struct call_trace *pending_add(struct pending_reports *pending, struct call_trace *trace)
+{
+    pending_drop_optional(pending);
+    if (pending->count == MAX_PENDING)
+        pending_drop(pending, pending->traces[0]);
+    pending->traces[pending->count++] = pending->fresh = trace;
+    return trace;
+}
+
+/* The newest report that the header continues, or NULL. */
+static struct call_trace *pending_find(const struct pending_reports *pending,
+                                       const struct log_match *header)
+{
+    for (size_t i = pending->count; i-- > 0;) {
+        struct call_trace *trace = pending->traces[i];
+        bool awaits_it = header->rule->is_task_line && !trace->has_task_line;
+        if ((trace == pending->fresh || awaits_it) && call_trace_takes_header(trace, header))
+            return trace;
+    }
+    return NULL;
+}
+
+/*
+ * The report that frames would now belong to, or NULL. The task line comes last, so a report that
+ * has it is ahead of a newer one that does not.
+ */
+static struct call_trace *pending_next(const struct pending_reports *pending)
+{
+    struct call_trace *fresh = pending->fresh;
+    if (fresh && (fresh->may_lack_trace || fresh->needs_no_title))
+        return fresh;
+    for (size_t i = pending->count; i-- > 0;) {
+        if (pending->traces[i]->has_task_line)
+            return pending->traces[i];
+    }
+    return fresh;
+}
+
+static struct call_trace *pending_next_if_fresh(const struct pending_reports *pending)
+{
+    return pending->fresh ? pending_next(pending) : NULL;
 }
 
 static void finish(struct call_trace **trace)
@@ -37,7 +114,8 @@ void log_stream_flush(struct log_stream *stream)
     finish(&stream->unnamed);
     finish(&stream->interrupted);
     finish(&stream->open);
-    pending_clear(&stream->pending);
+    for (size_t i = stream->pending.count; i-- > 0;)
+        pending_drop(&stream->pending, stream->pending.traces[i]);
     *stream = (struct log_stream){.host = stream->host};
 }
 
@@ -75,7 +153,7 @@ static void set_host(struct call_trace *trace, struct log_host *host)
 {
     trace->host = host;
     trace->boot = host->boot;
-    trace->period = host->history.periods.count;
+    trace->period = host->periods.count;
 }
 
 void log_stream_adopt(struct log_stream *stream, struct log_stream *other)
@@ -132,8 +210,10 @@ static void begin_trace(struct log_stream *stream, const struct log_match *match
     else
         finish_open(stream);
 
-    struct call_trace *trace = pending_take_next(&stream->pending);
-    if (!trace)
+    struct call_trace *trace = pending_next(&stream->pending);
+    if (trace)
+        pending_remove(&stream->pending, trace);
+    else
         trace = new_report(stream, match);
     if (stream->host->is_in_rcu_report && could_be_for_rcu(trace))
         trace->kind = REPORT_RCU_STALL;
@@ -160,13 +240,13 @@ static bool names_earlier_trace(struct log_stream *stream, const struct log_matc
 /* Reads the newest report's last header again, now that it has its wrapped end. */
 static void amend_header(struct log_stream *stream, const struct log_match *header)
 {
-    if (!stream->pending.newest_is_fresh)
+    struct call_trace *trace = stream->pending.fresh;
+    if (!trace)
         return;
-    struct call_trace *trace = stream->pending.traces[stream->pending.count - 1];
     if (trace->at.line + 1 == sink_of(stream)->at.line)
         buffer_set(&trace->header, header->line.message);
     if (log_match_text(header, "comm").len)
-        call_trace_set_comm(trace, STR(""));
+        trace->comm[0] = '\0';
     call_trace_read_header(trace, sink_of(stream), header);
 }
 
@@ -196,8 +276,7 @@ static bool is_repeat(const struct log_stream *stream)
 {
     const struct call_trace *open = stream->open;
     return stream->previous == ROLE_CODE && open && open->frames.count &&
-           open->frames.items[0].is_pc && open->has_addresses &&
-           !pending_next_if_fresh(&stream->pending);
+           open->frames.items[0].is_pc && open->has_addresses && !stream->pending.fresh;
 }
 
 static void read_title(struct log_stream *stream, const struct log_match *title)
@@ -223,8 +302,7 @@ static struct call_trace *owner_of_pc(struct log_stream *stream, const struct lo
 
     /* Two CPUs print at once: one its frames, and one its headers. */
     bool follows_header = stream->previous == ROLE_HEADER || stream->previous == ROLE_PC;
-    bool is_fresh = pending_next_if_fresh(&stream->pending) != NULL;
-    return next && (follows_header || (awaits_pc && is_fresh)) ? next : stream->open;
+    return next && (follows_header || (awaits_pc && stream->pending.fresh)) ? next : stream->open;
 }
 
 static void read_pc(struct log_stream *stream, const struct log_match *pc)
@@ -261,8 +339,8 @@ static void read_frame(struct log_stream *stream, const struct log_match *frame)
         return;
     }
 
-    if (stream->open && call_trace_ends_before(stream->open, sink_of(stream),
-                                               &stream->host->assembly->recent, frame))
+    struct recent_lines *recent = &stream->host->assembly->recent;
+    if (stream->open && call_trace_ends_before(stream->open, sink_of(stream), recent, frame))
         finish_open(stream);
     if (begins_untitled_trace(stream, frame)) {
         begin_trace(stream, frame);

@@ -5,7 +5,19 @@
  */
 #pragma once
 
-#include "collapse/kernel/assemble/pending.h"
+#include "collapse/kernel/assemble/host.h"
+
+#define MAX_PENDING 8
+
+/*
+ * The reports whose headers have come and whose frames have not. Mostly there is one, but CPUs
+ * that print at the same time mix their lines.
+ */
+struct pending_reports {
+    struct call_trace *traces[MAX_PENDING]; /* oldest first */
+    size_t count;
+    struct call_trace *fresh; /* the one that was added last, or NULL once it has left */
+};
 
 static inline struct location location_min(struct location a, struct location b)
 {

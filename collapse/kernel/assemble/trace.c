@@ -59,11 +59,18 @@ static struct str comm_of(const struct log_match *header)
     return str_trim_end(log_match_text(header, "comm"));
 }
 
-bool call_trace_agrees(const struct call_trace *trace, const struct log_match *header)
+bool call_trace_takes_header(const struct call_trace *trace, const struct log_match *header)
 {
+    const struct log_rule *rule = header->rule;
+    if (!(rule->joins & KIND_BIT(trace->kind)) || (trace->needs_no_title && !rule->needs_no_title))
+        return false;
+
+    /* Old kernels and arm32 name the task twice. */
+    uint64_t pid = log_match_decimal(header, "pid");
+    if (trace->has_task_line)
+        return rule->is_task_line && pid == trace->pid;
     if (trace->page_order != NO_NUMBER)
         return false;
-    uint64_t pid = log_match_decimal(header, "pid");
     if (pid != NO_NUMBER && trace->pid != NO_NUMBER)
         return pid == trace->pid;
 
@@ -89,13 +96,6 @@ void call_trace_set_comm(struct call_trace *trace, struct str comm)
     trace->comm[comm.len] = '\0';
 }
 
-/* Old state lines cut the name short, so a longer one from an earlier header stays. */
-static void read_comm(struct call_trace *trace, struct str comm)
-{
-    if (!str_starts_with(str_from(trace->comm), comm))
-        call_trace_set_comm(trace, comm);
-}
-
 void call_trace_read_header(struct call_trace *trace, struct sink *sink,
                             const struct log_match *header)
 {
@@ -107,7 +107,9 @@ void call_trace_read_header(struct call_trace *trace, struct sink *sink,
     trace->task_follows |= rule->task_follows;
     trace->needs_no_title |= rule->needs_no_title;
 
-    read_comm(trace, comm_of(header));
+    /* Old state lines cut the name short, so a longer one from an earlier header stays. */
+    if (!str_starts_with(str_from(trace->comm), comm_of(header)))
+        call_trace_set_comm(trace, comm_of(header));
     read_number(&trace->cpu, header, "cpu");
     read_number(&trace->pid, header, "pid");
     read_number(&trace->seconds, header, "seconds");
@@ -229,14 +231,11 @@ static void add_callee(struct call_trace *trace, struct sink *sink, const struct
     if (callee == NO_NAME)
         return;
     struct log_frame *named = last_if_in(trace, callee);
+    name_id module = log_match_name(match, sink, "callee_module");
     if (named)
         named->is_listed_again = false;
     else
-        push(trace, sink,
-             (struct log_frame){.grade = GRADE_RELIABLE,
-                                .function = callee,
-                                .module = log_match_name(match, sink, "callee_module"),
-                                .offset = NO_NUMBER});
+        push(trace, sink, (struct log_frame){GRADE_RELIABLE, callee, module, .offset = NO_NUMBER});
 }
 
 void call_trace_add_frame(struct call_trace *trace, struct sink *sink,
@@ -281,26 +280,15 @@ void call_trace_open_stack(struct call_trace *trace, struct str name)
     trace->stack_has_frames = false;
 }
 
-/* Empty for a stack that is not drawn. */
-static struct str marker_for(const struct call_trace *trace, struct str name)
-{
-    if (str_ends_with(name, STR("IRQ")) || str_equal(name, STR("EOI")))
-        return STR(IRQ_STACK_FRAME);
-    if (str_equal(name, STR("NMI")) ||
-        (str_equal(name, STR("EOE")) && !trace->is_in_other_exception))
-        return STR(NMI_STACK_FRAME);
-    return STR("");
-}
-
 void call_trace_close_stack(struct call_trace *trace, struct sink *sink, struct str name)
 {
-    struct str marker = marker_for(trace, name);
-    if (marker.len && trace->stack_has_frames)
-        push(trace, sink,
-             (struct log_frame){.grade = GRADE_MARKER,
-                                .function = sink_name(sink, marker),
-                                .module = NO_NAME,
-                                .offset = NO_NUMBER});
+    bool is_irq = str_ends_with(name, STR("IRQ")) || str_equal(name, STR("EOI"));
+    bool is_nmi = str_equal(name, STR("NMI")) ||
+                  (str_equal(name, STR("EOE")) && !trace->is_in_other_exception);
+    if ((is_irq || is_nmi) && trace->stack_has_frames) {
+        name_id marker = sink_name(sink, is_irq ? STR(IRQ_STACK_FRAME) : STR(NMI_STACK_FRAME));
+        push(trace, sink, (struct log_frame){GRADE_MARKER, marker, NO_NAME, .offset = NO_NUMBER});
+    }
     trace->stack_has_frames = false;
 }
 

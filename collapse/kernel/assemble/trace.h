@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "collapse/kernel/assemble/history.h"
 #include "collapse/kernel/classify/classifier.h"
 #include "collapse/kernel/unwrap/recent.h"
 
@@ -12,6 +11,12 @@
 #define MAX_COMM 63
 
 #define END_OF_INPUT ((struct location){.input = UINT32_MAX})
+
+/* A date as printed, and a first guess at its year. year_guess_time() corrects the guess. */
+struct log_date {
+    struct date printed;
+    int draft_year;
+};
 
 /* Best first. Of a trace's frames, only those of the best grade that it has are drawn. */
 enum frame_grade {
@@ -36,7 +41,7 @@ struct call_trace {
     enum report_kind kind;
     struct log_host *host;
     uint64_t boot;
-    size_t period; /* its index + 1 in the host's history, if that is kept */
+    size_t period; /* its index + 1 in the host's periods, if those are kept */
     name_id release;
     name_id order;
     name_id gfp;
@@ -95,8 +100,8 @@ struct call_trace *call_trace_create(enum report_kind kind);
 
 void call_trace_destroy(struct call_trace *trace);
 
-/* Whether a header could be about this trace's task. */
-bool call_trace_agrees(const struct call_trace *trace, const struct log_match *header);
+/* Whether a header could be the next of this report. */
+bool call_trace_takes_header(const struct call_trace *trace, const struct log_match *header);
 
 void call_trace_set_comm(struct call_trace *trace, struct str comm);
 

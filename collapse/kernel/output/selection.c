@@ -1,6 +1,5 @@
 #include "collapse/kernel/output/selection.h"
 
-#define MAX_CAUSES 40
 #define MAX_CAUSE_BYTES 160
 #define DEFAULT_PAGE_KIB 4
 
@@ -31,9 +30,9 @@ static const struct note_kind traceless_panic = {"kernel panic",
 
 void selection_deinit(struct selection *selection)
 {
-    array_for_each(cause, &selection->causes.values)
-        buffer_deinit(&cause->words);
-    memo_deinit(&selection->causes);
+    for (size_t i = 0; i < MAX_CAUSES; i++)
+        buffer_deinit(&selection->causes[i].words);
+    names_deinit(&selection->keys);
     buffer_deinit(&selection->key);
 }
 
@@ -57,12 +56,6 @@ uint64_t stated_bytes(const struct kernel_settings *settings, const struct call_
                    product(settings->page_size ? settings->page_size : DEFAULT_PAGE_KIB, 1024));
 }
 
-static bool is_of_boot(const struct call_trace *trace, int64_t number)
-{
-    return (int64_t)trace->boot ==
-           (number > 0 ? number : (int64_t)trace->host->history.last_boot + number);
-}
-
 static const struct note_kind *check_kind(const struct kernel_settings *settings,
                                           const struct call_trace *trace)
 {
@@ -78,19 +71,21 @@ static const struct note_kind *check_kind(const struct kernel_settings *settings
 static const struct note_kind *why_left_out(const struct kernel_settings *settings,
                                             const struct call_trace *trace)
 {
-    if (settings->boot.is_given && !is_of_boot(trace, settings->boot.number))
+    int64_t boot = settings->boot.number;
+    boot += boot > 0 ? 0 : (int64_t)trace->host->last_boot;
+    if (settings->boot.is_given && (int64_t)trace->boot != boot)
         return &other_boot;
     struct date date = trace->date.printed;
-    switch (time_range_check(&settings->range, trace->time.uptime, date)) {
-    case RANGE_OUTSIDE:
-        return &other_time;
-    case RANGE_NEEDS_DATE:
-        return trace->time.uptime != NO_TIME ? &no_date : date.has_clock ? &no_day : &no_time;
-    case RANGE_NEEDS_UPTIME:
-        return !date.has_clock ? &no_time : date.day ? &no_uptime : &no_day;
-    default:
+    enum range_verdict verdict = time_range_check(&settings->range, trace->time.uptime, date);
+    if (verdict == RANGE_INSIDE)
         return check_kind(settings, trace);
-    }
+    if (verdict == RANGE_OUTSIDE)
+        return &other_time;
+    if (verdict == RANGE_NEEDS_DATE && trace->time.uptime != NO_TIME)
+        return &no_date;
+    if (!date.has_clock)
+        return &no_time;
+    return verdict == RANGE_NEEDS_UPTIME && date.day ? &no_uptime : &no_day;
 }
 
 /* Lines that differ only in their numbers are one cause. */
@@ -110,21 +105,19 @@ static struct str key_of(struct buffer *key, struct str line)
     return buffer_str(key);
 }
 
-/* The index of the line's cause, or NO_NAME once there are too many. */
-static name_id find_cause(struct selection *selection, struct str line)
+static struct dump_cause *find_cause(struct selection *selection, struct str line)
 {
     line = str_head(line, MAX_CAUSE_BYTES);
     struct str key = key_of(&selection->key, line);
-    name_id index = names_find(&selection->causes.keys.table, key);
-    if (index != NO_NAME || selection->causes.values.count == MAX_CAUSES)
-        return index;
+    name_id index = names_find(&selection->keys, key);
+    if (index != NO_NAME || names_count(&selection->keys) == MAX_CAUSES)
+        return &selection->causes[index == NO_NAME ? MAX_CAUSES : index];
 
-    bool is_new;
-    struct buffer *words = &memo_get(&selection->causes, key, &is_new)->words;
-    buffer_add(words, STR("left out after the line \""));
-    buffer_add_cell(words, line);
-    buffer_add_byte(words, '"');
-    return (name_id)selection->causes.values.count - 1;
+    struct dump_cause *cause = &selection->causes[names_intern(&selection->keys, key)];
+    buffer_add(&cause->words, STR("left out after the line \""));
+    buffer_add_cell(&cause->words, line);
+    buffer_add_byte(&cause->words, '"');
+    return cause;
 }
 
 /* A dump that comes straight after another has the cause of that one. */
@@ -138,11 +131,7 @@ static void count_cause(struct selection *selection, const struct call_trace *tr
         return;
     selection->last.host = trace->host;
     selection->last.time = trace->time;
-
-    name_id index = selection->last.cause;
-    tally_add(index == NO_NAME ? &selection->other_causes
-                               : &selection->causes.values.items[index].traces,
-              1, trace->at);
+    tally_add(&selection->last.cause->traces, 1, trace->at);
 }
 
 static bool lacks_zone(const struct time_bound *bound)
@@ -195,9 +184,9 @@ void selection_finish(struct selection *selection)
 {
     struct notes *notes = &selection->sink->notes;
     notes_add_tally(notes, &not_requested, selection->unknown);
-    array_for_each(cause, &selection->causes.values) {
-        struct note_kind kind = {"trace", buffer_cstr(&cause->words), NULL};
-        notes_add_tally(notes, &kind, cause->traces);
+    for (size_t i = 0; i < names_count(&selection->keys); i++) {
+        struct note_kind kind = {"trace", buffer_cstr(&selection->causes[i].words), NULL};
+        notes_add_tally(notes, &kind, selection->causes[i].traces);
     }
-    notes_add_tally(notes, &more_causes, selection->other_causes);
+    notes_add_tally(notes, &more_causes, selection->causes[MAX_CAUSES].traces);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "collapse/kernel/assemble/host.h"
-#include "common/base/memo.h"
+
+#define MAX_CAUSES 40
 
 /* Set `settings` and `sink`, and zero the rest. */
 struct selection {
@@ -12,17 +13,16 @@ struct selection {
 
     /* The traces of no known fault that were left out, and the distinct lines above them. */
     struct tally unknown;
-    MEMO(struct dump_cause {
+    struct names keys; /* indexes `causes` */
+    struct dump_cause {
         struct buffer words; /* for the note */
         struct tally traces;
-    })
-    causes;
-    struct tally other_causes;
+    } causes[MAX_CAUSES + 1]; /* the last is for all that find no room */
     struct buffer key;
     struct {
         const struct log_host *host; /* NULL once it has had another report */
         struct log_time time;
-        name_id cause;
+        struct dump_cause *cause;
     } last; /* the last trace that was counted under a cause */
 };
 

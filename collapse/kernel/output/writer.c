@@ -94,15 +94,6 @@ static void push_frames(struct trace_writer *writer, const struct call_trace *tr
         push_str(writer, STR(NO_STACK_FRAME));
 }
 
-static void push_allocation(struct trace_writer *writer, const struct call_trace *trace)
-{
-    if (trace->order != NO_NAME && !writer->settings->no_page_order)
-        buffer_printf(&writer->text, "order %s", text_or_empty(writer->sink, trace->order).data);
-    push_text(writer, '\0');
-    if (!writer->settings->no_page_type)
-        push_str(writer, text_or_empty(writer->sink, trace->gfp));
-}
-
 static void push_task(struct trace_writer *writer, const struct call_trace *trace, char mark)
 {
     const struct kernel_settings *settings = writer->settings;
@@ -121,25 +112,27 @@ static void push_task(struct trace_writer *writer, const struct call_trace *trac
 
 static void push_heading(struct trace_writer *writer, const struct call_trace *trace)
 {
+    const struct kernel_settings *settings = writer->settings;
+    const struct sink *sink = writer->sink;
     const struct report_style *style = &report_styles[trace->kind];
-    if (writer->settings->host)
-        push_str(writer, text_or_empty(writer->sink, trace->host->name));
-    if (!writer->settings->no_release)
-        push_str(writer, text_or_empty(writer->sink, trace->release));
+    if (settings->host)
+        push_str(writer, text_or_empty(sink, trace->host->name));
+    if (!settings->no_release)
+        push_str(writer, text_or_empty(sink, trace->release));
     push_str(writer, str_from(style->heading));
 
-    if (style->details == DETAILS_ALLOCATION)
-        push_allocation(writer, trace);
-    if (style->details == DETAILS_CPU_AND_TASK && trace->cpu != NO_NUMBER &&
-        !writer->settings->no_cpu) {
+    bool is_allocation = style->details == DETAILS_ALLOCATION;
+    if (is_allocation && trace->order != NO_NAME && !settings->no_page_order)
+        buffer_printf(&writer->text, "order %s", sink_text(sink, trace->order).data);
+    if (style->details == DETAILS_CPU_AND_TASK && trace->cpu != NO_NUMBER && !settings->no_cpu)
         buffer_printf(&writer->text, "CPU#%" PRIu64, trace->cpu);
-        push_text(writer, '\0');
-    }
+    push_text(writer, '\0');
+    if (is_allocation && !settings->no_page_type)
+        push_str(writer, text_or_empty(sink, trace->gfp));
     push_task(writer, trace, '\0');
 }
 
-/* The owner's stack stands upside down on the waiter's: its innermost frame first, its task last.
- */
+/* The owner's stack stands upside down on the waiter's: innermost frame first, and task last. */
 static void push_owner(struct trace_writer *writer, const struct call_trace *owner)
 {
     push_str(writer, STR(WAKER_SEPARATOR));
@@ -162,7 +155,7 @@ static void add_timed(struct trace_writer *writer, const struct call_trace *trac
         sink_set_clock(writer->sink, has_date ? CALENDAR_CLOCK : UPTIME_CLOCK);
     }
     if (writer->clock == ON_CALENDAR && has_date) {
-        array_push(&writer->dated, {sample.stack, sample.weight, trace->date});
+        array_push(&writer->dated, {sample, trace->date});
         return;
     }
     if (writer->clock == ON_UPTIME && has_uptime) {
@@ -292,8 +285,7 @@ static void write_columns(struct trace_writer *writer)
     writer->has_columns = true;
 }
 
-/* Moves the rows that lie before `end` to the table. */
-static void write_rows(struct trace_writer *writer, struct location end)
+void trace_writer_release_rows(struct trace_writer *writer, struct location end)
 {
     array_sort(&writer->rows, by_location);
     size_t kept = 0;
@@ -309,24 +301,15 @@ static void write_rows(struct trace_writer *writer, struct location end)
     writer->rows.count = kept;
 }
 
-struct str trace_writer_take_rows(struct trace_writer *writer, struct location end)
-{
-    write_rows(writer, end);
-    struct str rows = buffer_str(writer->settings->table);
-    writer->settings->table->len = 0;
-    return rows;
-}
-
 void trace_writer_finish(struct trace_writer *writer, const struct year_guess *years)
 {
     selection_finish(&writer->selection);
     if (writer->settings->list)
         write_columns(writer);
-    write_rows(writer, END_OF_INPUT);
+    trace_writer_release_rows(writer, END_OF_INPUT);
     array_for_each(dated, &writer->dated) {
-        struct sample sample = {.stack = dated->stack, .weight = dated->weight};
-        sample.time = year_guess_time(years, dated->date);
-        sample.timing = sample.time < 0 ? UNTIMED : AT_INSTANT;
-        sink_add_sample(writer->sink, &sample);
+        dated->sample.time = year_guess_time(years, dated->date);
+        dated->sample.timing = dated->sample.time < 0 ? UNTIMED : AT_INSTANT;
+        sink_add_sample(writer->sink, &dated->sample);
     }
 }

@@ -21,8 +21,7 @@ struct trace_writer {
         ON_UPTIME
     } clock;
     ARRAY(struct dated_sample {
-        stack_id stack;
-        weight_t weight;
+        struct sample sample;
         struct log_date date;
     }) dated; /* held until their years are known */
 
@@ -40,8 +39,8 @@ void trace_writer_deinit(struct trace_writer *writer);
 
 void trace_writer_add(struct trace_writer *writer, const struct call_trace *trace);
 
-/* Removes and returns the rows that lie before `end`. They are valid until the next call. */
-struct str trace_writer_take_rows(struct trace_writer *writer, struct location end);
+/* Moves the rows that lie before `end` to the table in the settings. */
+void trace_writer_release_rows(struct trace_writer *writer, struct location end);
 
-/* Writes all that is still held. Rows go to the table in the settings. */
+/* Writes all that is still held. */
 void trace_writer_finish(struct trace_writer *writer, const struct year_guess *years);
