@@ -2,10 +2,32 @@
 
 #include <math.h>
 
-#include "collapse/heap/rebuilt.h"
+#include "collapse/native/machine.h"
 
 /* A dump does not say which process it is of. No process has this id. */
 #define NO_PID INT32_MAX
+
+/* mov $SYS_rt_sigreturn, %rax; syscall */
+#define X86_SIGRETURN "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"
+#define X86_CALL 0xe8
+
+struct dumped_stack {
+    size_t first; /* the index of its innermost address */
+    size_t depth;
+    weight_t weight;
+};
+
+struct heap_dump {
+    struct heap_stacks *stacks;
+    double period;    /* the mean number of bytes between samples; 0 if every block is recorded */
+    bool lacks_count; /* the last stack's counts are still to come */
+    bool has_maps;
+    ARRAY(struct dumped_stack) dumped;
+    ARRAY(uint64_t) addresses; /* of all stacks, end to end */
+    struct recorded_system system;
+    struct machine machine;
+    struct names unnamed; /* the mapped files that are missing, or may be others */
+};
 
 struct heap_dump *heap_dump_create(struct heap_stacks *stacks, double period, int64_t written_at)
 {
@@ -51,15 +73,130 @@ void heap_dump_add_mapping(struct heap_dump *dump, struct str line)
     dump->has_maps = true;
 }
 
-static const struct maps *maps_of(struct heap_dump *dump)
+static struct code_place locate(struct heap_dump *dump, uint64_t return_address)
 {
-    return machine_maps(&dump->machine, machine_thread(&dump->machine, NO_PID, NO_PID));
+    struct machine *machine = &dump->machine;
+    const struct maps *maps = machine_maps(machine, machine_thread(machine, NO_PID, NO_PID));
+    return machine_locate(machine, maps, return_address, true);
+}
+
+/* A return address in a mapped file. */
+struct return_site {
+    struct code_place at;
+    const uint8_t *file; /* NULL if there is no file, or the address is not in it */
+    size_t size;
+    uint64_t offset;
+    unsigned architecture;
+};
+
+static struct return_site site_at(struct code_place at)
+{
+    struct return_site site = {at, .offset = at.place + at.is_moved_back};
+    Elf *elf = at.module ? at.module->binary.image : NULL;
+    GElf_Ehdr header;
+    if (!elf || !gelf_getehdr(elf, &header))
+        return site;
+    const char *file = elf_rawfile(elf, &site.size);
+    site.architecture = header.e_machine;
+    if (site.offset >= sizeof header && site.offset <= site.size)
+        site.file = (const uint8_t *)file;
+    return site;
+}
+
+/* The code of other architectures than x86-64 and arm64 is taken on trust. */
+static bool follows_call(struct return_site site)
+{
+    if (site.architecture != EM_X86_64 && site.architecture != EM_AARCH64)
+        return true;
+    if (!site.file)
+        return false;
+    const uint8_t *end = site.file + site.offset;
+    if (site.architecture == EM_AARCH64)
+        return (end[-1] & 0xfc) == 0x94 || (end[-1] & 0xfe) == 0xd6; /* bl, blr */
+    for (int length = 2; length <= 7; length++) {
+        if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10) /* call *operand */
+            return true;
+    }
+    return end[-5] == X86_CALL;
+}
+
+/* On arm64 a signal returns through the vDSO, which is no file. */
+static bool may_end_signal(struct return_site site)
+{
+    struct str file = {(const char *)site.file, site.size};
+    return !site.file || str_starts_with(str_skip(file, site.offset), STR(X86_SIGRETURN));
+}
+
+/* Where a call or a jump of x86-64 leads that ends at this offset with a distance of 4 bytes. */
+static uint64_t far_target(const uint8_t *file, uint64_t end)
+{
+    int32_t distance;
+    memcpy(&distance, file + end - sizeof distance, sizeof distance);
+    return end + (uint64_t)distance;
+}
+
+/* Whether a function of x86-64 may end in a tail call. Any byte may start an instruction. */
+static bool may_jump_out(struct return_site site, uint64_t start, uint64_t size)
+{
+    for (uint64_t i = start; i - start < size && i + 5 <= site.size; i++) {
+        const uint8_t *code = site.file + i;
+        uint64_t target = start;
+        if (code[0] == 0xff && (code[1] & 0x38) == 0x20) /* jmp *operand */
+            return true;
+        if (code[0] == 0xeb || (code[0] & 0xf0) == 0x70) /* jmp or jcc, short */
+            target = i + 2 + (uint64_t)(int8_t)code[1];
+        else if (code[0] == 0xe9 || (i && code[-1] == 0x0f && (code[0] & 0xf0) == 0x80))
+            target = far_target(site.file, i + 5);
+        if (target - start >= size && target < site.size)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the caller's call is direct, and cannot have led to the callee's function. */
+static bool calls_another(struct modules *modules, struct return_site caller,
+                          struct return_site callee)
+{
+    struct module *module = caller.at.module;
+    if (!module || module != callee.at.module || caller.architecture != EM_X86_64 || !caller.file ||
+        !callee.at.symbol || caller.file[caller.offset - 5] != X86_CALL)
+        return false;
+    uint64_t target = far_target(caller.file, caller.offset);
+    uint32_t number = module_symbol(modules, module, target);
+    uint64_t address;
+    if (!number || number == callee.at.symbol || !module_address(module, target, &address))
+        return false;
+    const struct symbol *called = symbol_at(module->symbols, number);
+    return called->start == address && !called->is_unsized &&
+           !may_jump_out(caller, target, called->end - called->start);
+}
+
+/*
+ * Tells from a stack that a binary is not the one that ran. A .heap file has no build ids, a pipe
+ * or a copy loses its date, and a rebuilt program often gets its old inode. But a rebuild moves
+ * code, so the stack's return addresses no longer fit the calls in the file.
+ *
+ * Three addresses need follow no call: the one that ends a signal handler, the one that the signal
+ * interrupted, and the outermost caller's, which may be the start of a coroutine.
+ */
+static void find_rebuilt_files(struct heap_dump *dump, const struct dumped_stack *stack)
+{
+    struct return_site callee = {0};
+    for (size_t i = 0; i < stack->depth; i++) {
+        struct return_site site = site_at(locate(dump, dump->addresses.items[stack->first + i]));
+        bool is_exempt = i && (i + 1 == stack->depth || may_end_signal(callee) ||
+                               (site.file && may_end_signal(site)));
+        if ((!is_exempt && !follows_call(site)) ||
+            calls_another(&dump->machine.modules, site, callee))
+            names_intern(&dump->unnamed, module_label(site.at.module));
+        callee = site;
+    }
 }
 
 /* The frames at a return address: the functions that are inlined there, and then their host. */
 static name_list name_address(struct heap_dump *dump, uint64_t address)
 {
-    struct code_place at = machine_locate(&dump->machine, maps_of(dump), address, true);
+    struct code_place at = locate(dump, address);
     struct str module = at.module ? module_label(at.module) : STR("");
     if (at.module && at.module->problem)
         names_intern(&dump->unnamed, module);
@@ -127,9 +264,8 @@ void heap_dump_finish(struct heap_dump *dump)
         return;
     struct sink *sink = dump->stacks->sink;
     array_for_each(stack, &dump->dumped) {
-        if (stack->depth && !dump->stacks->settings->search.root)
-            find_rebuilt_files(&dump->machine, maps_of(dump), &dump->addresses.items[stack->first],
-                               stack->depth, &dump->unnamed);
+        if (!dump->stacks->settings->search.root)
+            find_rebuilt_files(dump, stack);
     }
     fold(dump);
     if (dump->dumped.count && !dump->has_maps)

@@ -11,25 +11,6 @@
 #pragma once
 
 #include "collapse/heap/stacks.h"
-#include "collapse/native/machine.h"
-
-struct dumped_stack {
-    size_t first; /* the index of its innermost address */
-    size_t depth;
-    weight_t weight;
-};
-
-struct heap_dump {
-    struct heap_stacks *stacks;
-    double period;    /* the mean number of bytes between samples; 0 if every block is recorded */
-    bool lacks_count; /* the last stack's counts are still to come */
-    bool has_maps;
-    ARRAY(struct dumped_stack) dumped;
-    ARRAY(uint64_t) addresses; /* of all stacks, end to end */
-    struct recorded_system system;
-    struct machine machine;
-    struct names unnamed; /* the mapped files that are missing, or may be others */
-};
 
 /* `written_at` is the file's date, after which its binaries must not have changed. */
 struct heap_dump *heap_dump_create(struct heap_stacks *stacks, double period, int64_t written_at);

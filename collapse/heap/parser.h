@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collapse/heap/settings.h"
+#include "collapse/heap/stacks.h"
 #include "common/input/format.h"
 
 extern const struct format heap_format;

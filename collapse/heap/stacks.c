@@ -38,14 +38,6 @@ name_id heap_name(struct heap_stacks *stacks, struct frame frame)
     return sink_frame(stacks->sink, &shown);
 }
 
-name_id heap_name_matched(struct heap_stacks *stacks, const struct pattern *match)
-{
-    return heap_name(stacks, (struct frame){.function = pattern_named(match, "function"),
-                                            .file = pattern_named(match, "file"),
-                                            .line = pattern_named(match, "line"),
-                                            .module = pattern_named(match, "module")});
-}
-
 stack_id heap_push(struct heap_stacks *stacks, stack_id root, const struct frame_list *list)
 {
     struct sink *sink = stacks->sink;
@@ -58,15 +50,4 @@ stack_id heap_push(struct heap_stacks *stacks, stack_id root, const struct frame
         stack = sink_push(sink, stack, list->frames.items[i]);
     }
     return stack;
-}
-
-weight_t heap_number(const struct pattern *match, const char *group)
-{
-    weight_t number;
-    return weight_parse_grouped(pattern_named(match, group), &number) ? number : 0;
-}
-
-weight_t heap_weight(struct heap_stacks *stacks, const struct pattern *match)
-{
-    return heap_number(match, stacks->settings->counts_objects ? "blocks" : "bytes");
 }
