@@ -1,7 +1,6 @@
 /* Where each format keeps its values, and how they become the parts of a profile. */
 #include "collapse/json/parser.h"
 
-#include "collapse/json/profile.h"
 #include "collapse/json/speedscope.h"
 #include "collapse/json/walk.h"
 #include "collapse/signatures.h"
@@ -66,10 +65,6 @@ static const struct json_rule rules[] = {
 
 static const struct note_kind untimed = {"event", "left out for having no time"};
 static const struct note_kind cut = {"event", "left out for being cut by the end of the file"};
-static const struct note_kind asynchronous = {"asynchronous event", "left out for having no stack"};
-static const struct note_kind beside_samples = {
-    "event", "left out, since the trace has CPU samples", "--events folds those instead"};
-static const struct note_kind beside_events = {"sample", "left out under --events"};
 
 struct parser {
     const struct json_settings *settings;
@@ -83,7 +78,6 @@ struct parser {
     struct speedscope speedscope;
     node_list open_nodes;
     size_t first_node; /* of the current event */
-    uint64_t asynchronous_events;
     bool has_known_key;
 
     /* V8's samples and the times between them, held until their track is known. */
@@ -258,7 +252,7 @@ static void end_event(struct parser *parser)
     if (phase == 'B' || phase == 'E' || phase == 'X')
         add_duration_event(parser, phase);
     else if (phase == 'b' || phase == 'S')
-        parser->asynchronous_events++;
+        parser->profile.asynchronous_events++;
     else if (phase == 'M' && str_equal(name, STR("thread_name")))
         find_track(parser, TID)->name =
             sink_text(sink, sink_name(sink, text_at(parser, THREAD_NAME)));
@@ -370,31 +364,6 @@ static void read_value(void *state, unsigned place, struct str text)
         read_speedscope_value(parser, place, text);
 }
 
-/* Samples and events cover the same time, so only one of the two is folded. */
-static void fold(struct parser *parser)
-{
-    struct json_profile *profile = &parser->profile;
-    struct sink *sink = parser->sink;
-    uint64_t samples = 0;
-    uint64_t events = 0;
-    array_for_each(track, &profile->tracks.values) {
-        samples += track->samples.count;
-        events += track->events.count;
-    }
-    bool takes_events = events && (!samples || parser->settings->prefers_events);
-    if (samples && events)
-        notes_count(&sink->notes, takes_events ? &beside_events : &beside_samples,
-                    takes_events ? samples : events, sink->at);
-    if (parser->asynchronous_events && (takes_events || !samples))
-        notes_count(&sink->notes, &asynchronous, parser->asynchronous_events, sink->at);
-    if (takes_events)
-        json_fold_events(profile);
-    else
-        json_fold_samples(profile);
-    sink_account(sink)->duration += (uint64_t)(profile->covered.end - profile->covered.start);
-    speedscope_fold(&parser->speedscope);
-}
-
 static void end_file(struct parser *parser)
 {
     for (size_t i = 0; i < TEXTS; i++)
@@ -423,8 +392,10 @@ static void read_file(void *state, struct source *source)
     if (!parser->has_known_key && !is_empty && source->state == SOURCE_OK)
         source_report(source, SOURCE_REFUSED,
                       "this JSON is no profile of V8 or speedscope, and no trace of Chrome's");
-    else if (!source_has_failed(source))
-        fold(parser);
+    if (!source_has_failed(source)) {
+        json_profile_fold(&parser->profile, parser->settings->prefers_events);
+        speedscope_fold(&parser->speedscope);
+    }
     end_file(parser);
 }
 

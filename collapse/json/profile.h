@@ -21,7 +21,9 @@
 
 static inline int64_t within_limits(int64_t time)
 {
-    return time > MAX_TIME ? MAX_TIME : time < -MAX_TIME ? -MAX_TIME : time;
+    if (time > MAX_TIME)
+        return MAX_TIME;
+    return time < -MAX_TIME ? -MAX_TIME : time;
 }
 
 /* The result of node_stack(), which holds for one root. */
@@ -78,26 +80,14 @@ struct json_profile {
     ARRAY(struct child_link) links;
     node_list path;                 /* scratch for node_stack() */
     MEMO(struct json_track) tracks; /* by "PID/TID", or for V8's chunks "PID/#ID" */
-    struct interval covered;        /* by all that was folded */
+    uint64_t asynchronous_events;
+    struct interval covered; /* by all that was folded */
 };
-
-/* The stack on which a track's frames stand. */
-stack_id track_root(struct json_profile *profile, const struct json_track *track);
 
 /* A node's stack on `root`. Where callers are missing, it stands on an unknown frame. */
 stack_id node_stack(struct json_profile *profile, stack_id root, uint32_t index);
 
-/* Sorts by time. Of two that start together, the longer comes first if `nests`. */
-void events_sort(event_list *events, bool nests);
-
-/* Adds `length` ns to a stack. */
-void json_add_time(struct json_profile *profile, stack_id stack, int64_t start, int64_t length,
-                   enum timing timing);
-
-/* In samples.c: folds the tracks' samples or, if there are none, the nodes' own counts. */
-void json_fold_samples(struct json_profile *profile);
-
-/* In events.c. */
-void json_fold_events(struct json_profile *profile);
+/* Samples and events cover the same time, so only one of the two is folded. */
+void json_profile_fold(struct json_profile *profile, bool prefers_events);
 
 void json_profile_deinit(struct json_profile *profile);

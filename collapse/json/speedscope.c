@@ -71,7 +71,8 @@ static void fold_profile(struct json_profile *tree, const struct speedscope_prof
     stack_id root = tree->shows_threads ? sink_push(sink, EMPTY_STACK, profile->name) : EMPTY_STACK;
     const struct unit *unit = profile->unit;
     bool is_timed = unit && unit->kind == UNIT_OF_TIME;
-    sink_state_unit(sink, is_timed ? STR("ns") : unit ? STR("bytes") : STR("samples"));
+    struct str untimed_unit = unit ? STR("bytes") : STR("samples");
+    sink_state_unit(sink, is_timed ? STR("ns") : untimed_unit);
     sink_set_clock(sink, is_timed ? TRACE_CLOCK : "");
     weight_t now = profile->is_evented ? 0 : profile->start;
     for (size_t i = 0; i < profile->stacks.count; i++) {
@@ -87,7 +88,8 @@ static void fold_profile(struct json_profile *tree, const struct speedscope_prof
             continue;
         sample.stack = node == NO_NODE ? sink_push_text(sink, root, STR(NO_STACK_FRAME))
                                        : node_stack(tree, root, node);
-        sample.timing = !is_timed ? UNTIMED : profile->is_evented ? OVER_SPAN : AT_INSTANT;
+        if (is_timed)
+            sample.timing = profile->is_evented ? OVER_SPAN : AT_INSTANT;
         sample.time = (int64_t)(start / WEIGHT_ONE);
         sink_add_sample(sink, &sample);
         sink->records++;

@@ -20,20 +20,16 @@ struct members {
     unsigned others;
 };
 
-struct level {
-    unsigned place;
-    bool is_array;
-};
-
 struct json_walk {
     const struct json_visitor *visitor;
     void *state;
     struct members members[MAX_PLACES + 1];
-    ARRAY(struct level) levels;
-    unsigned next;     /* the place of the next value */
-    struct buffer key; /* of the next value, if ANY_KEY took it */
-    size_t idle_bytes; /* since the block that had the last token */
+    ARRAY(unsigned) levels; /* the places of the open objects and arrays */
+    unsigned next;          /* the place of the next value */
+    struct buffer key;      /* of the next value, if ANY_KEY took it */
+    size_t idle_bytes;      /* since the block that had the last token */
     bool has_begun;
+    bool is_array; /* the document itself */
 };
 
 static void index_rules(struct json_walk *walk)
@@ -56,7 +52,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t len)
 {
     struct json_walk *walk = context;
     struct str key = {(const char *)bytes, len};
-    unsigned parent = array_last(&walk->levels).place;
+    unsigned parent = array_last(&walk->levels);
     array_for_each(member, &walk->members[parent].named) {
         if (str_first(member->key) == str_first(key) && str_equal(member->key, key)) {
             walk->next = member->place;
@@ -84,11 +80,12 @@ static int on_string(void *context, const unsigned char *text, size_t len)
     return on_number(context, (const char *)text, len);
 }
 
-static int enter(struct json_walk *walk, bool is_array)
+static int on_object(void *context)
 {
+    struct json_walk *walk = context;
     walk->idle_bytes = 0;
     walk->has_begun = true;
-    array_push(&walk->levels, {walk->next, is_array});
+    array_push(&walk->levels, walk->next);
     if (walk->next != SKIPPED)
         walk->visitor->enter(walk->state, walk->next, buffer_str(&walk->key));
     walk->key.len = 0;
@@ -96,24 +93,21 @@ static int enter(struct json_walk *walk, bool is_array)
     return walk->levels.count <= MAX_NESTING;
 }
 
-static int on_object(void *context)
-{
-    return enter(context, false);
-}
-
 static int on_array(void *context)
 {
-    return enter(context, true);
+    struct json_walk *walk = context;
+    walk->is_array |= !walk->has_begun;
+    return on_object(walk);
 }
 
 static int on_end(void *context)
 {
     struct json_walk *walk = context;
-    unsigned place = walk->levels.items[--walk->levels.count].place;
+    unsigned place = walk->levels.items[--walk->levels.count];
     if (place != SKIPPED)
         walk->visitor->leave(walk->state, place);
     if (walk->levels.count)
-        walk->next = walk->members[array_last(&walk->levels).place].others;
+        walk->next = walk->members[array_last(&walk->levels)].others;
     return true;
 }
 
@@ -141,8 +135,7 @@ static void release(void *context, void *bytes)
 static void report_error(struct json_walk *walk, struct source *source, struct str parsed,
                          uint64_t line)
 {
-    bool ends_array =
-        walk->levels.count == 1 && walk->levels.items[0].is_array && str_last(parsed) == ']';
+    bool ends_array = walk->levels.count == 1 && walk->is_array && str_last(parsed) == ']';
     if (walk->levels.count > MAX_NESTING)
         source_report(source, SOURCE_FAILED,
                       "the JSON is nested over the limit of %d levels; check that this is the "
@@ -203,9 +196,9 @@ bool json_walk(struct source *source, const struct json_visitor *visitor, void *
     while (may_go_on && reader_next(&reader, &block, NULL))
         may_go_on = feed(&walk, parser, source, &block);
     bool is_cut = may_go_on && walk.levels.count;
-    if (is_cut && !walk.levels.items[0].is_array)
+    if (is_cut && !walk.is_array)
         source_report(source, SOURCE_DAMAGED, "the JSON is cut short; fetch it again");
-    bool has_cut_item = is_cut && walk.levels.items[0].is_array && walk.levels.count > 1;
+    bool has_cut_item = is_cut && walk.is_array && walk.levels.count > 1;
 
     yajl_free(parser);
     buffer_deinit(&block.bytes);
