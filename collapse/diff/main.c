@@ -1,6 +1,11 @@
-#include "collapse/diff/compare.h"
+#include <inttypes.h>
+
 #include "collapse/driver.h"
 #include "common/folded/folded.h"
+#include "common/view/transform.h"
+
+/* Rounding that takes less of BEFORE than this, and no stack whole, is what scaling means. */
+#define NOTABLE_PERCENT 1.0
 
 struct settings {
     bool normalizes;
@@ -54,9 +59,7 @@ static void load_side(struct sink *sink, char *path)
     side.tree = sink->tree;
     if (folded_load(&side, &reading, &path, 1) != STATUS_OK)
         fail(STATUS_FAILED,
-             "no differential is written, since all that %s lacks would pass for "
-             "a change",
-             path);
+             "no differential is written, since all that %s lacks would pass for a change", path);
     sink->tree = side.tree;
     side.tree = (struct tree){0};
 
@@ -65,6 +68,64 @@ static void load_side(struct sink *sink, char *path)
     if (!side.records)
         notes_remark(&sink->notes, "no stacks in %s", path);
     sink_deinit(&side);
+}
+
+/* Makes all the tree's weight its BEFORE column, so that AFTER can be read into the same tree. */
+static void set_aside(struct tree *tree)
+{
+    for (node_id node = 0; node < tree_size(tree); node++) {
+        array_push(&tree->before, tree_self(tree, node));
+        tree->nodes.items[node].self = 0;
+    }
+    tree->account.sampling_before = tree->account.sampling;
+    tree->account.sampling = (struct sampling){0};
+}
+
+static void mask_hex(void *hex, struct str text, struct buffer *out)
+{
+    pattern_replace(hex, text, STR("0x..."), true, out);
+}
+
+/* Makes each "0x7f3a" in a name "0x...", and merges the stacks that are then alike. */
+static void strip_hex(struct tree *tree)
+{
+    struct pattern *hex = pattern_builtin("0x[0-9a-fA-F]+");
+    transform_rename(tree, tree, mask_hex, hex);
+    pattern_destroy(hex);
+}
+
+static bool has_fractions(const struct tree *tree)
+{
+    for (node_id node = 0; node < tree_size(tree); node++) {
+        if (tree_self(tree, node) % WEIGHT_ONE || tree_before(tree, node) % WEIGHT_ONE)
+            return true;
+    }
+    return false;
+}
+
+/* Scales BEFORE to AFTER's total. Whole weights are rounded down, as difffolded.pl has them. */
+static void normalize(struct tree *tree, bool keeps_fractions, struct notes *notes)
+{
+    weight_t before = tree_sum(tree, COLUMN_BEFORE);
+    weight_t after = tree_sum(tree, COLUMN_SELF);
+    if (!before || !after) {
+        notes_remark(notes, "%s has no weight, so nothing is scaled", before ? "AFTER" : "BEFORE");
+        return;
+    }
+    bool rounds = !keeps_fractions && !has_fractions(tree);
+    weight_t unit = rounds ? WEIGHT_ONE : 1;
+    uint64_t zeroed = 0;
+    array_for_each(weight, &tree->before) {
+        weight_t scaled = *weight ? weight_scale(*weight, after, before) / unit * unit : 0;
+        zeroed += *weight && !scaled;
+        *weight = scaled;
+    }
+    tree->account.sampling_before.weight *= (double)after / (double)before;
+    double lost = weight_percent(after - tree_sum(tree, COLUMN_BEFORE), after);
+    if (zeroed || lost >= NOTABLE_PERCENT)
+        notes_remark(
+            notes, "rounding down took %.2f%% of BEFORE's weight, and %" PRIu64 " stack%s whole%s",
+            lost, zeroed, plural(zeroed), rounds ? "; --fractions keeps it" : "");
 }
 
 int main(int argc, char **argv)
@@ -77,7 +138,7 @@ int main(int argc, char **argv)
     struct sink sink;
     sink_init(&sink);
     load_side(&sink, line.operands.items[0]);
-    diff_set_aside(&sink.tree);
+    set_aside(&sink.tree);
 
     /* Scaled to AFTER's total, BEFORE is in AFTER's unit, whatever it measured. */
     if (settings.normalizes)
@@ -87,10 +148,10 @@ int main(int argc, char **argv)
     sink.tree.account.duration = 0; /* the sum of both would mean nothing */
 
     if (settings.strips_hex)
-        diff_strip_hex(&sink.tree);
+        strip_hex(&sink.tree);
     if (settings.normalizes) {
         folded_require_sums(&sink.tree);
-        diff_normalize(&sink.tree, settings.keeps_fractions, &sink.notes);
+        normalize(&sink.tree, settings.keeps_fractions, &sink.notes);
     }
     collapse_deliver(&sink, folded_format.record, &line, STATUS_OK);
 
