@@ -1,8 +1,5 @@
 #include "collapse/kernel/assemble/demux.h"
 
-/* The lines of a report that a running kernel prints follow each other sooner than this. */
-#define SETTLING_TIME NS_PER_SECOND
-
 static const struct note_kind closed_early = {
     "call trace", "cut short for too many being open at once", "split the log by host"};
 
@@ -144,27 +141,14 @@ void log_demux_read_uptime(struct log_demux *demux, struct str text,
         log_host_read_uptime(host, text, glance->seconds_up);
 }
 
-static struct location settle_entry(struct log_demux *demux, struct demux_entry *entry, int64_t now)
-{
-    if (entry->last_used > demux->settled_line_count)
-        entry->quiet_since = now;
-    int64_t quiet = now - entry->quiet_since;
-    if (quiet > MAX_PAUSE * NS_PER_SECOND)
-        log_stream_flush(&entry->stream);
-    else if (quiet > SETTLING_TIME)
-        log_stream_settle(&entry->stream);
-
-    struct log_host *host = entry->key.host;
-    if (host->quiet_since < entry->quiet_since)
-        host->quiet_since = entry->quiet_since;
-    return log_stream_first_held(&entry->stream, demux->assembly->settings->list == LIST_LONG);
-}
-
 struct location log_demux_settle(struct log_demux *demux, int64_t now)
 {
     struct location first = END_OF_INPUT;
-    array_for_each(entry, &demux->entries)
-        first = location_min(first, settle_entry(demux, entry, now));
+    array_for_each(entry, &demux->entries) {
+        if (entry->last_used > demux->settled_line_count)
+            entry->quiet_since = entry->key.host->quiet_since = now;
+        first = location_min(first, log_stream_settle(&entry->stream, now - entry->quiet_since));
+    }
     demux->settled_line_count = demux->line_count;
 
     array_for_each(host, &demux->hosts) {

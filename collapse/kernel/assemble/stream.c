@@ -119,21 +119,23 @@ void log_stream_flush(struct log_stream *stream)
     *stream = (struct log_stream){.host = stream->host};
 }
 
-void log_stream_settle(struct log_stream *stream)
+struct location log_stream_settle(struct log_stream *stream, int64_t quiet)
 {
-    if (stream->open && stream->open->is_complete && !stream->open->is_in_task_stack)
+    /* A trace that has reached its outermost frame is over, unless a </TASK> is still to come. */
+    bool is_over = stream->open && stream->open->is_complete && !stream->open->is_in_task_stack;
+    if (quiet > MAX_PAUSE * NS_PER_SECOND)
+        log_stream_flush(stream);
+    else if (quiet > SETTLING_TIME && is_over)
         finish_open(stream);
-}
 
-struct location log_stream_first_held(const struct log_stream *stream, bool counts_traceless)
-{
     const struct call_trace *traces[] = {stream->open, stream->interrupted, stream->unnamed};
     struct location first = END_OF_INPUT;
     for (size_t i = 0; i < COUNT_OF(traces); i++) {
         if (traces[i])
             first = location_min(first, traces[i]->at);
     }
-    for (size_t i = 0; counts_traceless && i < stream->pending.count; i++) {
+    bool lists_traceless = stream->host->assembly->settings->list == LIST_LONG;
+    for (size_t i = 0; lists_traceless && i < stream->pending.count; i++) {
         if (!report_styles[stream->pending.traces[i]->kind].is_on_request)
             first = location_min(first, stream->pending.traces[i]->at);
     }

@@ -9,6 +9,9 @@
 
 #define MAX_PENDING 8
 
+/* The lines of a report that a running kernel prints follow each other sooner than this. */
+#define SETTLING_TIME NS_PER_SECOND
+
 /*
  * The reports whose headers have come and whose frames have not. Mostly there is one, but CPUs
  * that print at the same time mix their lines.
@@ -58,11 +61,8 @@ void log_stream_adopt(struct log_stream *stream, struct log_stream *other);
 /* Finishes all its traces, and leaves the stream empty. */
 void log_stream_flush(struct log_stream *stream);
 
-/* Finishes a trace that has reached its outermost frame, unless a </TASK> is still to come. */
-void log_stream_settle(struct log_stream *stream);
-
 /*
- * Where its first unfinished trace begins, or END_OF_INPUT. With `counts_traceless`, a fault whose
- * header has come and whose frames have not is such a trace too.
+ * Finishes what is over, given that the stream has had no line for `quiet` ns. Returns where the
+ * first trace begins that may still get a row, or END_OF_INPUT.
  */
-struct location log_stream_first_held(const struct log_stream *stream, bool counts_traceless);
+struct location log_stream_settle(struct log_stream *stream, int64_t quiet);

@@ -35,25 +35,25 @@ void recent_lines_add(struct recent_lines *recent, struct str text, uint64_t num
     buffer_set(&line->text, text);
 }
 
-/* The newest has the age 1. */
-static const struct recent_line *of_age(const struct recent_lines *recent, size_t age)
+/* The newest has the age 1. NULL if that line is not kept, or is not after line number `after`. */
+static const struct recent_line *of_age(const struct recent_lines *recent, size_t age,
+                                        uint64_t after)
 {
-    return &recent->lines[(recent->count - age) % RECENT_LINES];
+    const struct recent_line *line = &recent->lines[(recent->count - age) % RECENT_LINES];
+    return age <= RECENT_LINES && age <= recent->count && line->number > after ? line : NULL;
 }
 
 struct str recent_lines_before(const struct recent_lines *recent, uint64_t number)
 {
-    const struct recent_line *last = of_age(recent, 1);
-    return recent->count && last->number + 1 == number ? buffer_str(&last->text) : STR("");
+    const struct recent_line *last = of_age(recent, 1, 0);
+    return last && last->number + 1 == number ? buffer_str(&last->text) : STR("");
 }
 
 unsigned recent_lines_marks(struct recent_lines *recent, uint64_t after)
 {
     unsigned marks = 0;
-    for (size_t age = 1; age <= RECENT_LINES && age <= recent->count; age++) {
-        const struct recent_line *line = of_age(recent, age);
-        if (line->number <= after)
-            break;
+    const struct recent_line *line;
+    for (size_t age = 1; (line = of_age(recent, age, after)); age++) {
         struct str text = buffer_str(&line->text);
         if (!text.len)
             marks |= MARK_BLANK;
@@ -75,11 +75,9 @@ static bool is_of_same_printer(const struct log_line *earlier, const struct log_
 struct str recent_lines_find_above(struct recent_lines *recent, const struct log_line *line,
                                    uint64_t after)
 {
-    for (size_t age = 1; age <= RECENT_LINES && age <= recent->count; age++) {
-        const struct recent_line *candidate = of_age(recent, age);
+    const struct recent_line *candidate;
+    for (size_t age = 1; (candidate = of_age(recent, age, after)); age++) {
         struct str text = buffer_str(&candidate->text);
-        if (candidate->number <= after)
-            break;
         if (line->host.len && !str_contains(text, line->host))
             continue;
 
