@@ -202,13 +202,14 @@ static void add_held(struct parser *parser)
     struct tree *tree = &parser->sink->tree;
     const struct unit *unit = unit_find(str_from(tree->units.weight));
     array_for_each(line, &parser->held) {
+        struct str leaf = line->leaf;
         weight_t before = 0;
         if (tree->is_differential)
-            folded_take_weight(&line->leaf, &before);
+            folded_take_weight(&leaf, &before);
         uint64_t scale = unit_ratio(line->unit, unit);
         weight_t self = weight_multiply(line->weight, scale);
         before = weight_multiply(before, scale);
-        tree_add_pair(tree, find_leaf(parser, line->parent, line->leaf), before, self);
+        tree_add_pair(tree, find_leaf(parser, line->parent, leaf), before, self);
         sampling_add(&tree->account.sampling, self, line->periods.self * (double)scale);
         sampling_add(&tree->account.sampling_before, before, line->periods.before * (double)scale);
     }

@@ -31,6 +31,24 @@ TEST(two_weights_on_every_line_make_a_differential)
     assert_refolds("a;b 1 2\na;b 3 4\na;gone 5 0\n", "a;b 4 6\na;gone 5 0\n");
 }
 
+TEST(a_snapshot_leaves_the_lines_of_a_differential_as_they_are)
+{
+    struct sink sink;
+    sink_init(&sink);
+    void *parser = folded_format.create(&plain, &sink);
+    folded_format.line(parser, STR("a;b 1 2"));
+    for (int round = 0; round < 2; round++) {
+        struct tree snapshot;
+        folded_snapshot(&snapshot, parser);
+        assert_tree(&snapshot, "a;b 1 2\n");
+        tree_deinit(&snapshot);
+    }
+    folded_format.finish(parser);
+    folded_format.destroy(parser);
+    assert_tree(&sink.tree, "a;b 1 2\n");
+    sink_deinit(&sink);
+}
+
 TEST(one_line_with_one_weight_gives_the_names_their_numbers_back)
 {
     assert_refolds("w 1 30\nw 2 70\nw 1 5\nmain 9\n", "main 9\nw 1 35\nw 2 70\n");
@@ -78,6 +96,7 @@ int main(void)
         cmocka_unit_test(a_shared_prefix_counts_only_up_to_a_whole_frame),
         cmocka_unit_test(weights_are_exact),
         cmocka_unit_test(two_weights_on_every_line_make_a_differential),
+        cmocka_unit_test(a_snapshot_leaves_the_lines_of_a_differential_as_they_are),
         cmocka_unit_test(one_line_with_one_weight_gives_the_names_their_numbers_back),
         cmocka_unit_test(no_diff_keeps_the_numbers_in_the_names),
         cmocka_unit_test(kept_order_merges_only_neighbours),
