@@ -1,11 +1,9 @@
 #include "common/folded/header.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-#include "common/profile/clock.h"
-
 #define HEADER "# flamefold"
-#define CHANGED HEADER " changed="
 #define NO_DIFFERENTIAL "differential=no"
 
 /* "1003009", or "BEFORE,AFTER" for a differential. */
@@ -17,19 +15,6 @@ static struct periods parse_periods(struct str text)
     if (!weight_parse(first, &before) || !weight_parse(text.len ? text : first, &self))
         return (struct periods){0};
     return (struct periods){.self = weight_to_double(self), .before = weight_to_double(before)};
-}
-
-static bool eat_fact_key(struct str *text, struct account *account, struct facts **facts)
-{
-    if (str_eat_prefix(text, STR("program=")))
-        *facts = &account->programs;
-    else if (str_eat_prefix(text, STR("event=")))
-        *facts = &account->events;
-    else if (str_eat_prefix(text, STR("missing=")))
-        *facts = &account->missing;
-    else
-        return false;
-    return true;
 }
 
 /* Takes " (12)" off the end. */
@@ -45,39 +30,35 @@ static uint64_t take_count(struct str *text)
     return count;
 }
 
-bool folded_header_parse_fact(struct str comment, struct account *account)
+static bool parse_fact(struct str text, struct account *account)
 {
-    struct facts *facts;
     int64_t duration;
-    if (!str_eat_prefix(&comment, STR(HEADER " ")))
+    if (str_eat_prefix(&text, STR("program="))) {
+        facts_add(&account->programs, text, 0);
+    } else if (str_eat_prefix(&text, STR("event="))) {
+        facts_add(&account->events, text, 0);
+    } else if (str_eat_prefix(&text, STR("missing="))) {
+        uint64_t count = take_count(&text);
+        facts_add(&account->missing, text, count);
+    } else if (str_eat_prefix(&text, STR("duration=")) && time_parse_seconds(text, &duration)) {
+        account->duration = (uint64_t)duration;
+    } else {
         return false;
-    if (eat_fact_key(&comment, account, &facts)) {
-        uint64_t count = facts == &account->missing ? take_count(&comment) : 0;
-        facts_add(facts, comment, count);
-        return true;
     }
-    if (!str_eat_prefix(&comment, STR("duration=")) || !time_parse_seconds(comment, &duration))
-        return false;
-    account_merge(account, &(struct account){.duration = (uint64_t)duration});
-    return true;
-}
-
-bool folded_header_parse_changed(struct str comment, struct tree *tree)
-{
-    if (!str_eat_prefix(&comment, STR(CHANGED)))
-        return false;
-    tree->is_judged = true;
-    while (comment.len)
-        names_intern(&tree->changed, str_take_until(&comment, ';'));
     return true;
 }
 
 struct folded_header folded_header_parse(struct str comment)
 {
     struct folded_header header = {0};
-    if (folded_header_parse_fact(comment, &(struct account){0}) ||
-        str_starts_with(comment, STR(CHANGED)) || !str_eat_prefix(&comment, STR(HEADER " ")))
+    if (!str_eat_prefix(&comment, STR(HEADER " ")))
         return header;
+    if (str_eat_prefix(&comment, STR("changed=")))
+        return (struct folded_header){.is_judged = true, .changed = comment};
+    header.has_fact = parse_fact(comment, &header.account);
+    if (header.has_fact)
+        return header;
+
     struct units *units = &header.units;
     while (comment.len) {
         struct str word = str_take_until(&comment, ' ');
@@ -114,11 +95,13 @@ static void print_periods(struct buffer *out, const struct tree *tree)
     print_period(out, self);
 }
 
+/* A count is in brackets, since a line that ended in a number would be a stack to other tools. */
 static void print_facts(struct buffer *out, const char *key, const struct facts *facts)
 {
-    for (size_t i = 0; i < facts->count; i++) {
-        buffer_printf(out, HEADER " %s=", key);
-        fact_print(out, &facts->items[i]);
+    for (const struct fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
+        buffer_printf(out, HEADER " %s=%s", key, fact->text);
+        if (fact->count)
+            buffer_printf(out, " (%" PRIu64 ")", fact->count);
         buffer_add_byte(out, '\n');
     }
     if (facts->has_more)
@@ -139,7 +122,7 @@ static void print_account(struct buffer *out, const struct account *account)
 
 static void print_changed(struct buffer *out, const struct names *changed)
 {
-    buffer_add(out, STR(CHANGED));
+    buffer_add(out, STR(HEADER " changed="));
     array_for_each(name, &changed->texts) {
         buffer_add(out, *name);
         buffer_add_byte(out, ';');

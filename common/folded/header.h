@@ -6,6 +6,7 @@
  *     # flamefold event=cpu-clock
  *     # flamefold duration=10.02
  *     # flamefold missing=lost samples (12)
+ *     # flamefold changed=parse;scan;
  *
  * The first line holds for the stacks that follow it. The others give one fact each, to the end of
  * the line, and add up over the whole input.
@@ -20,20 +21,20 @@ struct periods {
     double before;
 };
 
+/* What one comment says. */
 struct folded_header {
     struct units units;
     struct periods periods;
     bool denies_differential; /* though every line ends in two numbers */
+
+    bool has_fact;
+    struct account account; /* with that fact alone */
+    bool is_judged;
+    struct str changed; /* names, each followed by a ';' */
 };
 
-/* Reads the first kind of line. Any other comment gives an empty header. */
+/* A comment that is not ours gives an empty header. */
 struct folded_header folded_header_parse(struct str comment);
-
-/* Adds a line of the second kind to the account. Returns false for any other comment. */
-bool folded_header_parse_fact(struct str comment, struct account *account);
-
-/* Adds the names of "# flamefold changed=parse;scan;" to the tree. False for any other comment. */
-bool folded_header_parse_changed(struct str comment, struct tree *tree);
 
 /* Adds nothing if there is nothing to state. */
 void folded_header_print(struct buffer *out, const struct tree *tree, bool denies_differential);

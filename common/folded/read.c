@@ -215,17 +215,13 @@ static void add_held(struct parser *parser)
     }
 }
 
-static void release_held(struct parser *parser)
+/* Once the input is known to be a differential or not, no line is held any more. */
+static void stop_holding(struct parser *parser)
 {
     add_held(parser);
     array_deinit(&parser->held);
     arena_deinit(&parser->held_text);
-}
-
-static void rule_out_differential(struct parser *parser)
-{
     parser->may_be_differential = false;
-    release_held(parser);
 }
 
 /* Also counts the lines of each kind, until two lines of one weight rule a differential out. */
@@ -255,21 +251,24 @@ static void add_times(struct parser *parser, node_id node, struct str last_frame
         moment_multiply(&moments->items[i], sink->scale);
 }
 
+static struct str last_frame_of(struct str stack)
+{
+    size_t separator = str_find_last_byte(stack, ';');
+    return separator == STR_NOWHERE ? stack : str_skip(stack, separator + 1);
+}
+
 static void add_stack(struct parser *parser, struct str stack, weight_t weight)
 {
     struct sink *sink = parser->sink;
-    size_t last_separator = str_find_last_byte(stack, ';');
-    size_t leaf_start = last_separator == STR_NOWHERE ? 0 : last_separator + 1;
-    node_id parent = find_callers(parser, str_head(stack, leaf_start));
-    struct str leaf = str_skip(stack, leaf_start);
-
+    struct str leaf = last_frame_of(stack);
+    node_id parent = find_callers(parser, str_head(stack, stack.len - leaf.len));
     if (has_two_weights(parser, leaf) && parser->may_be_differential) {
         array_push(&parser->held, {parent, arena_copy(&parser->held_text, leaf), weight, sink->unit,
                                    parser->periods});
         return;
     }
     if (parser->may_be_differential)
-        rule_out_differential(parser);
+        stop_holding(parser);
     node_id node = find_leaf(parser, parent, leaf);
     weight_t scaled = weight_multiply(weight, sink->scale);
     tree_add(&sink->tree, node, scaled);
@@ -288,22 +287,23 @@ static struct file_lines *lines_of_file(struct parser *parser, uint32_t input, c
 /* Headers may stand anywhere, since files get joined. Each holds for the lines that follow it. */
 static void take_comment(struct parser *parser, struct str line)
 {
-    if (folded_header_parse_changed(line, &parser->sink->tree))
-        return;
-    if (folded_header_parse_fact(line, &parser->sink->tree.account)) {
-        parser->sink->tree.units.is_stated = true;
-        return;
-    }
+    struct sink *sink = parser->sink;
     struct folded_header header = folded_header_parse(line);
-    const struct unit *unit = parser->sink->unit;
-    sink_merge_units(parser->sink, &header.units);
+    account_merge(&sink->tree.account, &header.account);
+    sink->tree.units.is_stated |= header.has_fact;
+    sink->tree.is_judged |= header.is_judged;
+    while (header.changed.len)
+        names_intern(&sink->tree.changed, str_take_until(&header.changed, ';'));
+
+    const struct unit *unit = sink->unit;
+    sink_merge_units(sink, &header.units);
+    parser->has_several_units |= unit && unit != sink->unit;
     if (header.units.is_stated)
         parser->periods = header.periods;
-    parser->has_several_units |= unit && unit != parser->sink->unit;
     if (*header.units.weight)
-        lines_of_file(parser, parser->sink->at.input, parser->sink->at.file)->has_unit = true;
+        lines_of_file(parser, sink->at.input, sink->at.file)->has_unit = true;
     if (header.denies_differential) {
-        rule_out_differential(parser);
+        stop_holding(parser);
         parser->is_declared_plain = true;
     }
 }
@@ -369,8 +369,7 @@ static bool has_one_weight(struct str line)
     weight_t weight;
     if (str_first(line) == '#' || !folded_take_weight(&line, &weight))
         return false;
-    size_t separator = str_find_last_byte(line, ';');
-    struct str leaf = str_skip(line, separator == STR_NOWHERE ? 0 : separator + 1);
+    struct str leaf = last_frame_of(line);
     return !folded_take_weight(&leaf, &weight);
 }
 
@@ -469,8 +468,8 @@ static void finish(void *state)
     struct sink *sink = parser->sink;
     refuse_other_text(parser);
     refuse_unknown_unit(parser);
-    sink->tree.is_differential = parser->may_be_differential && parser->held.count;
-    release_held(parser);
+    sink->tree.is_differential = parser->held.count > 0;
+    stop_holding(parser);
     if (looks_like_cut_differential(parser))
         notes_add_tally(&sink->notes, &cut_differential, parser->lines_with_one_weight);
     if (!sink->tree.moments.count)

@@ -1,7 +1,5 @@
 #include "common/profile/account.h"
 
-#include <inttypes.h>
-
 static bool is_continuation_byte(char byte)
 {
     return (byte & 0xc0) == 0x80;
@@ -14,10 +12,8 @@ static struct fact make_fact(struct str text, uint64_t count)
     while (len && len < text.len && is_continuation_byte(text.data[len]))
         len--;
     text = str_trim(str_head(text, len));
-    for (size_t i = 0; i < text.len; i++) {
-        bool is_control = (unsigned char)text.data[i] < ' ' || text.data[i] == '\x7f';
-        fact.text[i] = (char)(is_control ? '?' : text.data[i]);
-    }
+    for (size_t i = 0; i < text.len; i++)
+        fact.text[i] = (char)(is_control(text.data[i]) ? '?' : text.data[i]);
     return fact;
 }
 
@@ -51,13 +47,6 @@ void facts_add(struct facts *facts, struct str text, uint64_t count)
     memmove(&facts->items[place + 1], &facts->items[place],
             (facts->count - 1 - place) * sizeof fact);
     facts->items[place] = fact;
-}
-
-void fact_print(struct buffer *out, const struct fact *fact)
-{
-    buffer_add(out, str_from(fact->text));
-    if (fact->count)
-        buffer_printf(out, " (%" PRIu64 ")", fact->count);
 }
 
 void sampling_add(struct sampling *sampling, weight_t weight, double period)

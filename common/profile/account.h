@@ -43,9 +43,6 @@ struct account {
 /* Adds a fact, or adds to its count. Control characters become '?', and long text is cut. */
 void facts_add(struct facts *facts, struct str text, uint64_t count);
 
-/* Adds "text" or "text (12)". A line that ended in a number would be a stack to other tools. */
-void fact_print(struct buffer *out, const struct fact *fact);
-
 /* Accounts for weight whose samples each weighed `period` on average. 0 means unknown. */
 void sampling_add(struct sampling *sampling, weight_t weight, double period);
 

@@ -1,5 +1,7 @@
 #include "common/profile/clock.h"
 
+#include "common/profile/weight.h"
+
 #define MAX_SECONDS (INT64_MAX / NS_PER_SECOND - 1)
 #define DECIMALS 9
 
@@ -30,15 +32,5 @@ bool time_parse_seconds(struct str text, int64_t *time)
 
 void time_print_seconds(struct buffer *out, int64_t time)
 {
-    buffer_add_u64(out, (uint64_t)(time / NS_PER_SECOND));
-    int64_t fraction = time % NS_PER_SECOND;
-    if (!fraction)
-        return;
-
-    /* The leading 1 keeps the zeros after the point, and then gives its place to the point. */
-    size_t point = out->len;
-    buffer_add_u64(out, (uint64_t)(NS_PER_SECOND + fraction));
-    out->data[point] = '.';
-    while (out->data[out->len - 1] == '0')
-        out->len--;
+    decimal_print(out, (uint64_t)(time / NS_PER_SECOND), (uint64_t)(time % NS_PER_SECOND));
 }

@@ -11,6 +11,16 @@ struct symbol_scan {
 #define OPENERS "([{<"
 #define CLOSERS ")]}>"
 
+/* The length of the first prefix that the text starts with, or 0. The list ends with NULL. */
+static size_t prefix_length(struct str text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++) {
+        if (str_first(text) == **prefixes && str_starts_with(text, str_from(*prefixes)))
+            return strlen(*prefixes);
+    }
+    return 0;
+}
+
 bool symbol_is_v8(struct str symbol, bool may_be_jit)
 {
     struct str rest = symbol;
@@ -30,15 +40,12 @@ bool symbol_is_v8(struct str symbol, bool may_be_jit)
 static size_t operator_length(struct str text, size_t at)
 {
     static const char *const signs[] = {"->*", "<<=", ">>=", "<=>", "()", "[]", "->",
-                                        "<<",  ">>",  "<=",  ">=",  "<",  ">"};
+                                        "<<",  ">>",  "<=",  ">=",  "<",  ">",  NULL};
     struct str rest = str_skip(text, at);
     if (!str_eat_prefix(&rest, STR("operator")) || (at && is_word(text.data[at - 1])))
         return 0;
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (str_starts_with(rest, str_from(signs[i])))
-            return strlen("operator") + strlen(signs[i]);
-    }
-    return 0;
+    size_t sign_len = prefix_length(rest, signs);
+    return sign_len ? strlen("operator") + sign_len : 0;
 }
 
 static size_t past_plain_group(struct str text, size_t at, char opener, char closer)
@@ -155,20 +162,11 @@ static bool is_java_type_byte(char c)
     return is_java_name_byte(c) || c == '[' || c == ']';
 }
 
-static bool is_java_primitive(struct str type)
-{
-    static const char *const primitives[] = {"void", "boolean", "byte",  "char",  "short",
-                                             "int",  "long",    "float", "double"};
-    for (size_t i = 0; i < COUNT_OF(primitives); i++) {
-        if (str_equal(type, str_from(primitives[i])))
-            return true;
-    }
-    return false;
-}
-
 /* The JVM's own map has "java.lang.String[] app.Cart.items(int)". A JavaScript path is no class. */
 static struct str without_java_return_type(struct str symbol)
 {
+    static const char *const primitives[] = {"void ", "boolean ", "byte ",  "char ",   "short ",
+                                             "int ",  "long ",    "float ", "double ", NULL};
     struct str method = symbol;
     struct str type = str_take_while(&method, is_java_type_byte);
     if (!is_letter(str_first(type)) || !str_eat_prefix(&method, STR(" ")))
@@ -177,22 +175,19 @@ static struct str without_java_return_type(struct str symbol)
     struct str name = str_take_while(&rest, is_java_name_byte);
     bool is_method = is_word(str_first(name)) && str_find_byte(name, '.') != STR_NOWHERE &&
                      (!rest.len || str_first(rest) == '(' || str_first(rest) == '<');
-    bool is_type =
-        str_find_byte(type, '.') != STR_NOWHERE || str_last(type) == ']' || is_java_primitive(type);
+    bool is_type = str_find_byte(type, '.') != STR_NOWHERE || str_last(type) == ']' ||
+                   prefix_length(symbol, primitives);
     return is_method && is_type ? method : symbol;
 }
 
 /* "vector<int>" and "drop::<T>", but not "<T as Drop>::drop", "Cart.<init>" or "ptr::<impl T>". */
 static bool starts_angle_arguments(struct str before, struct str rest)
 {
-    static const char *const names[] = {"<init>", "<clinit>", "<impl ", "<lambda", "<unnamed"};
+    static const char *const names[] = {"<init>",  "<clinit>", "<impl ",
+                                        "<lambda", "<unnamed", NULL};
     if (!str_ends_with(before, STR("::")))
         return is_word(str_last(before)) || str_last(before) == ']';
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (str_starts_with(rest, str_from(names[i])))
-            return false;
-    }
-    return true;
+    return !prefix_length(rest, names);
 }
 
 /* "slices.Sort[go.shape.int]", "main.(*List[...]).Push" */
@@ -265,15 +260,6 @@ struct symbol_levels symbol_find_levels(struct str symbol)
     return levels;
 }
 
-static bool has_any_prefix(struct str symbol, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++) {
-        if (str_first(symbol) == **prefixes && str_starts_with(symbol, str_from(*prefixes)))
-            return true;
-    }
-    return false;
-}
-
 bool symbol_is_kernel_entry(struct str symbol)
 {
     static const char *const prefixes[] = {
@@ -292,12 +278,12 @@ bool symbol_is_kernel_entry(struct str symbol)
         "start_kernel_thread",
         NULL,
     };
-    return has_any_prefix(symbol, prefixes);
+    return prefix_length(symbol, prefixes) > 0;
 }
 
 bool symbol_is_kernel_trap(struct str symbol)
 {
     static const char *const prefixes[] = {"asm_exc_",   "asm_sysvec_",      "asm_common_interrupt",
                                            "asm_int80_", "async_page_fault", NULL};
-    return has_any_prefix(symbol, prefixes) || str_equal(symbol, STR("page_fault"));
+    return prefix_length(symbol, prefixes) > 0 || str_equal(symbol, STR("page_fault"));
 }

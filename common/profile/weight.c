@@ -3,13 +3,6 @@
 /* Past this, an exponent means zero or overflow whatever the digits of a line are. */
 #define MAX_EXPONENT 100000000
 
-/* "12.50e3" is the digits 12 and 50, and the exponent 3. */
-struct decimal {
-    struct str whole;
-    struct str fraction;
-    long exponent;
-};
-
 weight_t weight_scale(weight_t weight, weight_t numerator, weight_t denominator)
 {
     weight_t product;
@@ -53,89 +46,80 @@ static bool parse_exponent(struct str text, long *exponent)
     return true;
 }
 
-static bool parse_decimal(struct str text, struct decimal *decimal)
+/* Steps over the point, and gives zeros past the last digit. */
+static unsigned take_digit(struct str *digits)
 {
-    *decimal = (struct decimal){.whole = str_take_while(&text, is_digit)};
-    if (str_eat_prefix(&text, STR(".")))
-        decimal->fraction = str_take_while(&text, is_digit);
-    if (!decimal->whole.len && !decimal->fraction.len)
-        return false;
-    return !text.len || parse_exponent(text, &decimal->exponent);
+    str_eat_prefix(digits, STR("."));
+    unsigned digit = digits->len ? (unsigned)(str_first(*digits) - '0') : 0;
+    *digits = str_skip(*digits, 1);
+    return digit;
 }
 
-/* Counts from the first digit, across the point. All around the digits there are zeros. */
-static unsigned digit_at(const struct decimal *decimal, long position)
+/* The number that the first `count` digits make, rounded by the next one. */
+static weight_t read_digits(struct str digits, long count)
 {
-    if (position < 0)
-        return 0;
-    size_t at = (size_t)position;
-    if (at < decimal->whole.len)
-        return (unsigned)(decimal->whole.data[at] - '0');
-    at -= decimal->whole.len;
-    return at < decimal->fraction.len ? (unsigned)(decimal->fraction.data[at] - '0') : 0;
-}
-
-static weight_t decimal_to_weight(const struct decimal *decimal)
-{
-    long written = (long)(decimal->whole.len + decimal->fraction.len);
-    long kept = (long)decimal->whole.len + decimal->exponent + WEIGHT_DECIMALS;
     weight_t weight = 0;
-    for (long position = 0; position < kept && !weight_overflowed(weight); position++) {
-        if (position >= written && !weight)
-            return 0;
-        weight = weight * 10 + digit_at(decimal, position);
-    }
-    return weight_add(weight, digit_at(decimal, kept) >= 5);
+    for (; count > 0 && (digits.len || weight) && !weight_overflowed(weight); count--)
+        weight = weight * 10 + take_digit(&digits);
+    return weight_add(weight, count == 0 && take_digit(&digits) >= 5);
 }
 
 bool weight_parse(struct str text, weight_t *weight)
 {
-    uint64_t whole;
-    if (str_to_u64(text, &whole)) {
-        *weight = weight_of(whole);
+    uint64_t integer;
+    if (str_to_u64(text, &integer)) {
+        *weight = weight_of(integer);
         return true;
     }
-    struct decimal decimal;
-    if (!parse_decimal(text, &decimal))
+    struct str rest = text;
+    struct str whole = str_take_while(&rest, is_digit);
+    bool has_fraction = str_eat_prefix(&rest, STR(".")) && str_take_while(&rest, is_digit).len;
+    long exponent = 0;
+    if ((!whole.len && !has_fraction) || (rest.len && !parse_exponent(rest, &exponent)))
         return false;
-    *weight = decimal_to_weight(&decimal);
+    struct str digits = str_head(text, text.len - rest.len);
+    *weight = read_digits(digits, (long)whole.len + exponent + WEIGHT_DECIMALS);
     return true;
 }
 
-static void print_fraction(struct buffer *out, weight_t fraction)
+void decimal_print(struct buffer *out, uint64_t whole, uint64_t billionths)
 {
-    if (!fraction)
+    buffer_add_u64(out, whole);
+    if (!billionths)
         return;
-    buffer_printf(out, ".%0*u", WEIGHT_DECIMALS, (unsigned)fraction);
+
+    /* The leading 1 keeps the zeros after the point, and then gives its place to the point. */
+    size_t point = out->len;
+    buffer_add_u64(out, (uint64_t)WEIGHT_ONE + billionths);
+    out->data[point] = '.';
     while (out->data[out->len - 1] == '0')
         out->len--;
+}
+
+void decimal_group(struct buffer *out, size_t start)
+{
+    struct str number = str_skip(buffer_str(out), start);
+    for (size_t before = str_take_while(&number, is_digit).len; before > 3;) {
+        before -= 3;
+        buffer_reserve(out, 1);
+        char *comma = out->data + start + before;
+        memmove(comma + 1, comma, out->len - start - before);
+        *comma = ',';
+        out->len++;
+    }
 }
 
 void weight_print(struct buffer *out, weight_t weight)
 {
     uint64_t whole = (uint64_t)(weight / WEIGHT_ONE);
-    buffer_add_u64(out, whole);
-    print_fraction(out, weight - weight_of(whole));
-}
-
-static void print_group(struct buffer *out, unsigned group)
-{
-    buffer_add_byte(out, ',');
-    for (unsigned place = 100; place; place /= 10)
-        buffer_add_byte(out, (char)('0' + group / place % 10));
+    decimal_print(out, whole, (uint32_t)(weight - weight_of(whole)));
 }
 
 void weight_print_grouped(struct buffer *out, weight_t weight)
 {
-    uint64_t whole = (uint64_t)(weight / WEIGHT_ONE);
-    uint64_t group = 1;
-    while (whole / group >= 1000)
-        group *= 1000;
-
-    buffer_add_u64(out, whole / group);
-    while ((group /= 1000))
-        print_group(out, (unsigned)(whole / group % 1000));
-    print_fraction(out, weight - weight_of(whole));
+    size_t start = out->len;
+    weight_print(out, weight);
+    decimal_group(out, start);
 }
 
 bool weight_parse_grouped(struct str text, weight_t *weight)

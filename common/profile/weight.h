@@ -75,3 +75,9 @@ bool weight_parse_grouped(struct str text, weight_t *weight);
 /* Adds "1234.5", or "1,234.5". */
 void weight_print(struct buffer *out, weight_t weight);
 void weight_print_grouped(struct buffer *out, weight_t weight);
+
+/* Adds "12.5" for 12 and 500,000,000, with as few decimals as are exact. */
+void decimal_print(struct buffer *out, uint64_t whole, uint64_t billionths);
+
+/* Puts commas between the thousands of the number that was added from `start` on. */
+void decimal_group(struct buffer *out, size_t start);

@@ -33,22 +33,14 @@ void number_add_product(struct buffer *out, weight_t weight, double factor)
     }
     /* A double holds 15 digits; decimals beyond those would be noise. */
     double product = weight_to_double(weight) * factor;
-    int decimals = 14 - (int)log10(fmax(product, 1));
-    struct buffer digits = {0};
-    buffer_printf(&digits, "%.*f", (int)fmin(fmax(decimals, 0), WEIGHT_DECIMALS), product);
-
-    struct str fraction = buffer_str(&digits);
-    struct str whole = str_take_until(&fraction, '.');
-    for (size_t i = 0; i < whole.len; i++) {
-        if (i && (whole.len - i) % 3 == 0)
-            buffer_add_byte(out, ',');
-        buffer_add_byte(out, whole.data[i]);
-    }
-    while (str_eat_suffix(&fraction, STR("0")))
-        continue;
-    if (fraction.len)
-        buffer_printf(out, ".%.*s", STR_ARG(fraction));
-    buffer_deinit(&digits);
+    double decimals = fmin(fmax(14 - floor(log10(product)), 0), WEIGHT_DECIMALS);
+    size_t start = out->len;
+    buffer_printf(out, "%.*f", (int)decimals, product);
+    while (decimals > 0 && out->data[out->len - 1] == '0')
+        out->len--;
+    if (out->data[out->len - 1] == '.')
+        out->len--;
+    decimal_group(out, start);
 }
 
 /* As "%.2f", for which printf would take a third of the time of a whole picture. */
