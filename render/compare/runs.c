@@ -30,8 +30,10 @@ static void read_run(struct sink *sink, char *path, const struct folded_settings
 static double find_period(const struct tree *tree)
 {
     double period = sampling_period(&tree->account.sampling);
-    if (period > 0 || strcmp(tree->units.weight, "samples") == 0)
-        return period > 0 ? period : 1;
+    if (period > 0)
+        return period;
+    if (strcmp(tree->units.weight, "samples") == 0)
+        return 1;
     array_for_each(moment, &tree->moments) {
         if (moment->is_span)
             return 0;

@@ -18,10 +18,9 @@ struct profile_run {
     ARRAY(double) functions;            /* each one's self weight, by its name in the pool */
     ARRAY(struct weighed_stack) stacks; /* in the order of the file */
 
-    /* For judge_runs(): the weight of its reference, and what the function at hand is set against.
-     */
-    double reference;
-    double divisor;
+    /* For judge_runs(). */
+    double reference; /* the weight of the reference in this run */
+    double divisor;   /* what the weight of the function at hand is divided by */
 };
 
 struct runs {
