@@ -43,19 +43,13 @@ void layout_sum_totals(struct layout *layout)
     }
 }
 
-/* A node that waits for its turn to be placed. */
-struct pending_node {
-    node_id node;
-    uint32_t parent_frame;
-};
-
 struct layout_walk {
     const struct tree *tree;
     enum sort_order order;
     struct branches branches;
     weight_t *totals;
     weight_t *totals_before; /* NULL unless it is a differential */
-    ARRAY(struct pending_node) stack;
+    node_list stack;         /* the nodes that wait for their turn to be placed */
 };
 
 static int compare_siblings(const void *left, const void *right, void *argument)
@@ -72,7 +66,7 @@ static int compare_siblings(const void *left, const void *right, void *argument)
 }
 
 /* Pushes the rightmost child first, so that the leftmost is the first to come off the stack. */
-static void push_children(struct layout_walk *walk, node_id parent, uint32_t frame)
+static void push_children(struct layout_walk *walk, node_id parent)
 {
     const uint32_t *range = &walk->branches.first[parent];
     node_id *children = walk->branches.nodes + range[0];
@@ -82,7 +76,7 @@ static void push_children(struct layout_walk *walk, node_id parent, uint32_t fra
     while (count--) {
         node_id child = children[count];
         if (walk->totals[child] || (walk->totals_before && walk->totals_before[child]))
-            array_push(&walk->stack, {child, frame});
+            array_push(&walk->stack, child);
     }
 }
 
@@ -99,12 +93,12 @@ void layout_init(struct layout *layout, const struct tree *tree, enum sort_order
     branches_init(&walk.branches, tree);
     uint32_t *frames = memory_new(tree_size(tree), sizeof *frames); /* by node */
 
-    array_push(&walk.stack, {.node = TREE_ROOT});
+    array_push(&walk.stack, TREE_ROOT);
     while (walk.stack.count) {
-        struct pending_node next = walk.stack.items[--walk.stack.count];
-        uint32_t frame = frames[next.node] = layout_add_frame(layout, next.parent_frame, next.node);
-        layout_add_weight(layout, frame, tree_before(tree, next.node), tree_self(tree, next.node));
-        push_children(&walk, next.node, frame);
+        node_id node = walk.stack.items[--walk.stack.count];
+        frames[node] = layout_add_frame(layout, frames[tree_parent(tree, node)], node);
+        layout_add_weight(layout, frames[node], tree_before(tree, node), tree_self(tree, node));
+        push_children(&walk, node);
     }
     layout_sum_totals(layout);
     if (tree->moments.count)

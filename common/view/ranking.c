@@ -85,3 +85,20 @@ ranking ranking_make(const struct tree *tree, enum ranking_kind kind, const bool
     qsort_r(rows.items, rows.count, sizeof *rows.items, by_rank, &order);
     return rows;
 }
+
+struct ranking_row ranking_weigh_matches(const struct tree *tree, const bool *matches)
+{
+    struct ranking_row sum = {0};
+    bool *has_match = memory_new(tree_size(tree), sizeof *has_match);
+    for (node_id node = 1; node < tree_size(tree); node++) {
+        bool is_match = matches[tree_name(tree, node)];
+        has_match[node] = is_match || has_match[tree_parent(tree, node)];
+        for (enum column column = COLUMN_SELF; column <= COLUMN_BEFORE; column++) {
+            weight_t weight = tree_weight(tree, node, column);
+            sum.weights[MEASURE_SELF][column] += is_match ? weight : 0;
+            sum.weights[MEASURE_TOTAL][column] += has_match[node] ? weight : 0;
+        }
+    }
+    free(has_match);
+    return sum;
+}

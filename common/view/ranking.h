@@ -33,3 +33,6 @@ static inline bool ranking_row_has_weight(const struct ranking_row *row)
  */
 ranking ranking_make(const struct tree *tree, enum ranking_kind kind, const bool *matches,
                      enum measure order);
+
+/* The weights of all matching frames as one function. Its total is the matched share. */
+struct ranking_row ranking_weigh_matches(const struct tree *tree, const bool *matches);

@@ -33,9 +33,10 @@ static uint32_t find_function(struct builder *builder, const struct frame *frame
     buffer_add_byte(name, '\n');
     buffer_add(name, frame->module);
 
-    struct source_function function = {names_intern(&graph->objects, or_unknown(frame->module)),
-                                       names_intern(&graph->files, or_unknown(frame->file)),
-                                       names_intern(&graph->names, buffer_str(name))};
+    struct str texts[] = {or_unknown(frame->module), or_unknown(frame->file), buffer_str(name)};
+    struct source_function function;
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        function.names[kind] = names_intern(&graph->names[kind], texts[kind]);
     uint32_t index = names_intern(&builder->function_keys, KEY_OF(function));
     if (index == graph->functions.count)
         array_push(&graph->functions, function);
@@ -146,9 +147,8 @@ void call_graph_init(struct call_graph *graph, const struct tree *tree)
 
 void call_graph_deinit(struct call_graph *graph)
 {
-    names_deinit(&graph->objects);
-    names_deinit(&graph->files);
-    names_deinit(&graph->names);
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        names_deinit(&graph->names[kind]);
     array_deinit(&graph->functions);
     array_deinit(&graph->sites);
     array_deinit(&graph->costs);

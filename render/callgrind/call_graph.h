@@ -3,11 +3,16 @@
 
 #include "common/profile/tree.h"
 
-/* A function as callgrind knows it. Each part is an id in the graph's table of such names. */
+enum name_kind {
+    NAME_OBJECT,
+    NAME_FILE,
+    NAME_FUNCTION, /* "NAME\nOBJECT", since KCachegrind tells functions apart by this id alone */
+    NAME_KINDS,
+};
+
+/* A function as callgrind knows it: an id in each of the graph's tables of names. */
 struct source_function {
-    name_id object;
-    name_id file;
-    name_id name;
+    name_id names[NAME_KINDS];
 };
 
 /* Where in the program a frame is. A line or an address that the frame lacks is 0. */
@@ -34,10 +39,7 @@ struct call_graph {
     bool has_objects; /* some function names its module */
     bool has_addresses;
 
-    struct names objects;
-    struct names files;
-    /* Each is "NAME\nOBJECT", since KCachegrind tells functions apart by the name's id alone. */
-    struct names names;
+    struct names names[NAME_KINDS];
     ARRAY(struct source_function) functions;
     ARRAY(struct source_site) sites; /* by the id of a frame's name in the tree */
     ARRAY(struct cost) costs;        /* by function, then by line and address */

@@ -51,20 +51,12 @@ static const struct program program = {
         },
 };
 
-/* The format spells a name once, as "(7) name", and after that as "(7)". */
-struct dictionary {
-    const struct names *names;
-    bool *is_spelled;
-};
-
 struct callgrind_writer {
     struct buffer *out;
     const struct call_graph *graph;
     bool is_differential;
-    weight_t unit; /* the weight of a cost of 1 */
-    struct dictionary objects;
-    struct dictionary files;
-    struct dictionary functions;
+    weight_t unit;                /* the weight of a cost of 1 */
+    bool *is_spelled[NAME_KINDS]; /* by id */
 };
 
 /* Costs are whole, so take the largest power of ten that divides every weight, while they fit. */
@@ -80,28 +72,31 @@ static weight_t choose_unit(const struct tree *tree, const weight_t *sums)
     return unit;
 }
 
-static void add_name(struct buffer *out, const char *key, struct dictionary *dictionary, name_id id)
+/* The format spells a name once, as "(7) name", and after that as "(7)". */
+static void add_name(struct callgrind_writer *writer, enum name_kind kind, name_id id)
 {
-    buffer_add(out, str_from(key));
-    buffer_add(out, STR("=("));
+    struct buffer *out = writer->out;
+    buffer_add_byte(out, '(');
     buffer_add_u64(out, (uint64_t)id + 1);
     buffer_add_byte(out, ')');
-    if (!dictionary->is_spelled[id]) {
+    if (!writer->is_spelled[kind][id]) {
         buffer_add_byte(out, ' ');
-        struct str text = names_text(dictionary->names, id);
+        struct str text = names_text(&writer->graph->names[kind], id);
         buffer_add_cell(out, str_take_until(&text, '\n'));
     }
-    dictionary->is_spelled[id] = true;
+    writer->is_spelled[kind][id] = true;
     buffer_add_byte(out, '\n');
 }
 
 static void add_function(struct callgrind_writer *writer, uint32_t id, bool is_callee)
 {
-    struct source_function function = writer->graph->functions.items[id];
-    if (writer->graph->has_objects)
-        add_name(writer->out, is_callee ? "cob" : "ob", &writer->objects, function.object);
-    add_name(writer->out, is_callee ? "cfi" : "fl", &writer->files, function.file);
-    add_name(writer->out, is_callee ? "cfn" : "fn", &writer->functions, function.name);
+    static const char *const keys[NAME_KINDS][2] = {
+        {"ob=", "cob="}, {"fl=", "cfi="}, {"fn=", "cfn="}};
+    enum name_kind first = writer->graph->has_objects ? NAME_OBJECT : NAME_FILE;
+    for (enum name_kind kind = first; kind < NAME_KINDS; kind++) {
+        buffer_add(writer->out, str_from(keys[kind][is_callee]));
+        add_name(writer, kind, writer->graph->functions.items[id].names[kind]);
+    }
 }
 
 static void add_position(struct callgrind_writer *writer, struct source_site site)
@@ -163,11 +158,6 @@ static void add_costs(struct callgrind_writer *writer, struct output *output)
     }
 }
 
-static struct dictionary dictionary_of(const struct names *names)
-{
-    return (struct dictionary){names, memory_new(names_count(names), sizeof(bool))};
-}
-
 static void convert(struct tree *tree, const void *event, struct output *output,
                     struct notes *notes)
 {
@@ -182,10 +172,9 @@ static void convert(struct tree *tree, const void *event, struct output *output,
         .graph = &graph,
         .is_differential = tree->is_differential,
         .unit = choose_unit(tree, sums),
-        .objects = dictionary_of(&graph.objects),
-        .files = dictionary_of(&graph.files),
-        .functions = dictionary_of(&graph.names),
     };
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        writer.is_spelled[kind] = memory_new(names_count(&graph.names[kind]), sizeof(bool));
     if (writer.unit != WEIGHT_ONE)
         notes_remark(notes, "costs must be whole numbers, so all are multiplied by %" PRIu64,
                      (uint64_t)(WEIGHT_ONE / writer.unit));
@@ -193,9 +182,8 @@ static void convert(struct tree *tree, const void *event, struct output *output,
     add_header(&writer, event, sums);
     add_costs(&writer, output);
 
-    free(writer.objects.is_spelled);
-    free(writer.files.is_spelled);
-    free(writer.functions.is_spelled);
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        free(writer.is_spelled[kind]);
     call_graph_deinit(&graph);
 }
 

@@ -245,7 +245,7 @@ static void draw_graph(struct viewer *viewer)
 {
     struct scene *scene = &viewer->scene;
     struct grid *grid = &viewer->grid;
-    const struct cell_box *selected = grid_find(grid, scene, scene->selected);
+    const struct cell_box *selected = grid_find(grid, scene->selected);
     scroll_to(viewer, selected->row);
     bool is_icicle = scene->view.is_icicle;
     const struct ranking_row *row = scene_selected_row(scene);

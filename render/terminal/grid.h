@@ -18,6 +18,9 @@ struct cell_box {
 
 /* The boxes of a row lie together, from left to right. Empty when zeroed. */
 struct grid {
+    const struct scene *scene;
+    int columns;
+    double scale; /* cells for a unit of weight, in the pane that is being filled */
     ARRAY(struct cell_box) boxes;
     int lowest_row;
     int highest_row;
@@ -26,8 +29,7 @@ struct grid {
 void grid_fill(struct grid *grid, const struct scene *scene, int columns);
 
 /* The box of the place, or else that of its band or of its nearest caller. */
-const struct cell_box *grid_find(const struct grid *grid, const struct scene *scene,
-                                 struct place place);
+const struct cell_box *grid_find(const struct grid *grid, struct place place);
 
 /* The first box of the row that shows in one of these columns, or NULL. */
 const struct cell_box *grid_at(const struct grid *grid, int row, int left, int right);

@@ -51,7 +51,7 @@ static void move_vertically(struct viewer *viewer, int lines)
         return;
     }
     int step = (lines > 0) == scene->view.is_icicle ? 1 : -1;
-    const struct cell_box *box = grid_find(&viewer->grid, scene, scene->selected);
+    const struct cell_box *box = grid_find(&viewer->grid, scene->selected);
     for (int moved = 0; box && moved <= abs(lines) && moved <= MAX_JUMP; moved++) {
         scene->selected = box->place;
         box = grid_at(&viewer->grid, box->row + step, box->left, box->right);
@@ -61,7 +61,7 @@ static void move_vertically(struct viewer *viewer, int lines)
 static void move_sideways(struct viewer *viewer, int step)
 {
     const struct grid *grid = &viewer->grid;
-    const struct cell_box *box = grid_find(grid, &viewer->scene, viewer->scene.selected);
+    const struct cell_box *box = grid_find(grid, viewer->scene.selected);
     size_t next = (size_t)(box - grid->boxes.items + step);
     if (next < grid->boxes.count && grid->boxes.items[next].row == box->row)
         viewer->scene.selected = grid->boxes.items[next].place;

@@ -155,13 +155,17 @@ static void match_names(struct scene *scene)
     free(scene->matches);
     scene->matches = NULL;
     scene->search_error.len = 0;
-    struct search search = {0};
-    if (scene->view.search.len &&
-        search_set(&search, buffer_cstr(&scene->view.search), &scene->search_error))
-        scene->matches = search_match(&search, &scene->tree->names, &scene->search_error);
-    if (scene->matches)
-        scene->matched = search_weigh(scene->tree, scene->matches);
-    search_deinit(&search);
+    struct str search = buffer_str(&scene->view.search);
+    struct pattern *pattern = search.len ? pattern_compile(search, &scene->search_error) : NULL;
+    if (!pattern)
+        return;
+    bool *matches = frame_match_all(&scene->tree->names, pattern);
+    scene->matched = ranking_weigh_matches(scene->tree, matches);
+    if (pattern_failed(pattern, &scene->search_error))
+        free(matches);
+    else
+        scene->matches = matches;
+    pattern_destroy(pattern);
 }
 
 static void rank_functions(struct scene *scene)
@@ -195,8 +199,7 @@ static void take_profile(struct scene *scene, const struct tree *profile)
 {
     tree_deinit(&scene->profile);
     scene->profile = *profile;
-    /* Transforms may add this one name. With it here, an id means the same in every derived tree.
-     */
+    /* Transforms may add this name. With it here, an id means the same in all derived trees. */
     tree_intern(&scene->profile, STR(HIDDEN_FRAME));
     scene->whole[COLUMN_SELF] = tree_sum(profile, COLUMN_SELF);
     scene->whole[COLUMN_BEFORE] = tree_sum(profile, COLUMN_BEFORE);

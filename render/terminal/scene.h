@@ -8,7 +8,7 @@
 #pragma once
 
 #include "common/view/coloring.h"
-#include "common/view/search.h"
+#include "common/view/ranking.h"
 #include "common/view/transform.h"
 
 struct view {

@@ -4,7 +4,6 @@
 
 #include "common/view/layout.h"
 #include "common/view/number.h"
-#include "common/view/search.h"
 #include "common/view/transform.h"
 #include "render/driver.h"
 #include "render/gate.h"
@@ -31,6 +30,14 @@ struct settings {
     weight_t growth_limit;
 };
 
+static bool set_search(void *field, const char *value, struct buffer *error)
+{
+    struct search *search = field;
+    pattern_destroy(search->pattern);
+    *search = (struct search){value, pattern_compile(str_from(value), error)};
+    return search->pattern != NULL;
+}
+
 #define FIELD(member) .offset = offsetof(struct settings, member)
 
 static const struct option options[] = {
@@ -38,9 +45,9 @@ static const struct option options[] = {
      FIELD(style.order), .help = "order by a function's own weight, or with its callees' (self)"},
     {"limit", 'n', .value = "N", .set = option_positive, FIELD(style.most_rows),
      .help = "print the first N rows only"},
-    {"callers", .value = "RE", .set = search_set, FIELD(callers),
+    {"callers", .value = "RE", .set = set_search, FIELD(callers),
      .help = "split the weight of such frames by their callers"},
-    {"callees", .value = "RE", .set = search_set, FIELD(callees),
+    {"callees", .value = "RE", .set = set_search, FIELD(callees),
      .help = "list what such frames call"},
     {"tsv", .set = option_flag, FIELD(style.is_tsv),
      .help = "print a header and tab-separated rows, and no totals"},
@@ -52,7 +59,7 @@ static const struct option options[] = {
      .help = "cut lines at N columns (with --tree, the terminal's)"},
     {"group", .value = "PART", .choices = frame_part_names, FIELD(group),
      .help = "name each frame by that part alone"},
-    {"source", .value = "RE", .set = search_set, FIELD(source),
+    {"source", .value = "RE", .set = set_search, FIELD(source),
      .help = "print the source of such functions, with each line's weights"},
     {"source-dir", .value = "DIR", .set = option_list, FIELD(source_dirs),
      .help = "let --source print the files under DIR too; may be repeated"},
@@ -92,7 +99,7 @@ static const struct program program = {
 /* All that a run needs. render_run() hands it to write_report(), which fills in the last three. */
 struct report {
     struct settings settings;
-    struct source_files source_files;
+    struct listing *listing; /* NULL without --source */
     bool is_over_limit;
 
     struct tree *tree;
@@ -133,9 +140,12 @@ static void write_ranking(struct report *report, enum ranking_kind kind, const b
     array_deinit(&rows);
 }
 
-static _Noreturn void refuse_search(const struct search *search, struct buffer *why)
+/* A pattern that has reached a limit of PCRE2's may have missed some frames. */
+static void refuse_if_failed(const struct search *search)
 {
-    fail(STATUS_MISUSE, "%s: %s; use a simpler pattern", search->source, buffer_cstr(why));
+    struct buffer why = {0};
+    if (pattern_failed(search->pattern, &why))
+        fail(STATUS_MISUSE, "%s: %s; use a simpler pattern", search->source, buffer_cstr(&why));
 }
 
 /* "Frames that match ^parse$: self 20, total 1,200", and then their callers or callees. */
@@ -143,12 +153,10 @@ static void write_neighbours(struct report *report, enum ranking_kind kind,
                              const struct search *search)
 {
     const struct table_style *style = &report->settings.style;
-    struct buffer why = {0};
-    bool *matches = search_match(search, &report->tree->names, &why);
-    if (!matches)
-        refuse_search(search, &why);
+    bool *matches = frame_match_all(&report->tree->names, search->pattern);
+    refuse_if_failed(search);
 
-    struct ranking_row matched = search_weigh(report->tree, matches);
+    struct ranking_row matched = ranking_weigh_matches(report->tree, matches);
     if (ranking_row_has_weight(&matched) && !style->is_tsv) {
         struct buffer *out = &report->output->text;
         buffer_add(out, STR("\nFrames that match "));
@@ -236,11 +244,9 @@ static void write_tables(struct report *report)
     if (settings->callees.pattern)
         write_neighbours(report, RANK_CALLEES, &settings->callees);
     if (settings->source.pattern) {
-        listing_write(report->output, report->tree, &settings->source, &settings->style,
-                      &report->source_files, report->notes);
-        struct buffer why = {0};
-        if (pattern_failed(settings->source.pattern, &why))
-            refuse_search(&settings->source, &why);
+        listing_write(report->listing, report->tree, &settings->source, report->output,
+                      report->notes);
+        refuse_if_failed(&settings->source);
     } else if (!settings->shows_tree && !settings->callers.pattern && !settings->callees.pattern) {
         int part = settings->group == NO_PART ? PART_FUNCTION : settings->group;
         write_ranking(report, RANK_FUNCTIONS, NULL, frame_part_names[part]);
@@ -302,13 +308,13 @@ int main(int argc, char **argv)
     if (settings->shows_tree && !settings->style.width && !line.output)
         settings->style.width = terminal_width();
     if (settings->source.pattern)
-        source_files_init(&report.source_files, &settings->source_dirs, &line);
+        report.listing = listing_create(&settings->source_dirs, &line, &settings->style);
 
     enum status status = render_run(write_report, &report, &settings->reading, &line);
-    search_deinit(&settings->callers);
-    search_deinit(&settings->callees);
-    search_deinit(&settings->source);
-    source_files_deinit(&report.source_files);
+    pattern_destroy(settings->callers.pattern);
+    pattern_destroy(settings->callees.pattern);
+    pattern_destroy(settings->source.pattern);
+    listing_destroy(report.listing);
     array_deinit(&settings->source_dirs);
     return status == STATUS_OK && report.is_over_limit ? STATUS_OVER_LIMIT : (int)status;
 }

@@ -1,7 +1,6 @@
 #include "common/view/ranking.h"
 
 #include "common/folded/folded.h"
-#include "common/view/search.h"
 #include "common/view/transform.h"
 #include "render/callgrind/call_graph.h"
 #include "tests/unit/support.h"
@@ -91,7 +90,7 @@ TEST(a_search_for_one_function_weighs_as_its_row_does)
         array_for_each(row, &rows) {
             bool matches[16] = {false};
             matches[names_find(&sink.tree.names, row->name)] = true;
-            struct ranking_row matched = search_weigh(&sink.tree, matches);
+            struct ranking_row matched = ranking_weigh_matches(&sink.tree, matches);
             assert_memory_equal(matched.weights, row->weights, sizeof row->weights);
         }
         array_deinit(&rows);
@@ -184,9 +183,9 @@ static void assert_site(const char *frame, const char *function, const char *fil
     tree_intern(&tree, str_from(frame));
     struct call_graph graph;
     call_graph_init(&graph, &tree);
-    struct str name_and_object = names_text(&graph.names, 0);
+    struct str name_and_object = names_text(&graph.names[NAME_FUNCTION], 0);
     assert_str(str_take_until(&name_and_object, '\n'), function);
-    assert_str(names_text(&graph.files, 0), file);
+    assert_str(names_text(&graph.names[NAME_FILE], 0), file);
     assert_int_equal(graph.sites.items[0].line, line);
     call_graph_deinit(&graph);
     tree_deinit(&tree);
