@@ -80,6 +80,40 @@ event() {
     assert_contains "$stderr" "1 event left out for not telling which"
 }
 
+@test "two calls are not joined across a loss that another CPU shows only later" {
+    {
+        event a-1 0 1.0 'sys_read(fd: 3)' before
+        event a-1 0 1.5 'sys_read -> 0x1'
+        event a-1 0 2.0 'sys_read(fd: 3)' joined
+        event b-2 1 3.0 'sys_write -> 0x1'
+        event a-1 0 4.0 'sys_read -> 0x1'
+        echo 'CPU:1 [LOST 9 EVENTS]'
+        event b-2 1 5.0 'sys_write(fd: 3)' after
+        event b-2 1 6.0 'sys_write -> 0x1'
+    } >trace
+    run -0 --separate-stderr collapse-tracecmd --latency trace
+    assert_equal "$output" $'after;sys_enter_write 1000000000\nbefore;sys_enter_read 500000000'
+    assert_contains "$stderr" "1 pair of events left out since others were lost between them"
+
+    sed 's/^CPU:1/pages: CPU:1/' trace >other-instance
+    run -0 collapse-tracecmd -q --latency other-instance
+    assert_contains "$output" 'joined;sys_enter_read 2000000000'
+}
+
+@test "a joined call is found among more short ones than can be held" {
+    awk 'BEGIN {
+        print "a-1 [000] 1.000000: sys_read(fd: 3)"
+        for (i = 0; i < 70000; i++) {
+            printf "b-2 [001] 2.%06d: sys_write(fd: 3)\n", 2 * i
+            printf "b-2 [001] 2.%06d: sys_write -> 0x1\n", 2 * i + 1
+        }
+        print "a-1 [000] 3.000000: sys_read -> 0x1"
+        print "CPU:1 [LOST 9 EVENTS]"
+    }' >trace
+    run -0 collapse-tracecmd -q --latency trace
+    assert_equal "$output" '[no stack];sys_enter_write 70000000'
+}
+
 @test "--latency needs times, and goes with no other weight" {
     event a-1 0 12345 'sys_read(fd: 3)' entry >trace
     run -2 collapse-tracecmd --latency trace

@@ -5,6 +5,9 @@
 /* sweep() waits until there are at least this many pairs. */
 #define MIN_TO_SWEEP 1024
 
+/* So that memory does not follow the trace's size. */
+#define MAX_HELD 65536
+
 /* A name that ends in "_" stands for all that start with it, and the rest of the two must agree. */
 static const struct pair_row {
     const char *begin;
@@ -30,15 +33,27 @@ struct event_role {
 
 typedef MEMO(struct event_pair) pair_map;
 
+struct latency {
+    int64_t start;
+    int64_t end;
+    uint64_t line;
+    stack_id stack;
+    name_id instance;
+};
+
 struct event_pairs {
     struct sink *sink;
     ARRAY(struct event_role) roles; /* by name */
     pair_map all;                   /* by key; those that have ended stay until a sweep */
     size_t after_sweep;
+    ARRAY(struct latency) held; /* in the order in which they ended */
+    int64_t min_held_ns;
 };
 
 static const struct note_kind no_end = {"event", "left out for having no event that ends it"};
 static const struct note_kind no_begin = {"event", "left out for having no event that begins it"};
+static const struct note_kind in_loss = {"pair",
+                                         "of events left out since others were lost between them"};
 static const struct note_kind unreadable = {
     "event", "left out for not telling which task, call, lock or request it is of",
     "if a lock shows as ____ptrval____, record with trace-cmd"};
@@ -59,6 +74,7 @@ void pairs_destroy(struct event_pairs *pairs)
 {
     array_deinit(&pairs->roles);
     memo_deinit(&pairs->all);
+    array_deinit(&pairs->held);
     free(pairs);
 }
 
@@ -145,8 +161,15 @@ bool pairs_begin(struct event_pairs *pairs, const struct pair_key *key,
         trace_note(pairs->sink, &no_end, pair->line);
     name_id leaf =
         row->leaf ? trace_name_number(pairs->sink, row->leaf, key->numbers[0]) : key->begin;
-    *pair = (struct event_pair){key->begin,         leaf,           trace_time(event), event->line,
-                                event->origin.task, .is_open = true};
+    *pair = (struct event_pair){
+        .event = key->begin,
+        .leaf = leaf,
+        .instance = key->instance,
+        .time = trace_time(event),
+        .line = event->line,
+        .task = event->origin.task,
+        .is_open = true,
+    };
     return true;
 }
 
@@ -168,12 +191,73 @@ const struct event_pair *pairs_end(struct event_pairs *pairs, const struct pair_
     return pair;
 }
 
-void pairs_abandon(struct event_pairs *pairs)
+static void release(struct event_pairs *pairs, const struct latency *latency)
+{
+    weight_t ns = weight_of((uint64_t)(latency->end - latency->start));
+    sink_add_sample(pairs->sink, &(struct sample){latency->stack, ns, OVER_SPAN, latency->start});
+}
+
+/* Doubles the least length that is held, and releases what is now too short. */
+static void hold_fewer(struct event_pairs *pairs)
+{
+    pairs->min_held_ns = 2 * pairs->min_held_ns + 1;
+    size_t kept = 0;
+    array_for_each(latency, &pairs->held) {
+        if (latency->end - latency->start > pairs->min_held_ns)
+            pairs->held.items[kept++] = *latency;
+        else
+            release(pairs, latency);
+    }
+    pairs->held.count = kept;
+}
+
+void pairs_add_latency(struct event_pairs *pairs, const struct event_pair *pair, stack_id stack,
+                       int64_t end)
+{
+    struct latency latency = {pair->time, end, pair->line, stack, pair->instance};
+    if (end - pair->time > pairs->min_held_ns)
+        array_push(&pairs->held, latency);
+    else if (end > pair->time)
+        release(pairs, &latency);
+    while (pairs->held.count == MAX_HELD)
+        hold_fewer(pairs);
+}
+
+static void abandon(struct event_pairs *pairs, struct event_pair *pair)
+{
+    if (pair->is_open)
+        trace_note(pairs->sink, &no_end, pair->line);
+    pair->is_open = false;
+}
+
+void pairs_take_loss(struct event_pairs *pairs, name_id instance, int64_t since)
 {
     array_for_each(pair, &pairs->all.values) {
-        if (pair->is_open)
-            trace_note(pairs->sink, &no_end, pair->line);
+        if (pair->instance == instance)
+            abandon(pairs, pair);
     }
-    memo_deinit(&pairs->all);
-    pairs->after_sweep = 0;
+    sweep(pairs);
+
+    size_t kept = pairs->held.count;
+    while (kept && pairs->held.items[kept - 1].end > since)
+        kept--;
+    for (size_t i = kept; i < pairs->held.count; i++) {
+        const struct latency *latency = &pairs->held.items[i];
+        if (latency->instance == instance)
+            trace_note(pairs->sink, &in_loss, latency->line);
+        else
+            pairs->held.items[kept++] = *latency;
+    }
+    pairs->held.count = kept;
+}
+
+void pairs_end_trace(struct event_pairs *pairs)
+{
+    array_for_each(pair, &pairs->all.values)
+        abandon(pairs, pair);
+    sweep(pairs);
+    array_for_each(latency, &pairs->held)
+        release(pairs, latency);
+    pairs->held.count = 0;
+    pairs->min_held_ns = 0;
 }

@@ -1,6 +1,10 @@
 /*
  * Matches an event that begins something with the one that ends it, for --latency: a system call,
  * a wait for a lock, or a block request. An event with no partner is counted, and has no time.
+ *
+ * A task may begin a call, move to a CPU that is losing events, and come back within another call.
+ * That looks like one long call, and the loss shows only later, at that CPU's next event. So the
+ * longest latencies are held back until the trace ends, and a loss cancels those that it overlaps.
  */
 #pragma once
 
@@ -26,6 +30,7 @@ struct pair_key {
 struct event_pair {
     name_id event;
     name_id leaf; /* the frame that says what took the time */
+    name_id instance;
     int64_t time;
     uint64_t line;
     struct trace_task task;
@@ -50,5 +55,11 @@ struct event_pair *pairs_find(struct event_pairs *pairs, const struct pair_key *
 const struct event_pair *pairs_end(struct event_pairs *pairs, const struct pair_key *key,
                                    const struct trace_event *event);
 
-/* Gives up all open pairs, at a loss or at the end of a trace. */
-void pairs_abandon(struct event_pairs *pairs);
+/* Weighs the stack by the time from the pair's beginning to `end`, now or when the trace ends. */
+void pairs_add_latency(struct event_pairs *pairs, const struct event_pair *pair, stack_id stack,
+                       int64_t end);
+
+/* One of the instance's rings has lost events after the time `since`. */
+void pairs_take_loss(struct event_pairs *pairs, name_id instance, int64_t since);
+
+void pairs_end_trace(struct event_pairs *pairs);

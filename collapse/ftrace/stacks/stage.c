@@ -37,7 +37,8 @@ struct tracepoint_hit {
 struct pending_hits {
     struct tracepoint_hit hits[MAX_PENDING];
     size_t count;
-    uint32_t pid; /* of the task that they all belong to */
+    uint32_t pid;   /* of the task that they all belong to */
+    int64_t latest; /* the time of the ring's last hit, pending or not */
 };
 
 struct stack_stage {
@@ -182,10 +183,7 @@ static void add_pair(struct stack_stage *stage, const struct event_pair *pair, i
     memcpy(hit.stacks, pair->stacks, sizeof hit.stacks);
     if (stage->settings->event_name)
         hit.root = sink_push(sink, EMPTY_STACK, pair->event);
-    stack_id stack = whole_stack(stage, &hit, pair->leaf);
-    weight_t ns = weight_of((uint64_t)(end - pair->time));
-    if (ns)
-        sink_add_sample(sink, &(struct sample){stack, ns, OVER_SPAN, pair->time});
+    pairs_add_latency(stage->pairs, pair, whole_stack(stage, &hit, pair->leaf), end);
 }
 
 /* Begins or ends a pair with the hit's tracepoint. Returns why the hit is left out, or NULL. */
@@ -245,6 +243,7 @@ static struct tracepoint_hit *start_hit(struct stack_stage *stage, struct pendin
     struct tracepoint_hit *hit = &pending->hits[pending->count++];
     *hit = (struct tracepoint_hit){
         .line = event->line, .time = trace_time(event), .weight = WEIGHT_ONE};
+    pending->latest = hit->time;
     return hit;
 }
 
@@ -334,7 +333,8 @@ static void take_loss(struct stack_stage *stage, const struct trace_event *event
     if (stage->queue)
         sched_queue_add_loss(stage->queue, event);
     if (stage->pairs)
-        pairs_abandon(stage->pairs);
+        pairs_take_loss(stage->pairs, event->origin.instance,
+                        find_ring(stage, event->origin.ring)->latest);
 }
 
 static void end_trace(struct stack_stage *stage)
@@ -345,7 +345,7 @@ static void end_trace(struct stack_stage *stage)
     if (stage->queue)
         sched_queue_end_trace(stage->queue);
     if (stage->pairs)
-        pairs_abandon(stage->pairs);
+        pairs_end_trace(stage->pairs);
 }
 
 static void take(struct trace_stage *base, const struct trace_event *event)
