@@ -254,8 +254,8 @@ static struct frame_span name_address(struct frames *frames, const struct chain_
         return name_unsampled(frames, address - UNSAMPLED_KERNEL);
 
     bool is_return = part->has_returns && index > 0;
-    uint64_t context = (uint64_t)part->maps->generation << 3 | is_return << 2 |
-                       stack->in_java << 1 | part->is_unwound;
+    uint64_t context = (uint64_t)part->maps->generation << 3 | (uint64_t)is_return << 2 |
+                       (uint64_t)stack->in_java << 1 | part->is_unwound;
     struct recent_address *recent = &frames->recent[hash_pair(address, context) % RECENT_ADDRESSES];
     if (recent->address == address && recent->context == context && recent->span.count)
         return recent->span;
