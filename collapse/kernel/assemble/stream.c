@@ -429,53 +429,6 @@ static void read_lock_line(struct log_stream *stream, const struct log_match *ma
     log_host_read_lock(stream->host, match);
 }
 
-static void refuse_reversed(const struct log_stream *stream)
-{
-    sink_fail(sink_of(stream), STATUS_MISUSE,
-              "this log has its newest line first, as from journalctl -r; pipe it through tac");
-}
-
-/* arm32 prints no title, but each line's function is the callee of the next. */
-static void check_call_order(struct log_stream *stream, const struct log_match *frame)
-{
-    struct order_check *check = &stream->order;
-    struct str callee_text = log_match_text(frame, "callee");
-    struct str function_text = log_match_text(frame, "function");
-    if (!callee_text.len || !function_text.len)
-        return;
-    name_id callee = sink_name(sink_of(stream), callee_text);
-    name_id function = sink_name(sink_of(stream), function_text);
-    if (stream->previous == ROLE_FRAME && check->callee != check->function && callee != function) {
-        if (callee == check->function)
-            stream->host->is_in_order = true;
-        check->reversed_calls = function == check->callee ? check->reversed_calls + 1 : 0;
-    }
-    if (check->reversed_calls > 1) /* One may be of another CPU that prints the same stack. */
-        refuse_reversed(stream);
-    check->callee = callee;
-    check->function = function;
-}
-
-/* In a reversed log, the first title has frames above it, and its report's headers below. */
-static void check_order(struct log_stream *stream, const struct log_match *match)
-{
-    struct order_check *check = &stream->order;
-    enum line_role role = match->rule->role;
-    bool is_below_title = stream->previous == ROLE_TITLE;
-    bool belongs_above_title = role == ROLE_HEADER || role == ROLE_PC || role == ROLE_CODE;
-    check->frame_count += role == ROLE_FRAME;
-    if (role == ROLE_TITLE)
-        check->title_follows_frames =
-            check->frame_count > 1 &&
-            (stream->previous == ROLE_FRAME || stream->previous == ROLE_STACK_OPENS);
-    else if (is_below_title && (role == ROLE_FRAME || role == ROLE_STACK_OPENS))
-        stream->host->is_in_order = true;
-    else if (is_below_title && belongs_above_title && check->title_follows_frames)
-        refuse_reversed(stream);
-    else if (role == ROLE_FRAME)
-        check_call_order(stream, match);
-}
-
 static void read_boot(struct log_stream *stream, const struct log_match *banner)
 {
     (void)banner;
@@ -509,7 +462,7 @@ void log_stream_read(struct log_stream *stream, const struct log_match *match)
 {
     enum line_role role = match->rule->role;
     if (!roles[role].is_aside && !stream->host->is_in_order)
-        check_order(stream, match);
+        order_check_read(&stream->order, stream->host, stream->previous, match);
     if (roles[role].read)
         roles[role].read(stream, match);
     if (!roles[role].is_aside)

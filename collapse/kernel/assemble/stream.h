@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "collapse/kernel/assemble/host.h"
+#include "collapse/kernel/assemble/order.h"
 
 #define MAX_PENDING 8
 
@@ -26,18 +26,6 @@ static inline struct location location_min(struct location a, struct location b)
 {
     return location_compare(a, b) <= 0 ? a : b;
 }
-
-/*
- * Evidence that a log has its newest line first, as from `journalctl -r`. If it were read as it
- * stands, each task would get another's frames.
- */
-struct order_check {
-    uint64_t frame_count;
-    bool title_follows_frames;
-    name_id callee; /* this and the next are of the last "callee from function" */
-    name_id function;
-    unsigned reversed_calls; /* how many in a row stood below their caller's */
-};
 
 /* Empty when zeroed, but for its host. Owns the traces. */
 struct log_stream {
