@@ -52,6 +52,7 @@ struct task_event {
     bool is_user_only : 1;     /* of a sample: its event does not sample the kernel */
     bool is_where_sampled : 1; /* of a TASK_SWITCH_OUT: use the stack of its last sample */
     bool is_late : 1;          /* events that happened after it have been taken already */
+    bool is_backdated : 1;     /* of a TASK_LOSS: it began at `time`, before events already taken */
 
     /* For the stage's own use, where it takes a TASK_SWITCH apart. */
     bool knows_state : 1;       /* of a TASK_LEAVING */

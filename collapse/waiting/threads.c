@@ -327,6 +327,23 @@ static void take_own_event(struct threads *threads, const struct task_event *eve
         thread->place = THREAD_GONE;
 }
 
+/* catch_up_with_losses() gives up open waits. A backdated loss also covers some that ended.
+ */
+static void take_loss(struct threads *threads, const struct task_event *loss)
+{
+    threads->losses++;
+    if (!loss->is_backdated)
+        return;
+    uint64_t cancelled = spans_cancel(&threads->waits.spans, 0, loss->time);
+    array_for_each(thread, &threads->list) {
+        if (thread->first_wait_end > loss->time) {
+            thread->first_wait_end = 0;
+            cancelled++;
+        }
+    }
+    tally_add(&threads->broken_waits, cancelled, threads->at);
+}
+
 static void extend_recording(struct threads *threads, int64_t time)
 {
     if (time && (!threads->start || time < threads->start))
@@ -340,7 +357,7 @@ void threads_take(struct threads *threads, const struct task_event *event)
     threads->at = event->at;
     extend_recording(threads, event->time);
     if (event->kind == TASK_LOSS)
-        threads->losses++;
+        take_loss(threads, event);
     else if (event->kind == TASK_FORK)
         take_fork(threads, event);
     else if (event->kind == TASK_WAKING)
@@ -407,6 +424,7 @@ void threads_finish(struct threads *threads)
         if (threads->counts_running)
             shares_name_thread(&threads->shares, number_of(threads, thread), thread->root);
     }
+    spans_release(&threads->waits.spans);
     shares_deliver(&threads->shares);
 }
 

@@ -10,6 +10,7 @@ void waits_init(struct waits *waits, struct sink *sink)
 {
     *waits = (struct waits){
         .sink = sink,
+        .spans = {sink, .max_unheld_ns = INT64_MAX},
         .blocked = sink_name(sink, STR(BLOCKED_FRAME)),
         .preempted = sink_name(sink, STR(PREEMPTED_FRAME)),
         .unknown = sink_name(sink, STR(UNKNOWN_FRAME)),
@@ -18,6 +19,7 @@ void waits_init(struct waits *waits, struct sink *sink)
 
 void waits_deinit(struct waits *waits)
 {
+    spans_deinit(&waits->spans);
     memo_deinit(&waits->with_waker);
     array_deinit(&waits->frames);
 }
@@ -107,8 +109,6 @@ void waits_add(struct waits *waits, stack_id root, const struct wait *wait, uint
         return;
     }
     struct interval rest = {wait->start, wait->start + (int64_t)length};
-    for (struct interval part; waits_take_counted(waits, &rest, &part);) {
-        weight_t weight = weight_of((uint64_t)(part.end - part.start));
-        sink_add_sample(sink, &(struct sample){stack, weight, OVER_SPAN, part.start});
-    }
+    for (struct interval part; waits_take_counted(waits, &rest, &part);)
+        spans_add(&waits->spans, (struct held_span){part, stack});
 }

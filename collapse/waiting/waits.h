@@ -7,6 +7,7 @@
 #pragma once
 
 #include "collapse/waiting/event.h"
+#include "collapse/waiting/spans.h"
 #include "common/base/memo.h"
 #include "common/input/sink.h"
 #include "common/profile/time_range.h"
@@ -39,6 +40,7 @@ stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, u
 struct waits {
     struct sink *sink;
     struct time_list times; /* those that count; not owned */
+    struct held_spans spans;
     name_id blocked;
     name_id preempted;
     name_id unknown;

@@ -100,6 +100,31 @@ event() {
     assert_contains "$output" 'joined;sys_enter_read 2000000000'
 }
 
+@test "nor are two waits, under --off-cpu" {
+    switch() {
+        event "$1-$2" "$5" "$6" "sched_switch: prev_comm=$1 prev_pid=$2 prev_prio=120 prev_state=S \
+==> next_comm=$3 next_pid=$4 next_prio=120" "${@:7}"
+    }
+    {
+        switch a 1 swapper 0 0 1.0 before
+        switch swapper 0 a 1 0 1.5
+        switch a 1 swapper 0 0 2.0 joined
+        event b-2 1 3.0 'sys_write -> 0x1'
+        switch swapper 0 a 1 0 4.0
+        echo 'CPU:1 [LOST 9 EVENTS]'
+        switch a 1 swapper 0 0 5.0 after
+        switch swapper 0 a 1 0 6.0
+    } >trace
+    run -0 --separate-stderr collapse-tracecmd --off-cpu trace
+    assert_equal "$output" \
+        $'# flamefold unit=ns\nafter;[blocked] 1000000000\nbefore;[blocked] 500000000'
+    assert_contains "$stderr" "1 wait left out because records were lost meanwhile"
+
+    sed 's/^CPU:1/pages: CPU:1/' trace >other-instance
+    run -0 collapse-tracecmd -q --off-cpu other-instance
+    assert_contains "$output" 'joined;[blocked] 2000000000'
+}
+
 @test "a joined call is found among more short ones than can be held" {
     awk 'BEGIN {
         print "a-1 [000] 1.000000: sys_read(fd: 3)"

@@ -1,12 +1,10 @@
 #include "collapse/ftrace/stacks/pairs.h"
 
+#include "collapse/waiting/spans.h"
 #include "common/base/memo.h"
 
 /* sweep() waits until there are at least this many pairs. */
 #define MIN_TO_SWEEP 1024
-
-/* So that memory does not follow the trace's size. */
-#define MAX_HELD 65536
 
 /* A name that ends in "_" stands for all that start with it, and the rest of the two must agree. */
 static const struct pair_row {
@@ -33,21 +31,12 @@ struct event_role {
 
 typedef MEMO(struct event_pair) pair_map;
 
-struct latency {
-    int64_t start;
-    int64_t end;
-    uint64_t line;
-    stack_id stack;
-    name_id instance;
-};
-
 struct event_pairs {
     struct sink *sink;
     ARRAY(struct event_role) roles; /* by name */
     pair_map all;                   /* by key; those that have ended stay until a sweep */
     size_t after_sweep;
-    ARRAY(struct latency) held; /* in the order in which they ended */
-    int64_t min_held_ns;
+    struct held_spans latencies; /* grouped by instance */
 };
 
 static const struct note_kind no_end = {"event", "left out for having no event that ends it"};
@@ -66,7 +55,7 @@ struct event_pairs *pairs_create(struct sink *sink, struct trace_needs *needs)
             needs->numbers[count++] = row->fields[i];
     }
     struct event_pairs *pairs = memory_new(1, sizeof *pairs);
-    pairs->sink = sink;
+    pairs->sink = pairs->latencies.sink = sink;
     return pairs;
 }
 
@@ -74,7 +63,7 @@ void pairs_destroy(struct event_pairs *pairs)
 {
     array_deinit(&pairs->roles);
     memo_deinit(&pairs->all);
-    array_deinit(&pairs->held);
+    spans_deinit(&pairs->latencies);
     free(pairs);
 }
 
@@ -191,36 +180,10 @@ const struct event_pair *pairs_end(struct event_pairs *pairs, const struct pair_
     return pair;
 }
 
-static void release(struct event_pairs *pairs, const struct latency *latency)
-{
-    weight_t ns = weight_of((uint64_t)(latency->end - latency->start));
-    sink_add_sample(pairs->sink, &(struct sample){latency->stack, ns, OVER_SPAN, latency->start});
-}
-
-/* Doubles the least length that is held, and releases what is now too short. */
-static void hold_fewer(struct event_pairs *pairs)
-{
-    pairs->min_held_ns = 2 * pairs->min_held_ns + 1;
-    size_t kept = 0;
-    array_for_each(latency, &pairs->held) {
-        if (latency->end - latency->start > pairs->min_held_ns)
-            pairs->held.items[kept++] = *latency;
-        else
-            release(pairs, latency);
-    }
-    pairs->held.count = kept;
-}
-
 void pairs_add_latency(struct event_pairs *pairs, const struct event_pair *pair, stack_id stack,
                        int64_t end)
 {
-    struct latency latency = {pair->time, end, pair->line, stack, pair->instance};
-    if (end - pair->time > pairs->min_held_ns)
-        array_push(&pairs->held, latency);
-    else if (end > pair->time)
-        release(pairs, &latency);
-    while (pairs->held.count == MAX_HELD)
-        hold_fewer(pairs);
+    spans_add(&pairs->latencies, (struct held_span){{pair->time, end}, stack, pair->instance});
 }
 
 static void abandon(struct event_pairs *pairs, struct event_pair *pair)
@@ -230,25 +193,16 @@ static void abandon(struct event_pairs *pairs, struct event_pair *pair)
     pair->is_open = false;
 }
 
-void pairs_take_loss(struct event_pairs *pairs, name_id instance, int64_t since)
+void pairs_take_loss(struct event_pairs *pairs, const struct trace_event *loss, int64_t since)
 {
+    name_id instance = loss->origin.instance;
     array_for_each(pair, &pairs->all.values) {
         if (pair->instance == instance)
             abandon(pairs, pair);
     }
     sweep(pairs);
-
-    size_t kept = pairs->held.count;
-    while (kept && pairs->held.items[kept - 1].end > since)
-        kept--;
-    for (size_t i = kept; i < pairs->held.count; i++) {
-        const struct latency *latency = &pairs->held.items[i];
-        if (latency->instance == instance)
-            trace_note(pairs->sink, &in_loss, latency->line);
-        else
-            pairs->held.items[kept++] = *latency;
-    }
-    pairs->held.count = kept;
+    uint64_t cancelled = spans_cancel(&pairs->latencies, instance, since);
+    notes_count(&pairs->sink->notes, &in_loss, cancelled, trace_locate(pairs->sink, loss->line));
 }
 
 void pairs_end_trace(struct event_pairs *pairs)
@@ -256,8 +210,6 @@ void pairs_end_trace(struct event_pairs *pairs)
     array_for_each(pair, &pairs->all.values)
         abandon(pairs, pair);
     sweep(pairs);
-    array_for_each(latency, &pairs->held)
-        release(pairs, latency);
-    pairs->held.count = 0;
-    pairs->min_held_ns = 0;
+    spans_release(&pairs->latencies);
+    pairs->latencies.max_unheld_ns = 0;
 }

@@ -1,10 +1,6 @@
 /*
  * Matches an event that begins something with the one that ends it, for --latency: a system call,
  * a wait for a lock, or a block request. An event with no partner is counted, and has no time.
- *
- * A task may begin a call, move to a CPU that is losing events, and come back within another call.
- * That looks like one long call, and the loss shows only later, at that CPU's next event. So the
- * longest latencies are held back until the trace ends, and a loss cancels those that it overlaps.
  */
 #pragma once
 
@@ -59,7 +55,7 @@ const struct event_pair *pairs_end(struct event_pairs *pairs, const struct pair_
 void pairs_add_latency(struct event_pairs *pairs, const struct event_pair *pair, stack_id stack,
                        int64_t end);
 
-/* One of the instance's rings has lost events after the time `since`. */
-void pairs_take_loss(struct event_pairs *pairs, name_id instance, int64_t since);
+/* The loss's ring has had no event after the time `since`. */
+void pairs_take_loss(struct event_pairs *pairs, const struct trace_event *loss, int64_t since);
 
 void pairs_end_trace(struct event_pairs *pairs);

@@ -15,6 +15,7 @@ struct sched_queue {
     struct sink *sink;
     struct waiting *waiting;
     struct grafts grafts;
+    name_id instance; /* that has the switches */
     queued_id added;
     queued_id delivered;
     struct queued_event items[QUEUE_LENGTH];
@@ -34,6 +35,7 @@ struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
     queue->settings = settings;
     queue->sink = sink;
     queue->waiting = waiting_create(&settings->waiting, &advice, queue->sink);
+    waiting_expect_backdated_losses(queue->waiting);
     return queue;
 }
 
@@ -100,14 +102,18 @@ queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *e
             trace_fail_untimed(queue->sink, event);
         return NOT_QUEUED;
     }
+    if (event->point->sched.kind == TASK_SWITCH)
+        queue->instance = event->origin.instance;
     struct task_event described = describe(queue, event);
     described.time = time ? time : 1; /* a relative clock starts at 0, but 0 means no time */
     return enqueue(queue, described, event->line);
 }
 
-void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *event)
+void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *loss, int64_t since)
 {
-    enqueue(queue, (struct task_event){TASK_LOSS}, event->line);
+    struct task_event event = {TASK_LOSS, .is_backdated = loss->origin.instance == queue->instance};
+    event.time = event.is_backdated && since != NO_TIME ? since : 0;
+    enqueue(queue, event, loss->line);
 }
 
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack)
@@ -125,4 +131,5 @@ void sched_queue_end_trace(struct sched_queue *queue)
     while (queue->delivered < queue->added)
         deliver_oldest(queue);
     waiting_end_file(queue->waiting);
+    waiting_expect_backdated_losses(queue->waiting);
 }

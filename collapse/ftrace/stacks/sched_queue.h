@@ -20,7 +20,8 @@ void sched_queue_destroy(struct sched_queue *queue);
 /* Takes any tracepoint. Unless this returns NOT_QUEUED, call sched_queue_set_stack() later. */
 queued_id sched_queue_add(struct sched_queue *queue, const struct trace_event *event);
 
-void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *event);
+/* The loss's ring has had no event after the time `since`. */
+void sched_queue_add_loss(struct sched_queue *queue, const struct trace_event *loss, int64_t since);
 
 /* `stack` has no frame for the task yet. It is EMPTY_STACK if no stack was recorded. */
 void sched_queue_set_stack(struct sched_queue *queue, queued_id id, stack_id stack);

@@ -330,11 +330,11 @@ static void take_loss(struct stack_stage *stage, const struct trace_event *event
 {
     fold_all(stage, find_ring(stage, event->origin.ring));
     fold_all(stage, find_ring(stage, NO_RING));
+    int64_t since = find_ring(stage, event->origin.ring)->latest;
     if (stage->queue)
-        sched_queue_add_loss(stage->queue, event);
+        sched_queue_add_loss(stage->queue, event, since);
     if (stage->pairs)
-        pairs_take_loss(stage->pairs, event->origin.instance,
-                        find_ring(stage, event->origin.ring)->latest);
+        pairs_take_loss(stage->pairs, event, since);
 }
 
 static void end_trace(struct stack_stage *stage)
