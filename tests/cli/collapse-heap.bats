@@ -109,9 +109,11 @@ END
     assert_contains "$output" "ends before its MAPPED_LIBRARIES"
 }
 
+# Any word that happens to point into a block, such as a count of cycles in the dynamic loader,
+# makes memcheck call the block "possibly lost". So the kinds of leaks are added up here.
 @test "memcheck" {
-    valgrind --leak-check=full --log-file=log "$BATS_FILE_TMPDIR/leak"
-    assert_equal "$(collapse-guess log 2>&1 | from_main)" "$LEAKS"
+    valgrind --leak-check=full --show-leak-kinds=all --log-file=log "$BATS_FILE_TMPDIR/leak"
+    assert_equal "$(collapse-guess log 2>&1 | from_main | folded-filter)" "$LEAKS"
 }
 
 @test "massif's peak is that of ms_print" {
