@@ -52,7 +52,7 @@ struct task_event {
     bool is_user_only : 1;     /* of a sample: its event does not sample the kernel */
     bool is_where_sampled : 1; /* of a TASK_SWITCH_OUT: use the stack of its last sample */
     bool is_late : 1;          /* events that happened after it have been taken already */
-    bool is_backdated : 1;     /* of a TASK_LOSS: it began at `time`, before events already taken */
+    bool is_backdated : 1;     /* of a TASK_LOSS: it began `length` before `time` */
 
     /* For the stage's own use, where it takes a TASK_SWITCH apart. */
     bool knows_state : 1;       /* of a TASK_LEAVING */
@@ -68,6 +68,12 @@ struct task_event {
     uint64_t length; /* in ns; for a sample, 0 where the event does not tell */
     struct location at;
 };
+
+static inline void task_event_backdate(struct task_event *loss, uint64_t length)
+{
+    loss->is_backdated = true;
+    loss->length = length;
+}
 
 /* Whether it comes from a tracepoint whose fields name the other task. */
 static inline bool task_event_has_fields(enum task_event_kind kind)

@@ -327,16 +327,16 @@ static void take_own_event(struct threads *threads, const struct task_event *eve
         thread->place = THREAD_GONE;
 }
 
-/* catch_up_with_losses() gives up open waits. A backdated loss also covers some that ended.
- */
+/* catch_up_with_losses() gives up open waits. A backdated loss covers some that ended too. */
 static void take_loss(struct threads *threads, const struct task_event *loss)
 {
     threads->losses++;
     if (!loss->is_backdated)
         return;
-    uint64_t cancelled = spans_cancel(&threads->waits.spans, 0, loss->time);
+    int64_t start = loss->time - (int64_t)loss->length;
+    uint64_t cancelled = spans_cancel(&threads->waits.spans, 0, start);
     array_for_each(thread, &threads->list) {
-        if (thread->first_wait_end > loss->time) {
+        if (thread->first_wait_end > start) {
             thread->first_wait_end = 0;
             cancelled++;
         }
@@ -408,6 +408,7 @@ void threads_settle(struct threads *threads)
 {
     array_for_each(thread, &threads->list)
         settle_thread(threads, thread, threads->end);
+    spans_release(&threads->waits.spans);
     shares_settle(&threads->shares);
 }
 
@@ -430,6 +431,7 @@ void threads_finish(struct threads *threads)
 
 void threads_finish_by_samples(struct threads *threads)
 {
+    spans_release(&threads->waits.spans);
     shares_count_samples_alone(&threads->shares);
     shares_deliver(&threads->shares);
 }

@@ -74,11 +74,6 @@ void waiting_expect_lifetimes(struct waiting *waiting)
     waiting->file.threads.knows_lifetimes = true;
 }
 
-void waiting_expect_backdated_losses(struct waiting *waiting)
-{
-    waiting->file.threads.waits.spans.max_unheld_ns = 0;
-}
-
 void waiting_limit_times(struct waiting *waiting, const struct time_list *times)
 {
     waiting->file.threads.waits.times = *times;

@@ -29,9 +29,6 @@ void waiting_destroy(struct waiting *waiting);
 void waiting_expect_switch_records(struct waiting *waiting);
 void waiting_expect_lifetimes(struct waiting *waiting);
 
-/* Before a file's first event: a backdated TASK_LOSS is to cancel the waits that it overlaps. */
-void waiting_expect_backdated_losses(struct waiting *waiting);
-
 /* Before a file's first event: counts only these times, which must last until the file ends. */
 void waiting_limit_times(struct waiting *waiting, const struct time_list *times);
 

@@ -10,7 +10,7 @@ void waits_init(struct waits *waits, struct sink *sink)
 {
     *waits = (struct waits){
         .sink = sink,
-        .spans = {sink, .max_unheld_ns = INT64_MAX},
+        .spans.sink = sink,
         .blocked = sink_name(sink, STR(BLOCKED_FRAME)),
         .preempted = sink_name(sink, STR(PREEMPTED_FRAME)),
         .unknown = sink_name(sink, STR(UNKNOWN_FRAME)),

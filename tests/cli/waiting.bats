@@ -4,7 +4,8 @@
 load common
 
 # Makes perf script's text of lines such as "15 a cs main read": the time in ms, the thread, what
-# happened, and the stack from its root. The threads a, b and c have the ids 1, 2 and 3.
+# happened, and the stack from its root. The threads a, b and c have the ids 1, 2 and 3. A time
+# such as "15@1" is on that CPU, and others are on CPU 0.
 perf_text() {
     awk 'function id(name) { return name == "idle" ? 0 : index("abc", name) }
         function record(text) { print head "PERF_RECORD_" text }
@@ -14,7 +15,8 @@ perf_text() {
                 print "\t10 " $i " (/bin/job)"
             print ""
         }
-        { head = sprintf("%s %5d [000] %.6f: ", $2, id($2), $1 == "-" ? 0 : 100 + $1 / 1000) }
+        { split($1, when, "@") }
+        { head = sprintf("%s %5d [%03d] %.6f: ", $2, id($2), when[2], $1 == "-" ? 0 : 100 + when[1] / 1000) }
         $3 == "in" { record("SWITCH IN         ") }
         $3 == "out" { record("SWITCH OUT " $4) }
         $3 == "lost" { record("LOST lost 12") }
@@ -168,6 +170,13 @@ a;main;slow;[blocked];--;late_[w];main_[w];b_[w] 50"
     assert_equal "$output" "a;g;[blocked] 3"
     assert_contains "$stderr" "1 wait left out because records were lost meanwhile"
     assert_lacks "$stderr" "partner"
+}
+
+@test "so is one that ends on another CPU before the loss is reported" {
+    weigh --off-cpu "0 a cs f" "0 a out" "2 a in" "3@1 b in" "4 a cs g" "4 a out" "8 a in" \
+        "9@1 b lost" "11 a cs h" "11 a out" "14 a in"
+    assert_equal "$output" "a;f;[blocked] 2, a;h;[blocked] 3"
+    assert_contains "$stderr" "1 wait left out because records were lost meanwhile"
 }
 
 @test "sched_switch alone serves where it is of the whole system, and idle counts nothing" {

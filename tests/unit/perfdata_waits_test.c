@@ -118,6 +118,24 @@ TEST(no_wait_reaches_across_lost_records)
     buffer_deinit(&made);
 }
 
+/* With no CPU among the fields, the ids tell the buffers apart: 1 and 2 write to different ones. */
+TEST(no_wait_overlaps_the_silence_of_a_buffer_that_lost_records)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .sample_type = MADE_FIELDS | PERF_SAMPLE_IDENTIFIER};
+    struct buffer made = made_start(event);
+    made_event(&made, event, 2);
+    made_record(&made, PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT, WORDS(SHOP, 100, 1));
+    made_record(&made, PERF_RECORD_SWITCH, 0, WORDS(SHOP, 107, 1));
+    made_record(&made, PERF_RECORD_SWITCH, 0, WORDS(CLERK, 110, 2));
+    made_record(&made, PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT, WORDS(SHOP, 120, 1));
+    made_record(&made, PERF_RECORD_SWITCH, 0, WORDS(SHOP, 150, 1));
+    made_record(&made, PERF_RECORD_LOST, 0, WORDS(2, 12, CLERK, 161, 2));
+    made_record(&made, PERF_RECORD_SWITCH, 0, WORDS(CLERK, 160, 2)); /* which brought the report */
+    assert_gives(&off_cpu, &made, ":7;[unknown];[blocked] 7\n:8;[unknown];[blocked] 10\n");
+    buffer_deinit(&made);
+}
+
 TEST(the_same_chain_follows_a_new_mapping_and_a_new_name)
 {
     struct buffer made = start_shop(PERF_COUNT_SW_CONTEXT_SWITCHES, MADE_FIELDS, "cs");
@@ -158,6 +176,7 @@ int main(void)
             the_newer_off_cpu_has_the_wait_in_the_raw_field_with_its_ids_in_either_order),
         cmocka_unit_test(a_listed_thread_that_never_runs_waits_throughout),
         cmocka_unit_test(no_wait_reaches_across_lost_records),
+        cmocka_unit_test(no_wait_overlaps_the_silence_of_a_buffer_that_lost_records),
         cmocka_unit_test(the_same_chain_follows_a_new_mapping_and_a_new_name),
         cmocka_unit_test(a_chain_that_repeats_is_noted_each_time),
     };

@@ -35,7 +35,6 @@ struct sched_queue *sched_queue_create(const struct tracecmd_settings *settings,
     queue->settings = settings;
     queue->sink = sink;
     queue->waiting = waiting_create(&settings->waiting, &advice, queue->sink);
-    waiting_expect_backdated_losses(queue->waiting);
     return queue;
 }
 
@@ -131,5 +130,4 @@ void sched_queue_end_trace(struct sched_queue *queue)
     while (queue->delivered < queue->added)
         deliver_oldest(queue);
     waiting_end_file(queue->waiting);
-    waiting_expect_backdated_losses(queue->waiting);
 }

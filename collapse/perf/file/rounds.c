@@ -207,10 +207,15 @@ static bool hand_out(const struct record_batch *batch, const struct metadata *me
         struct perf_event_header header;
         memcpy(&header, queued->header, sizeof header);
         struct str body = {queued->header + sizeof header, header.size - sizeof header};
+        struct raw_record raw = {header.type, header.misc, body};
         struct record record;
-        if (!record_decode(metadata, &(struct raw_record){header.type, header.misc, body}, &record))
+        if (!record_decode(metadata, &raw, &record)) {
             leave_out(corrupt, queued->offset);
-        else if (!taker->take(taker->context, &record))
+            continue;
+        }
+        if (taker->wants_switches)
+            record.buffer = record_find_buffer(metadata, &raw);
+        if (!taker->take(taker->context, &record))
             return false;
     }
     return true;

@@ -197,7 +197,7 @@ void keep_add(struct keep *keep, const struct record *record)
         struct perf_event_header header = add_side_band(out, record);
         add_pair(out, record->pid, record->tid);
         add_word(out, record->time);
-        add_pair(out, 0, 0); /* the CPU */
+        add_pair(out, record->buffer - 1, 0); /* the CPU, or -1 */
         add_word(out, FIRST_ID);
         end_record(out, start, header);
     }

@@ -337,7 +337,7 @@ static bool is_duplicate(struct perf_sampler *sampler, const struct ring_record 
     bool is_of_scheduler = record->kind == SAMPLE_RECORD && record->sample.event > 0;
     if (!sampler->may_count_twice || is_of_scheduler || record->kind == LOSS_RECORD)
         return false;
-    uint32_t key[] = {entry->writer, entry->cpu};
+    uint32_t key[] = {entry->writer, record->buffer};
     bool is_new;
     struct owner *owner = memo_get(&sampler->owners, KEY_OF(key), &is_new);
     if (!is_new && owner->counter != entry->counter &&

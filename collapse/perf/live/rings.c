@@ -124,7 +124,7 @@ static void add_record(struct rings *rings, const struct ring *ring, struct raw_
                        struct batch *batch)
 {
     struct arena *arena = &batch->arena;
-    struct ring_record entry = {.order = (uint32_t)batch->records.count, (uint32_t)ring->cpu};
+    struct ring_record entry = {.order = (uint32_t)batch->records.count};
     if (raw.type != PERF_RECORD_SAMPLE)
         raw.body = arena_copy(arena, raw.body);
     if (!record_decode(rings->metadata, &raw, &entry.record))
@@ -138,6 +138,7 @@ static void add_record(struct rings *rings, const struct ring *ring, struct raw_
     }
     if (entry.record.time < rings->previous_end) /* it was still being written then */
         entry.record.time = rings->previous_end;
+    entry.record.buffer = (uint32_t)ring->cpu + 1;
     find_origin(&raw, &entry);
     array_push(&batch->records, entry);
 }

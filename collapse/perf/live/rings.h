@@ -19,11 +19,10 @@ struct ring {
     struct perf_event_mmap_page *control; /* the data follow this page */
 };
 
-/* A decoded record, with the ring and the counter from which it came. */
+/* A decoded record, with the counter from which it came. */
 struct ring_record {
     struct record record;
-    uint32_t order; /* among records with the same time */
-    uint32_t cpu;
+    uint32_t order;  /* among records with the same time */
     uint32_t writer; /* the thread that was running */
     uint64_t counter;
 };

@@ -10,6 +10,7 @@
 #define BEFORE_SAMPLE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 #define BEFORE_SAMPLE_ID (BEFORE_SAMPLE_TIME | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
 #define BETWEEN_TIME_AND_CPU (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
+#define BEFORE_SAMPLE_CPU (BEFORE_SAMPLE_ID | BETWEEN_TIME_AND_CPU)
 #define AFTER_ID (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define AFTER_TIME (PERF_SAMPLE_ID | AFTER_ID | PERF_SAMPLE_IDENTIFIER)
 
@@ -220,6 +221,20 @@ uint64_t record_peek_time(const struct metadata *metadata, const struct raw_reco
     return has_timed_tasks(metadata) && word_count(fields) > 1 ? word_at(fields, 1) : 0;
 }
 
+uint32_t record_find_buffer(const struct metadata *metadata, const struct raw_record *raw)
+{
+    const struct perf_event_attr *event = attributes_of(metadata, find_event(metadata, raw));
+    if (!event || !event->sample_id_all)
+        return 0;
+    if (!(event->sample_type & PERF_SAMPLE_CPU))
+        return (uint32_t)find_id(metadata, raw);
+    size_t index =
+        raw->type == PERF_RECORD_SAMPLE
+            ? bits_in(event->sample_type & BEFORE_SAMPLE_CPU)
+            : word_count(raw->body) - 1 - bits_in(event->sample_type & PERF_SAMPLE_IDENTIFIER);
+    return cursor_u32(&(struct cursor){str_skip(raw->body, index * WORD_SIZE)}) + 1;
+}
+
 static bool decode_switch(const struct metadata *metadata, const struct raw_record *raw,
                           struct record *record)
 {
@@ -372,6 +387,7 @@ bool record_decode(const struct metadata *metadata, const struct raw_record *raw
                    struct record *record)
 {
     record->pid = record->tid = UNKNOWN_TASK;
+    record->buffer = 0;
     if (record_type_is_switch(raw->type))
         return decode_switch(metadata, raw, record);
 

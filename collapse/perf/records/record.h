@@ -104,6 +104,7 @@ struct record {
     uint64_t time; /* 0 where it was not recorded, and in what perf makes up at the start */
     uint32_t pid;  /* UINT32_MAX where the task was not recorded */
     uint32_t tid;
+    uint32_t buffer; /* as record_find_buffer() gives it; only waits need it */
     union {
         struct sample_record sample;
         struct chain_record chain;
@@ -129,7 +130,13 @@ static inline bool record_type_is_switch(uint32_t type)
 /* The one word that sorting needs, without decoding the rest. 0 where there is none. */
 uint64_t record_peek_time(const struct metadata *metadata, const struct raw_record *raw);
 
-/* False if the record is corrupt. */
+/*
+ * A number that only records of the same buffer share: one more than the CPU or, where that was not
+ * recorded, the id of the counter. 0 if the record has neither.
+ */
+uint32_t record_find_buffer(const struct metadata *metadata, const struct raw_record *raw);
+
+/* False if the record is corrupt. Sets `buffer` to 0. */
 bool record_decode(const struct metadata *metadata, const struct raw_record *raw,
                    struct record *record);
 

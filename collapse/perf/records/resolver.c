@@ -324,13 +324,15 @@ static enum task_event_kind take_side_band(struct resolver *resolver, const stru
 }
 
 static void add_task_event(struct resolver *resolver, const struct record *record,
-                           enum task_event_kind kind)
+                           enum task_event_kind kind, uint64_t silence)
 {
     struct task_event event = {kind, .time = record->time < INT64_MAX ? (int64_t)record->time : 0,
                                .pid = record->pid, .at = resolver->stage->sink->at};
     if (kind == TASK_FORK)
         event.other = refer_to(resolver, thread_of(resolver, record));
-    else if (kind != TASK_OTHER && kind != TASK_LOSS)
+    else if (kind == TASK_LOSS)
+        task_event_backdate(&event, silence);
+    else if (kind != TASK_OTHER)
         event.task = refer_to(resolver, thread_of(resolver, record));
     if (kind == TASK_SWITCH_OUT && record->change.is_preempted)
         event.state = TASK_PREEMPTED;
@@ -342,6 +344,9 @@ bool resolver_push(struct resolver *resolver, const struct record *record)
 {
     machine_set_time(&resolver->machine, record->time);
     resolver->stage->reorder.trusts_order = resolver->metadata->samples_waits;
+    uint64_t silence = 0;
+    if (resolver->stage->waiting)
+        silence = perf_stage_follow_buffer(resolver->stage, record->buffer, (int64_t)record->time);
     if (record->kind == SAMPLE_RECORD) {
         take_sample(resolver, record);
     } else if (record->kind == CHAIN_RECORD) {
@@ -349,7 +354,7 @@ bool resolver_push(struct resolver *resolver, const struct record *record)
     } else {
         enum task_event_kind kind = take_side_band(resolver, record);
         if (resolver->stage->waiting)
-            add_task_event(resolver, record, kind);
+            add_task_event(resolver, record, kind, silence);
     }
     return !resolver->refusal;
 }

@@ -3,6 +3,12 @@
 /* A thread has one cookie at a time, so samples with others pile up only if chains are lost. */
 #define MAX_PASSED_OVER 256
 
+/*
+ * The kernel reports a loss while it writes the first record that fits again. That record has its
+ * time already, and so it is sorted just ahead of the report.
+ */
+#define MAX_REPORT_DELAY_NS 500000
+
 static const struct note_kind no_chain = {
     "sample", "put under " UNKNOWN_FRAME ", since the deferred user frames never came",
     "record with --call-graph=fp, not fp,defer"};
@@ -47,6 +53,7 @@ void perf_stage_deinit(struct perf_stage *stage)
     if (stage->waiting)
         waiting_destroy(stage->waiting);
     reorder_deinit(&stage->reorder);
+    memo_deinit(&stage->buffer_gaps);
     perf_account_deinit(&stage->account);
     unnamed_deinit(&stage->unnamed);
     forget_deferring_threads(stage);
@@ -206,6 +213,19 @@ void perf_stage_add_chain(struct perf_stage *stage, const struct deferred_chain 
         give_up_on_chains(stage, thread);
 }
 
+uint64_t perf_stage_follow_buffer(struct perf_stage *stage, uint32_t buffer, int64_t time)
+{
+    if (!buffer)
+        return 0;
+    bool is_new;
+    struct interval *last_gap = memo_get(&stage->buffer_gaps, KEY_OF(buffer), &is_new);
+    if (time < last_gap->end)
+        return 0;
+    int64_t start = time - last_gap->end < MAX_REPORT_DELAY_NS ? last_gap->start : last_gap->end;
+    *last_gap = (struct interval){is_new ? time : last_gap->end, time};
+    return start ? (uint64_t)(time - start) : 0;
+}
+
 void perf_stage_end_file(struct perf_stage *stage)
 {
     struct location end = stage->sink->at;
@@ -222,6 +242,7 @@ void perf_stage_end_file(struct perf_stage *stage)
 
     sleepers_check_times(&stage->sleepers, stage->reorder.extent, stage->sink);
     stage->sleepers = (struct sleepers){0};
+    memo_deinit(&stage->buffer_gaps);
     reorder_flush(&stage->reorder, stage->waiting);
     waiting_end_file(stage->waiting);
 }

@@ -6,8 +6,8 @@
  *     perf_stage_add_sample() -> its deferred chain, if it has one -> the sink
  *                                or, under --off-cpu and --wall:   -> the waiting stage -> the sink
  *
- * Weight reaches the sink as soon as it is known, so the sink is a true profile at any moment. Only
- * running time under --wall has to wait for perf_stage_settle() or perf_stage_end_file().
+ * A sample's weight reaches the sink at once, so the sink is a true profile at any moment. Under
+ * --off-cpu and --wall, it is one only after perf_stage_settle() or perf_stage_end_file().
  */
 #pragma once
 
@@ -54,6 +54,7 @@ struct perf_stage {
 
     struct waiting *waiting; /* NULL without --off-cpu and --wall */
     struct reorder reorder;
+    MEMO(struct interval) buffer_gaps; /* between each buffer's last two records */
     struct sleepers sleepers;
     struct tally unreadable;
 };
@@ -89,6 +90,13 @@ static inline stack_id perf_stage_root(struct perf_stage *stage, name_id task)
 
 void perf_stage_add_sample(struct perf_stage *stage, const struct perf_sample *sample);
 void perf_stage_add_chain(struct perf_stage *stage, const struct deferred_chain *chain);
+
+/*
+ * A buffer reports an overflow only once it has room again, and records may be missing from its
+ * previous one on. So under --off-cpu and --wall, a source tells the buffer of each record, by any
+ * number but 0. This returns for how many ns that buffer has been silent, or 0 if that is unknown.
+ */
+uint64_t perf_stage_follow_buffer(struct perf_stage *stage, uint32_t buffer, int64_t time);
 
 /* A switch, a fork, an exit or a loss. Only for a stage that weighs waits. */
 static inline void perf_stage_add_task_event(struct perf_stage *stage,

@@ -63,6 +63,12 @@ static void translate_names(struct text_batch *batch, struct sink *into)
     }
 }
 
+/* Text tells a record's buffer only by its CPU. */
+static uint64_t follow_buffer(struct perf_stage *stage, uint32_t cpu, int64_t time)
+{
+    return stage->waiting && cpu != NO_CPU ? perf_stage_follow_buffer(stage, cpu + 1, time) : 0;
+}
+
 static void add_sample(struct text_batch *batch, struct parsed_record *record,
                        const struct frame_list *frames, struct perf_stage *stage)
 {
@@ -80,6 +86,7 @@ static void add_sample(struct text_batch *batch, struct parsed_record *record,
     if (perf_stage_needs_stack(stage, sample->event))
         sample->stack =
             sink_push_frames(stage->sink, has_root ? sample->task.root : EMPTY_STACK, frames);
+    follow_buffer(stage, sample->cpu, sample->time);
     perf_stage_add_sample(stage, sample);
 }
 
@@ -99,6 +106,9 @@ static void add_task_event(struct parsed_record *record, struct perf_stage *stag
     record->event.other.root = perf_stage_root(stage, record->other);
     if (record->tells_of_lifetimes)
         waiting_expect_lifetimes(stage->waiting);
+    uint64_t silence = follow_buffer(stage, record->cpu, record->event.time);
+    if (record->event.kind == TASK_LOSS)
+        task_event_backdate(&record->event, silence);
     perf_stage_add_task_event(stage, &record->event);
 }
 

@@ -18,6 +18,7 @@ struct parsed_record {
     enum parsed_kind kind;
     name_id task;  /* or NO_NAME */
     name_id other; /* the task that comes in or is created, or NO_NAME */
+    uint32_t cpu;  /* of a task event, or NO_CPU */
     uint32_t frame_count;
     bool is_cut;             /* by --skip-after */
     bool tells_of_lifetimes; /* it shows that the text was printed with --show-task-events */

@@ -87,6 +87,7 @@ void task_event_parse(struct naming *naming, const struct sample_header *header,
         .kind = PARSED_TASK_EVENT,
         .task = header->task.label,
         .other = NO_NAME,
+        .cpu = header->task.cpu,
         .tells_of_lifetimes = str_starts_with(text, STR("COMM")),
         .event = {.task.tid = header->task.tid, .at = naming->sink->at},
     };
