@@ -39,8 +39,10 @@ static void let_linger(struct machine *machine, uint32_t process)
 
 static void end_thread(struct machine *machine, struct machine_thread *thread)
 {
-    if (thread->is_live && !--machine->processes.values.items[thread->process].live_threads)
+    if (thread->is_live && !--machine->processes.values.items[thread->process].live_threads) {
         let_linger(machine, thread->process);
+        finder_set_exited(&machine->modules.finder, thread->pid, true);
+    }
     thread->is_live = false;
 }
 
@@ -51,6 +53,7 @@ static void start_thread(struct machine *machine, struct machine_thread *thread,
     struct process *owner = memo_get(&machine->processes, KEY_OF(pid), &is_new);
     uint32_t process = (uint32_t)(owner - machine->processes.values.items);
     owner->live_threads++;
+    finder_set_exited(&machine->modules.finder, pid, false);
     end_thread(machine, thread);
     *thread = (struct machine_thread){pid, tid, process, .is_live = true, NO_NAME, NO_NAME};
 }

@@ -98,6 +98,13 @@ void finder_deinit(struct finder *finder)
     arena_deinit(&finder->arena);
 }
 
+void finder_set_exited(struct finder *finder, uint32_t pid, bool has_exited)
+{
+    struct recorded_process *process = memo_find(&finder->processes, KEY_OF(pid));
+    if (process)
+        process->has_exited = has_exited;
+}
+
 struct recorded_process *finder_process(struct finder *finder, uint32_t pid, uint64_t time)
 {
     bool is_new;
@@ -139,8 +146,12 @@ static void find_containers(struct finder *finder)
         add_container(finder, str_from(folder), folder);
     }
     while (!search_is_elsewhere(finder->search) &&
-           finder->examined_processes < finder->processes.values.count)
-        finder_enter_root(finder, finder->processes.values.items[finder->examined_processes++].pid);
+           finder->examined_processes < finder->processes.values.count) {
+        struct recorded_process *process =
+            &finder->processes.values.items[finder->examined_processes++];
+        if (!process->has_exited)
+            finder_enter_root(finder, process->pid);
+    }
 }
 
 bool finder_is_on_recorded_host(const struct finder *finder)

@@ -38,6 +38,7 @@ enum runtime {
 struct recorded_process {
     uint32_t pid;
     uint64_t first_mapped_at; /* on the recording's clock; 0 if it ran before the recording began */
+    bool has_exited;
     enum runtime runtime;
     const struct recorded_file *jit_dump; /* NULL if it has mapped none */
 };
@@ -79,6 +80,9 @@ void finder_deinit(struct finder *finder);
 
 /* Finds or adds a process. Any process of a container leads to the files of all the others. */
 struct recorded_process *finder_process(struct finder *finder, uint32_t pid, uint64_t time);
+
+/* /proc is not asked about a process that has exited, since its pid may be another's by now. */
+void finder_set_exited(struct finder *finder, uint32_t pid, bool has_exited);
 
 /* If the process now has a root of its own, lookups go there through it. Returns whether it has. */
 bool finder_enter_root(struct finder *finder, uint32_t pid);

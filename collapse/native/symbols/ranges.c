@@ -90,13 +90,11 @@ size_t address_ranges_count_up_to(const struct address_ranges *map, uint64_t add
     if (bucket >= map->buckets.count - 1)
         return map->ranges.count;
 
+    /* A binary search with no branch on the comparison, which the CPU could not predict. */
     size_t low = map->buckets.items[bucket];
-    for (size_t high = map->buckets.items[bucket + 1]; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (map->ranges.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    for (size_t count = map->buckets.items[bucket + 1] - low; count; count /= 2) {
+        bool is_above = map->ranges.items[low + count / 2].start <= address;
+        low += is_above * (count - count / 2);
     }
     return low;
 }

@@ -10,7 +10,7 @@
 #define MAX_CALLER_BYTES ((size_t)10 << 20)
 
 /* Few enough to stay in the L2 cache. */
-#define RECENT_ADDRESSES 4096
+#define RECENT_CALLERS 4096
 
 /* Fewer callers are resolved sooner than they are looked up. */
 #define MIN_CALLERS 3
@@ -21,7 +21,7 @@
 void frames_init(struct frames *frames, struct machine *machine, struct naming *naming)
 {
     *frames = (struct frames){machine, naming, .by_callers.keys.max_bytes = MAX_CALLER_BYTES};
-    frames->recent = memory_new(RECENT_ADDRESSES, sizeof *frames->recent);
+    frames->recent = memory_new(RECENT_CALLERS, sizeof *frames->recent);
 }
 
 void frames_deinit(struct frames *frames)
@@ -245,39 +245,47 @@ static struct frame_span name_unsampled(struct frames *frames, size_t which)
     return *span;
 }
 
-/* Sets `stack->may_change` if a JIT may later put other code at the address. */
+/* Sets `may_change` if a JIT may later put other code at the address. */
 static struct frame_span name_address(struct frames *frames, const struct chain_part *part,
-                                      size_t index, struct growing_stack *stack)
+                                      size_t index, bool in_java, bool *may_change)
 {
     uint64_t address = word_at(part->addresses, index);
     if (address - UNSAMPLED_KERNEL < COUNT_OF(frames->unsampled))
         return name_unsampled(frames, address - UNSAMPLED_KERNEL);
 
-    bool is_return = part->has_returns && index > 0;
-    uint64_t context = (uint64_t)part->maps->generation << 3 | (uint64_t)is_return << 2 |
-                       (uint64_t)stack->in_java << 1 | part->is_unwound;
-    struct recent_address *recent = &frames->recent[hash_pair(address, context) % RECENT_ADDRESSES];
-    if (recent->address == address && recent->context == context && recent->span.count)
-        return recent->span;
-
     const struct sample_settings *settings = frames->naming->settings;
     struct site site = {
-        machine_locate(frames->machine, part->maps, address, is_return),
-        stack->in_java,
+        machine_locate(frames->machine, part->maps, address, part->has_returns && index > 0),
+        in_java,
         .shows_inlined = !settings->no_inline && (part->is_unwound || settings->inlines),
     };
     struct frame_span span = name_site(frames, &site);
-    if (site.at.module && module_changes(site.at.module))
-        stack->may_change = true;
-    else
-        *recent = (struct recent_address){address, context, span};
+    *may_change |= site.at.module && module_changes(site.at.module);
     return span;
 }
 
-static void push_address(struct frames *frames, const struct chain_part *part, size_t index,
-                         struct growing_stack *stack)
+/* A leaf may be at any instruction, but a program has few calls, so those are worth a cache. */
+static struct frame_span name_caller(struct frames *frames, const struct chain_part *part,
+                                     size_t index, struct growing_stack *stack)
 {
-    struct frame_span span = name_address(frames, part, index, stack);
+    uint64_t address = word_at(part->addresses, index);
+    uint64_t context = (uint64_t)part->maps->generation << 3 | (uint64_t)part->has_returns << 2 |
+                       (uint64_t)stack->in_java << 1 | part->is_unwound;
+    struct recent_caller *recent = &frames->recent[hash_pair(address, context) % RECENT_CALLERS];
+    if (recent->address == address && recent->context == context && recent->span.count)
+        return recent->span;
+
+    bool may_change = false;
+    struct frame_span span = name_address(frames, part, index, stack->in_java, &may_change);
+    if (may_change)
+        stack->may_change = true;
+    else
+        *recent = (struct recent_caller){address, context, span};
+    return span;
+}
+
+static void push_span(struct frames *frames, struct frame_span span, struct growing_stack *stack)
+{
     for (uint32_t i = 0; i < span.count; i++) {
         const struct named_frame *frame = &frames->named.items[span.first + i];
         stack->leaf = frame->traits;
@@ -292,7 +300,7 @@ static void resolve_callers(struct frames *frames, const struct chain_part *part
                             struct growing_stack *stack)
 {
     for (size_t i = word_count(part->addresses) - 1; i > 0; i--)
-        push_address(frames, part, i, stack);
+        push_span(frames, name_caller(frames, part, i, stack), stack);
 }
 
 static void look_up_callers(struct frames *frames, const struct chain_part *part,
@@ -336,7 +344,7 @@ void frames_push_chain(struct frames *frames, const struct callchain *chain,
             look_up_callers(frames, part, stack);
         else
             resolve_callers(frames, part, stack);
-        push_address(frames, part, 0, stack);
+        push_span(frames, name_address(frames, part, 0, stack->in_java, &stack->may_change), stack);
     }
 }
 

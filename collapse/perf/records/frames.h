@@ -2,7 +2,7 @@
  * Turns the addresses of a call chain into a stack of named frames. One address may stand for
  * several frames, where functions are inlined.
  *
- * Each name is worked out once, and a small cache holds the frames of recent addresses. The callers
+ * Each name is worked out once, and a small cache holds the frames of recent callers. The callers
  * in a long chain by frame pointers repeat often, so they are first looked up as a whole.
  */
 #pragma once
@@ -28,8 +28,9 @@ struct site {
     bool shows_inlined;
 };
 
-/* The frames that an address had when it was last seen, in the same maps and the same role. */
-struct recent_address {
+/* The frames that a caller's address had when it was last seen, in the same maps and the same role.
+ */
+struct recent_caller {
     uint64_t address;
     uint64_t context;
     struct frame_span span;
@@ -65,7 +66,7 @@ struct frames {
     ARRAY(struct frame_span *) by_symbol; /* two tables for each module: outside Java and in it */
     struct frame_span unsampled[3];       /* of the addresses from UNSAMPLED_KERNEL on */
     struct frame_span unmapped;
-    struct recent_address *recent;    /* by a hash; a newer address replaces an older one */
+    struct recent_caller *recent;     /* by a hash; a newer address replaces an older one */
     MEMO(struct frame_span) by_place; /* where the names depend on more than the symbol */
     MEMO(struct frame_span) by_inlined_function;
     MEMO(struct known_callers) by_callers;
