@@ -49,7 +49,6 @@ void collector_init(struct call_collector *collector, const struct ftracelat_set
 void collector_deinit(struct call_collector *collector)
 {
     array_deinit(&collector->open_calls);
-    array_deinit(&collector->callees);
     array_deinit(&collector->path);
     pattern_destroy(collector->interrupts);
     array_deinit(&collector->is_interrupt);

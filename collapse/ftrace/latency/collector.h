@@ -45,12 +45,6 @@ struct call_span {
 /* One task's open calls, each followed by its finished callees. */
 typedef ARRAY(struct call_span) span_list;
 
-/* An entry of collector_call()'s cache: the function that was last called at one place. */
-struct callee {
-    name_id function;
-    stack_id path; /* EMPTY_STACK if there has been none */
-};
-
 struct call_collector {
     const struct ftracelat_settings *settings;
     struct sink *sink;
@@ -58,10 +52,9 @@ struct call_collector {
     stack_id unplaced; /* the root of paths whose callers are not known yet; it gets no weight */
     bool has_stats;
     bool has_slowest;
-    bool merges_calls;            /* calls that are held back may be merged by their paths */
-    bool adds_at_once;            /* no option needs more of a call than its self time */
-    ARRAY(uint32_t) open_calls;   /* by function, in all tasks; for finding recursion */
-    ARRAY(struct callee) callees; /* two for each path: its first callee, and the call after it */
+    bool merges_calls;          /* calls that are held back may be merged by their paths */
+    bool adds_at_once;          /* no option needs more of a call than its self time */
+    ARRAY(uint32_t) open_calls; /* by function, in all tasks; for finding recursion */
     name_list path;
 
     struct pattern *interrupts;
@@ -80,31 +73,6 @@ static inline uint32_t *collector_open_calls(struct call_collector *collector, n
 {
     array_extend(&collector->open_calls, (size_t)function + 1);
     return &collector->open_calls.items[function];
-}
-
-static inline size_t first_callee_of(stack_id path)
-{
-    return 2 * (size_t)path;
-}
-
-static inline size_t callee_after(stack_id path)
-{
-    return 2 * (size_t)path + 1;
-}
-
-/*
- * As sink_push(caller, function), with a cache: a function mostly makes the same calls in the same
- * order as last time. `place` is the slot to try. It is first_callee_of(caller) for a first callee,
- * and for a later one callee_after() the path of the callee before it.
- */
-static inline stack_id collector_call(struct call_collector *collector, stack_id caller,
-                                      size_t place, name_id function)
-{
-    array_extend(&collector->callees, place + 1);
-    struct callee *callee = &collector->callees.items[place];
-    if (callee->path == EMPTY_STACK || callee->function != function)
-        *callee = (struct callee){function, sink_push(collector->sink, caller, function)};
-    return callee->path;
 }
 
 /* The frames for the file, CPU and task that the flags put under an outermost call. */

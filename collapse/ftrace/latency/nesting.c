@@ -171,20 +171,6 @@ static stack_id find_caller(struct call_nesting *nesting, struct call_collector 
     return collector->unplaced;
 }
 
-static stack_id find_path(struct call_nesting *nesting, struct call_collector *collector,
-                          const struct open_call *call)
-{
-    if (!nesting->calls.count || call->depth != next_depth(nesting)) {
-        const struct call_start *outermost = &nesting->calls.items[0].start;
-        stack_id caller = find_caller(nesting, collector, call->depth, outermost);
-        return sink_push(collector->sink, caller, call->function);
-    }
-    struct open_call *caller = &array_last(&nesting->calls);
-    stack_id path = collector_call(collector, caller->path, caller->next_callee, call->function);
-    caller->next_callee = callee_after(path);
-    return path;
-}
-
 static bool is_in_interrupt(const struct call_nesting *nesting)
 {
     return nesting->calls.count && array_last(&nesting->calls).is_in_interrupt;
@@ -202,8 +188,8 @@ static void enter(struct call_nesting *nesting, struct call_collector *collector
     call->function = event->call.function;
     call->inner = call->recursive = call->in_interrupts = 0;
     call->start = call_start_of(event);
-    call->path = find_path(nesting, collector, call);
-    call->next_callee = first_callee_of(call->path);
+    stack_id caller = find_caller(nesting, collector, call->depth, &nesting->calls.items[0].start);
+    call->path = sink_push(collector->sink, caller, call->function);
     call->is_in_interrupt =
         collector->settings->no_irq &&
         (is_in_interrupt(nesting) || collector_is_interrupt(collector, call->function));

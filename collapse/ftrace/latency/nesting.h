@@ -7,7 +7,6 @@ struct open_call {
     size_t depth; /* as traced: where events were lost, depths are missing from the stack */
     name_id function;
     stack_id path;
-    size_t next_callee;     /* a place for collector_call() */
     uint64_t inner;         /* the time of its finished callees */
     uint64_t recursive;     /* the time of finished calls of the same function within it */
     uint64_t in_interrupts; /* the time of the interrupts within it, under --no_irq */
