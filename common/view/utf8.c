@@ -50,6 +50,16 @@ static size_t columns_of(uint32_t code)
     return 1;
 }
 
+size_t utf8_columns(struct str text)
+{
+    size_t columns = 0;
+    for (struct character character; text.len; text = str_skip(text, character.len)) {
+        character = utf8_first(text);
+        columns += columns_of(character.code);
+    }
+    return columns;
+}
+
 struct str utf8_fit_columns(struct str text, size_t columns)
 {
     size_t len = 0;

@@ -11,5 +11,8 @@ struct character {
 /* Decodes the first character of a text, which must not be empty. */
 struct character utf8_first(struct str text);
 
-/* The longest start of the text that fits. East Asian letters and emoji take two columns. */
+/* East Asian letters and emoji take two columns. */
+size_t utf8_columns(struct str text);
+
+/* The longest start of the text that fits. */
 struct str utf8_fit_columns(struct str text, size_t columns);

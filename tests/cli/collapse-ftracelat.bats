@@ -72,6 +72,13 @@ __x64_sys_pread64 7289.187 web worker-1-265 1 39.038852 pread64.log:${output##*:
     assert_contains "$(sed -n "${output##*:}p" pread64.log)" "39.038852: funcgraph_entry:"
 }
 
+@test "a task's name in wide characters keeps a table's columns" {
+    sed 's/tmux: server/終端機/' "$SAMPLES/pread64.log" >wide.log
+    sed 's/tmux: server/narrow/' "$SAMPLES/pread64.log" >narrow.log
+    collapse-ftracelat --slowest=2 wide.log | sed 's/終端機/narrow/; s/wide.log/narrow.log/' |
+        diff - <(collapse-ftracelat --slowest=2 narrow.log)
+}
+
 @test "--min_latency keeps the outliers, in any unit" {
     for time in 7289187ns 7289.187us 7.289187ms .007289187s; do
         run --separate-stderr collapse-ftracelat --min_latency=$time "$SAMPLES/pread64.log"

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/view/utf8.h"
+
 #define TIME_WIDTH 13
 #define STAMP_WIDTH 16
 
@@ -84,13 +86,14 @@ void tables_end_file(struct latency_tables *tables, struct sink *sink)
 
 static int widen(int width, struct str name)
 {
-    return name.len <= MAX_NAME_WIDTH && (int)name.len > width ? (int)name.len : width;
+    size_t columns = utf8_columns(name);
+    return columns <= MAX_NAME_WIDTH && (int)columns > width ? (int)columns : width;
 }
 
 static void print_name(struct buffer *out, struct str name, int width)
 {
     buffer_add_cell(out, name);
-    for (size_t len = name.len; len < (size_t)width; len++)
+    for (size_t filled = utf8_columns(name); filled < (size_t)width; filled++)
         buffer_add_byte(out, ' ');
 }
 
