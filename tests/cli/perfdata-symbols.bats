@@ -546,3 +546,17 @@ S
     mv image vmlinux
     assert_lacks "$(collapse-perfdata -q --symfs=root)" whole_kernel
 }
+
+# There are several marks, so that the linker lists some after the function.
+@test "a mark of no size does not take the name of the function at its address" {
+    for mark in DEBUGSTART_{A..H}; do
+        echo "__asm__(\".text; .globl $mark; .type $mark, %object; $mark:\");"
+    done >marked.c
+    echo 'int main(void) { for (volatile int i = 0; i < 100000000; i++); }' >>marked.c
+    cc -O0 -o marked marked.c
+    assert_equal "$(nm marked | awk '/ (main|DEBUGSTART_A)$/ { print $1 }' | uniq | wc -l)" 1
+    record -o data ./marked
+    run -0 collapse-perfdata -q data
+    assert_contains "$output" ";main "
+    assert_lacks "$output" DEBUGSTART
+}

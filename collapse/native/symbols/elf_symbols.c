@@ -68,12 +68,14 @@ static bool is_mapping_symbol(GElf_Half machine, const char *name)
     return has_them && name[0] == '$' && name[1] && strchr("adtx", name[1]);
 }
 
+/* Data of no size only marks a place, as Free Pascal's DEBUGSTART does. A function there wins. */
 static uint8_t binding_of(const GElf_Sym *entry)
 {
     int binding = GELF_ST_BIND(entry->st_info);
     if (binding == STB_WEAK)
         return BINDING_WEAK;
-    return binding == STB_GLOBAL ? BINDING_GLOBAL : BINDING_LOCAL;
+    bool is_mark = GELF_ST_TYPE(entry->st_info) == STT_OBJECT && !entry->st_size;
+    return binding == STB_GLOBAL && !is_mark ? BINDING_GLOBAL : BINDING_LOCAL;
 }
 
 /* A symbol with no size stays within its section, or `_init` would name the PLT that follows it. */
