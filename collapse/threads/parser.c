@@ -84,8 +84,7 @@ static void read_match(struct parser *parser, const struct dump_match *match, st
     }
 }
 
-/* gdb's "n = 3", and py-spy's "Arguments:" and "n: 3". A line with escapes may hold a whole dump.
- */
+/* gdb's "n = 3", and py-spy's "Arguments:" and "n: 3". An escaped line may hold a whole dump. */
 static bool is_local(struct str text, enum dialect within)
 {
     if ((within != NUMBERED && within != PY_SPY) || !str_take_while(&text, is_word).len)

@@ -132,7 +132,7 @@ static void end_wait(struct threads *threads, struct followed_thread *thread, in
         threads->paired_count++;
         struct wait *wait = &thread->wait;
         uint64_t length = length_between(thread->since, time);
-        if ((wait->found_every || thread->shorts.period) && wait->state == TASK_BLOCKED)
+        if (wait->found_every || thread->shorts.period)
             wait->stack = short_waits_take(&thread->shorts, wait, length);
         waits_add(&threads->waits, thread->root, wait, length);
     } else if (thread->place == THREAD_UNSEEN) {

@@ -55,7 +55,8 @@ stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, u
         shorts->period = wait->found_every;
         earn(shorts, wait->stack, (float)(wait->found_every - length));
     }
-    if (wait->stack != EMPTY_STACK || length >= 2 * (uint64_t)shorts->period)
+    if (wait->stack != EMPTY_STACK || wait->state != TASK_BLOCKED ||
+        length >= 2 * (uint64_t)shorts->period)
         return wait->stack;
 
     struct short_wait none = {EMPTY_STACK, 1, MAX_RECEIVED_PER_EARNED};

@@ -34,7 +34,10 @@ struct short_waits {
     uint32_t period;
 };
 
-/* Takes each of a thread's blocked waits as it ends, and returns the stack on which it counts. */
+/*
+ * Takes each of a thread's waits as it ends, and returns the stack on which it counts. A poll may
+ * find a stack only in the stop that it makes just after a wait, so a preemption earns a share too.
+ */
 stack_id short_waits_take(struct short_waits *shorts, const struct wait *wait, uint64_t length);
 
 struct waits {

@@ -547,16 +547,17 @@ S
     assert_lacks "$(collapse-perfdata -q --symfs=root)" whole_kernel
 }
 
-# There are several marks, so that the linker lists some after the function.
+# A mark could win only if it comes after the function in the table, so there are many of both.
 @test "a mark of no size does not take the name of the function at its address" {
-    for mark in DEBUGSTART_{A..H}; do
-        echo "__asm__(\".text; .globl $mark; .type $mark, %object; $mark:\");"
+    for name in f{1..16}; do
+        echo "__asm__(\".text; .globl MARK_$name; .type MARK_$name, %object; MARK_$name:\");"
+        echo "void $name(void) { for (volatile int i = 0; i < 10000000; i++); }"
     done >marked.c
-    echo 'int main(void) { for (volatile int i = 0; i < 100000000; i++); }' >>marked.c
+    echo "int main(void) { $(printf 'f%d(); ' {1..16}) }" >>marked.c
     cc -O0 -o marked marked.c
-    assert_equal "$(nm marked | awk '/ (main|DEBUGSTART_A)$/ { print $1 }' | uniq | wc -l)" 1
+    assert_equal "$(nm marked | awk '/ (MARK_)?f9$/ { print $1 }' | uniq | wc -l)" 1
     record -o data ./marked
     run -0 collapse-perfdata -q data
-    assert_contains "$output" ";main "
-    assert_lacks "$output" DEBUGSTART
+    assert_contains "$output" ";main;f"
+    assert_lacks "$output" MARK_
 }

@@ -134,8 +134,7 @@ TEST(the_chain_palette_marks_what_follows_a_separator)
     assert_tree(&fixture->sink.tree, "a;--;a_[w];b_[w];--;c_[w] 1\n");
 }
 
-/* The sorted entries, then for each renaming "| KEY" and "FROM>TO" for the names that it changes.
- */
+/* The sorted entries, then for each renaming "| KEY" and "FROM>TO" for each name it changes. */
 static void assert_names(struct fixture *fixture, struct embedded_names *names,
                          const char *expected)
 {

@@ -1,5 +1,6 @@
 /* Waits from recordings that only BPF or a full buffer would bring about. */
 #include "collapse/perf/file/parser.h"
+#include "collapse/perf/stage/events.h"
 #include "tests/unit/perfdata_made.h"
 #include "tests/unit/support.h"
 
@@ -136,6 +137,24 @@ TEST(no_wait_overlaps_the_silence_of_a_buffer_that_lost_records)
     buffer_deinit(&made);
 }
 
+TEST(a_stack_that_a_poll_finds_in_its_own_stop_stands_for_the_short_waits_that_follow)
+{
+    struct buffer made = start_shop(PERF_COUNT_SW_DUMMY, MADE_FIELDS, WAIT_STACKS_EVENT);
+    uint16_t preempted = PERF_RECORD_MISC_SWITCH_OUT | PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+    add_switch(&made, 100, SHOP, preempted);
+    made_record(&made, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
+                WORDS(SHOP, 101, 3000, 1, 0x1010));
+    add_switch(&made, 110, SHOP, 0);
+    add_switch(&made, 200, SHOP, PERF_RECORD_MISC_SWITCH_OUT);
+    add_switch(&made, 240, SHOP, 0);
+    add_switch(&made, 300, SHOP, preempted);
+    add_switch(&made, 305, SHOP, 0);
+    assert_gives(&off_cpu, &made,
+                 "clerk;[unknown];[blocked] 205\nshop;[a];[blocked] 40\nshop;[a];[preempted] 10\n"
+                 "shop;[unknown];[preempted] 5\n");
+    buffer_deinit(&made);
+}
+
 TEST(the_same_chain_follows_a_new_mapping_and_a_new_name)
 {
     struct buffer made = start_shop(PERF_COUNT_SW_CONTEXT_SWITCHES, MADE_FIELDS, "cs");
@@ -177,6 +196,8 @@ int main(void)
         cmocka_unit_test(a_listed_thread_that_never_runs_waits_throughout),
         cmocka_unit_test(no_wait_reaches_across_lost_records),
         cmocka_unit_test(no_wait_overlaps_the_silence_of_a_buffer_that_lost_records),
+        cmocka_unit_test(
+            a_stack_that_a_poll_finds_in_its_own_stop_stands_for_the_short_waits_that_follow),
         cmocka_unit_test(the_same_chain_follows_a_new_mapping_and_a_new_name),
         cmocka_unit_test(a_chain_that_repeats_is_noted_each_time),
     };

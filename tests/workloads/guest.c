@@ -1,5 +1,4 @@
-/* usage: guest MILLISECONDS. Spins below a function of a library, which is never a sample's leaf.
- */
+/* usage: guest MILLISECONDS. Spins below a library's function, which is never a leaf. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

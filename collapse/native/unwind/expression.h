@@ -1,5 +1,4 @@
-/* Evaluates the DWARF expressions that unwind tables have for PLTs, signals and realigned stacks.
- */
+/* Evaluates the DWARF expressions in unwind tables: for PLTs, signals and realigned stacks. */
 #pragma once
 
 #include <elfutils/libdw.h>

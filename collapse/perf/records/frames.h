@@ -28,8 +28,7 @@ struct site {
     bool shows_inlined;
 };
 
-/* The frames that a caller's address had when it was last seen, in the same maps and the same role.
- */
+/* The frames that a caller had when it was last seen, in the same maps and kind of chain. */
 struct recent_caller {
     uint64_t address;
     uint64_t context;

@@ -215,8 +215,7 @@ static void parse_period_and_task(struct str line, struct words words, struct sa
     parse_task_columns(line, &words, &header->task);
 }
 
-/* "shop  2201 [001] prev_comm=shop": the columns end with the numbers around the first padded one.
- */
+/* "shop  2201 [001] prev_comm=shop": columns end with the numbers around the first padded one. */
 static size_t find_payload(const struct words *words)
 {
     bool has_number = false;

@@ -264,7 +264,7 @@ static void take_stop(struct looker *looker, struct polled_thread *thread, int64
         else if (looker->plan.is_alone || stop->is_in_call)
             add_running_sample(looker, thread, time, period);
         add_preemption(looker, thread, time, now);
-    } else if (reports_switches(looker)) {
+    } else if (looker->plan.wait_event != NO_EVENT) {
         add_switch(looker, thread, time, (struct switch_record){.is_out = true});
         add_wait_stack(looker, thread, time, &stop->snapshot);
     }

@@ -1,5 +1,4 @@
-/* One look at one thread, and the records that follow from it. poller.c decides when, and at whom.
- */
+/* One look at one thread, and the records that follow. poller.c decides when, and at whom. */
 #pragma once
 
 #include "collapse/perf/live/polling/plan.h"
@@ -74,8 +73,7 @@ struct looker {
     struct buffer text;
 };
 
-/* Introduces a thread. `time` is 0 if it was there at the start. False if it is gone, or not ours.
- */
+/* Introduces a thread. `time` is 0 if it was there at the start. False if gone, or not ours. */
 bool look_first(struct looker *looker, struct polled_thread *thread, int64_t time);
 
 /* False once the thread is gone. */

@@ -9,7 +9,7 @@
 struct poll_plan {
     const struct live_settings *settings;
     uint32_t command; /* our child, or 0 */
-    bool is_alone;
+    bool is_alone;    /* the kernel's events do not record beside it */
     bool may_stop;
     int64_t period;      /* between two ticks, in ns */
     uint32_t wait_event; /* for the stacks of waits, or NO_EVENT. Samples are of the event 0 */
