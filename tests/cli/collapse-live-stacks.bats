@@ -144,6 +144,9 @@ END
     GOCACHE=${GOCACHE:-$BATS_FILE_TMPDIR/cache} go build -o callers "$SOURCES/callers.go"
     draw -- ./callers
     assert_callers '^callers;runtime.goexit.*;main.main;main.CALLER;main.leaf'
+    collapse-live -q --wall -- ./callers >waits
+    grep -q '^callers;runtime.mstart.abi0;.*;runtime.sysmon;' waits
+    assert_lacks "$(<waits)" "[unknown];runtime.mcall"
 }
 
 @test "Rust" {

@@ -17,6 +17,7 @@ struct minimal_elf {
 };
 
 const struct rule no_caller = {.is_outermost = true};
+static const struct rule first_frame = {.is_outermost = true};
 
 void rules_deinit(struct rules *rules)
 {
@@ -247,6 +248,17 @@ static const struct rule *make_generated(struct rules *rules,
     return rule_of_frame(rules, architecture, frame, false);
 }
 
+/*
+ * A Go thread's own stack begins at one of these. Before Go 1.21, mcall's frame pointer still leads
+ * into the goroutine that it has left, which may be running elsewhere by now.
+ */
+static bool begins_go_stack(struct rules *rules, struct module *module, uint64_t place)
+{
+    uint32_t symbol = module_symbol(rules->modules, module, place);
+    const char *name = symbol ? symbol_at(module->symbols, symbol)->name : "";
+    return strcmp(name, "runtime.mcall") == 0 || strcmp(name, "runtime.mstart.abi0") == 0;
+}
+
 static const struct rule *make_rule(struct rules *rules, const struct architecture *architecture,
                                     struct module *module, uint64_t place, uint32_t load)
 {
@@ -256,6 +268,8 @@ static const struct rule *make_rule(struct rules *rules, const struct architectu
     uint64_t address;
     if (!binary_address_of(&module->binary, place, &address))
         return module->problem ? &no_caller : NULL;
+    if (module->binary.is_go && begins_go_stack(rules, module, place))
+        return &first_frame;
     if (!is_at_stub(architecture, &module->binary, address)) {
         bool is_go = false;
         Dwarf_Frame *frame = find_frame(rules, module, address, &is_go);
