@@ -170,13 +170,17 @@ static void add_unknown_time(struct looker *looker, struct polled_thread *thread
         return;
     add_switch(looker, thread, time, (struct switch_record){.is_out = false});
     add_sample(looker, thread, time, NULL)->period = (uint64_t)thread->owed;
+    looker->missed += (uint64_t)thread->owed;
     thread->owed = thread->passed_over = 0;
     note_denial(looker, thread);
 }
 
-static void take_counters(struct polled_thread *thread, const struct task_counters *counters)
+static void take_counters(struct looker *looker, struct polled_thread *thread,
+                          const struct task_counters *counters)
 {
-    thread->owed += growth(thread->counters.ran, counters->ran);
+    int64_t ran = growth(thread->counters.ran, counters->ran);
+    thread->owed += ran;
+    looker->ran += (uint64_t)ran;
 
     /* The queue after a wake-up counts as a part of the wait. */
     int64_t queued = growth(thread->counters.queued, counters->queued);
@@ -250,7 +254,7 @@ static void take_stop(struct looker *looker, struct polled_thread *thread, int64
 {
     const struct stop *stop = &thread->stop;
     bool was_queued_in_call = stop->is_in_call && stop->counters.turns != thread->counters.turns;
-    take_counters(thread, &stop->counters);
+    take_counters(looker, thread, &stop->counters);
     int64_t time = preempted_since(looker, thread, now);
     int64_t period = time_since_mark(looker, thread, now);
     struct buffer *status = read_status(looker, thread);
@@ -381,7 +385,7 @@ bool look_at(struct looker *looker, struct polled_thread *thread)
             thread->ran_at = time;
         thread->may_have_forked = true;
         thread->is_known_asleep = false;
-        take_counters(thread, &counters);
+        take_counters(looker, thread, &counters);
         add_unknown_time(looker, thread, time, MAX_OWED_TICKS);
         if (thread->stat.state != 'R')
             look_at_waiting(looker, thread, time);

@@ -68,6 +68,8 @@ struct looker {
     thread_list stopped;
     int64_t last_stop;
     struct buffer denial; /* why the first thread that we may not see is hidden */
+    uint64_t ran;         /* all threads' ns on a CPU */
+    uint64_t missed;      /* those that no sample has claimed */
 
     struct thread_snapshot snapshot;
     struct buffer text;

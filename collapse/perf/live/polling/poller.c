@@ -31,6 +31,9 @@
 #define SURVEY_PARTS 25
 #define TICK_PARTS 3
 
+/* A twentieth of all time with no stack is worth a note. */
+#define NOTED_PARTS 20
+
 /* How long a transfer that we have cut short may hold up the end of the recording. */
 #define PATIENCE NS_PER_SECOND
 
@@ -341,6 +344,11 @@ void poller_destroy(struct poller *poller, struct sink *sink)
     if (looker->denial.len)
         notes_remark(&sink->notes, "some stacks are " UNKNOWN_FRAME ", since %s",
                      buffer_cstr(&looker->denial));
+    else if (looker->missed > looker->ran / NOTED_PARTS)
+        notes_remark(&sink->notes,
+                     "%.0f%% of the CPU time is " UNKNOWN_FRAME ", in threads that went back to "
+                     "sleep before they could be stopped",
+                     100.0 * (double)looker->missed / (double)looker->ran);
     array_deinit(&looker->stopped);
     buffer_deinit(&looker->denial);
     buffer_deinit(&looker->snapshot.stack);

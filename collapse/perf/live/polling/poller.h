@@ -28,5 +28,5 @@ bool poller_has_targets(const struct poller *poller);
 
 void poller_end(struct poller *poller);
 
-/* Adds the note on threads that we were not allowed to see. */
+/* Adds the note on threads that we were not allowed to see, or were too slow for. */
 void poller_destroy(struct poller *poller, struct sink *sink);
