@@ -252,6 +252,15 @@ SMALL=--call-graph=dwarf,512
     (($(weight_of '^cat;.*read.*\[blocked\];--;.*write_\[w\].*;sh_\[w\] ') > 0))
 }
 
+@test "a note names a process that COMMAND leaves running" {
+    # shellcheck disable=SC2016
+    collapse-live -- sh -c 'sleep 100 >/dev/null 2>&1 3>&- & echo $! >pid; sleep 0.1' >folded 2>notes
+    kill "$(<pid)"
+    assert_contains "$(<notes)" "its process $(<pid) ("
+    collapse-live -- sh -c 'sleep 0.05 & wait' >folded 2>notes
+    assert_lacks "$(<notes)" "runs on"
+}
+
 @test "it ends, and ends COMMAND, when its reader has gone" {
     # shellcheck disable=SC2016
     timeout 60 collapse-live -- sh -c 'echo $$ >pid; exec sleep 100' | wait_for test -s pid

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -5,6 +6,7 @@
 #include "collapse/driver.h"
 #include "collapse/perf/live/events.h"
 #include "collapse/perf/live/polling/guard.h"
+#include "collapse/perf/live/polling/task.h"
 #include "collapse/perf/live/sampler.h"
 #include "collapse/perf/live/targets.h"
 #include "common/folded/folded.h"
@@ -143,6 +145,21 @@ static void *start_sampler(const struct sampler **chosen, struct recording *reco
     return state;
 }
 
+/* A server that makes itself a daemon does its work only after COMMAND has ended. */
+static void note_survivor(struct recording *recording)
+{
+    array_for_each(thread, &recording->resolver.machine.threads.values) {
+        struct task_stat stat;
+        if (thread->is_live && thread->tid == thread->pid && task_read_stat(thread->tid, &stat)) {
+            notes_remark(&recording->sink->notes,
+                         "the command has ended, but its process %" PRIu32 " (%s) runs on "
+                         "unrecorded; keep it in the foreground, or record it with -p",
+                         thread->pid, stat.name);
+            return;
+        }
+    }
+}
+
 /* Returns whether --interval has written any stacks. Its first part is the header alone. */
 static bool record(struct recording *recording, struct command *command, struct output *output,
                    bool is_quiet)
@@ -166,6 +183,8 @@ static bool record(struct recording *recording, struct command *command, struct 
         }
     }
     sampler->stop(state);
+    if (command->has_ended && !is_interrupted && live_records_command(recording->settings))
+        note_survivor(recording);
     return has_written;
 }
 
