@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ static void redirect(posix_spawn_file_actions_t *actions, int source, int target
 
 pid_t process_start(const char *const *argv, struct streams streams)
 {
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, so do we, and no status would be kept */
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     redirect(&actions, streams.input, STDIN_FILENO);

@@ -579,3 +579,9 @@ perf-to-svg: --instructions has no effect"
     assert_equal "${#lines[@]}" 1
     assert_contains "$output" "there are no samples to draw"
 }
+
+@test "it works under a parent that ignores SIGCHLD" {
+    [ -x "$BIN/collapse-perfdata" ] || skip "collapse-perfdata is not built"
+    env --ignore-signal=CHLD perf-to-svg -q "$SAMPLES/perf.data" x.svg
+    assert_contains "$(<x.svg)" "<title>all ("
+}
