@@ -252,6 +252,16 @@ SMALL=--call-graph=dwarf,512
     (($(weight_of '^cat;.*read.*\[blocked\];--;.*write_\[w\].*;sh_\[w\] ') > 0))
 }
 
+@test "a time namespace changes nothing, and another pid namespace's /proc is refused" {
+    unshare --time --pid --fork true || skip "namespaces are not allowed here"
+    for offset in -1 100000; do
+        unshare --time --monotonic=$offset --fork collapse-live -q -- "$CROWD" burn 200 >folded
+        assert_between 100 $(($(weight_of '^crowd;.*;main;burn[; ]') / 1000000)) 450
+    done
+    run -1 unshare --pid --fork collapse-live -p 1 -- true
+    assert_contains "$output" "unshare --mount-proc"
+}
+
 @test "a note names a process that COMMAND leaves running" {
     # shellcheck disable=SC2016
     collapse-live -- sh -c 'sleep 100 >/dev/null 2>&1 3>&- & echo $! >pid; sleep 0.1' >folded 2>notes

@@ -36,6 +36,18 @@ static void list_cpus(struct rings *rings)
     buffer_deinit(&text);
 }
 
+/* "monotonic -100 0". A time namespace moves our clock, but not the one that stamps records. */
+static uint64_t read_clock_offset(void)
+{
+    struct buffer text = {0};
+    procfs_append("/proc/self/timens_offsets", &text);
+    char *rest = strchrnul(buffer_cstr(&text), ' ');
+    uint64_t seconds = (uint64_t)strtoll(rest, &rest, 10);
+    uint64_t offset = seconds * NS_PER_SECOND + strtoull(rest, NULL, 10);
+    buffer_deinit(&text);
+    return offset;
+}
+
 static size_t mapped_size(const struct rings *rings)
 {
     return (size_t)getpagesize() + rings->size;
@@ -86,7 +98,7 @@ static bool map_rings(struct rings *rings)
 /* The limit depends on two settings and on the user's other recordings, so we find it by trying. */
 void rings_open(struct rings *rings, size_t size)
 {
-    *rings = (struct rings){.size = size};
+    *rings = (struct rings){.size = size, .clock_offset = read_clock_offset()};
     list_cpus(rings);
     while (!map_rings(rings)) {
         rings->size /= 2;
@@ -136,6 +148,9 @@ static void add_record(struct rings *rings, const struct ring *ring, struct raw_
         sample->user.registers = arena_copy(arena, sample->user.registers);
         sample->user.stack = arena_copy(arena, sample->user.stack);
     }
+    if (entry.record.kind == MAPPING_RECORD)
+        entry.record.mapping.time += rings->clock_offset;
+    entry.record.time += rings->clock_offset;
     if (entry.record.time < rings->previous_end) /* it was still being written then */
         entry.record.time = rings->previous_end;
     entry.record.buffer = (uint32_t)ring->cpu + 1;
@@ -157,7 +172,7 @@ static void empty_ring(struct rings *rings, const struct ring *ring, struct batc
         struct raw_record raw = {
             header.type, header.misc,
             bytes_at(rings, ring, tail + sizeof header, header.size - sizeof header)};
-        if (record_peek_time(rings->metadata, &raw) > (uint64_t)batch->end)
+        if (record_peek_time(rings->metadata, &raw) + rings->clock_offset > (uint64_t)batch->end)
             return;
         if (record_type_matters(raw.type))
             add_record(rings, ring, raw, batch);

@@ -37,7 +37,8 @@ struct batch {
 
 struct rings {
     ARRAY(struct ring) list;
-    size_t size; /* of each ring's data */
+    size_t size;           /* of each ring's data */
+    uint64_t clock_offset; /* from a record's time to our own clock, modulo 2^64 */
 
     const struct metadata *metadata;
     struct queue *queue;

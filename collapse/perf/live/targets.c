@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "collapse/perf/live/events.h"
 #include "common/io/process.h"
 
 /* /proc/kallsyms is slow to read whole, and only per-CPU variables come before _text. */
@@ -30,8 +31,17 @@ void targets_list_threads(uint32_t pid, pid_list *tids)
     list_ids(procfs_path(pid, "task").text, tids);
 }
 
+static bool is_procfs_foreign(void)
+{
+    char self[sizeof "4294967295"] = "";
+    return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) != getpid();
+}
+
 void targets_check(const struct live_settings *settings)
 {
+    if (is_procfs_foreign() && (!live_records_command(settings) || !may_sample_kernel()))
+        fail(STATUS_FAILED, "/proc shows the processes of another pid namespace; mount our own, as "
+                            "unshare --mount-proc does");
     array_for_each(pid, &settings->pids) {
         struct process_status status;
         if (!procfs_read_status(*pid, &status))

@@ -13,7 +13,7 @@ struct target_thread {
 
 typedef ARRAY(struct target_thread) target_list;
 
-/* Exits if -p names a process that does not exist. */
+/* Exits if -p names a process that does not exist, or if /proc would tell of other processes. */
 void targets_check(const struct live_settings *settings);
 
 /*
