@@ -346,8 +346,8 @@ void poller_destroy(struct poller *poller, struct sink *sink)
                      buffer_cstr(&looker->denial));
     else if (looker->missed > looker->ran / NOTED_PARTS)
         notes_remark(&sink->notes,
-                     "%.0f%% of the CPU time is " UNKNOWN_FRAME ", in threads that went back to "
-                     "sleep before they could be stopped",
+                     "%.0f%% of the CPU time is " UNKNOWN_FRAME ", in threads that slept or "
+                     "ended before they could be stopped",
                      100.0 * (double)looker->missed / (double)looker->ran);
     array_deinit(&looker->stopped);
     buffer_deinit(&looker->denial);
