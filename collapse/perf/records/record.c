@@ -223,10 +223,12 @@ uint64_t record_peek_time(const struct metadata *metadata, const struct raw_reco
 
 uint32_t record_find_buffer(const struct metadata *metadata, const struct raw_record *raw)
 {
-    const struct perf_event_attr *event = attributes_of(metadata, find_event(metadata, raw));
+    const struct perf_event_attr *event = attributes_of(metadata, 0);
     if (!event || !event->sample_id_all)
         return 0;
-    if (!(event->sample_type & PERF_SAMPLE_CPU))
+    if (event->sample_type & PERF_SAMPLE_CPU)
+        event = attributes_of(metadata, find_event(metadata, raw));
+    if (!event || !(event->sample_type & PERF_SAMPLE_CPU))
         return (uint32_t)find_id(metadata, raw);
     size_t index =
         raw->type == PERF_RECORD_SAMPLE

@@ -53,7 +53,6 @@ void perf_stage_deinit(struct perf_stage *stage)
     if (stage->waiting)
         waiting_destroy(stage->waiting);
     reorder_deinit(&stage->reorder);
-    memo_deinit(&stage->buffer_gaps);
     perf_account_deinit(&stage->account);
     unnamed_deinit(&stage->unnamed);
     forget_deferring_threads(stage);
@@ -217,12 +216,13 @@ uint64_t perf_stage_follow_buffer(struct perf_stage *stage, uint32_t buffer, int
 {
     if (!buffer)
         return 0;
-    bool is_new;
-    struct interval *last_gap = memo_get(&stage->buffer_gaps, KEY_OF(buffer), &is_new);
-    if (time < last_gap->end)
+    struct followed_buffer *known = &stage->buffers[buffer % FOLLOWED_BUFFERS];
+    if (known->buffer != buffer)
+        *known = (struct followed_buffer){buffer, time, time};
+    if (time < known->latest)
         return 0;
-    int64_t start = time - last_gap->end < MAX_REPORT_DELAY_NS ? last_gap->start : last_gap->end;
-    *last_gap = (struct interval){is_new ? time : last_gap->end, time};
+    int64_t start = time - known->latest < MAX_REPORT_DELAY_NS ? known->previous : known->latest;
+    *known = (struct followed_buffer){buffer, known->latest, time};
     return start ? (uint64_t)(time - start) : 0;
 }
 
@@ -242,7 +242,7 @@ void perf_stage_end_file(struct perf_stage *stage)
 
     sleepers_check_times(&stage->sleepers, stage->reorder.extent, stage->sink);
     stage->sleepers = (struct sleepers){0};
-    memo_deinit(&stage->buffer_gaps);
+    memset(stage->buffers, 0, sizeof stage->buffers);
     reorder_flush(&stage->reorder, stage->waiting);
     waiting_end_file(stage->waiting);
 }

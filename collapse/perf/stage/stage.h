@@ -38,6 +38,15 @@ struct deferring_thread {
     struct deferred_chain latest;   /* a sample that follows it may have its cookie too */
 };
 
+/* The times of a buffer's last two records. */
+struct followed_buffer {
+    uint32_t buffer;
+    int64_t previous;
+    int64_t latest;
+};
+
+#define FOLLOWED_BUFFERS 1024
+
 struct perf_stage {
     const struct sample_settings *settings;
     struct sink *sink;
@@ -54,7 +63,7 @@ struct perf_stage {
 
     struct waiting *waiting; /* NULL without --off-cpu and --wall */
     struct reorder reorder;
-    MEMO(struct interval) buffer_gaps; /* between each buffer's last two records */
+    struct followed_buffer buffers[FOLLOWED_BUFFERS]; /* by the low bits of their numbers */
     struct sleepers sleepers;
     struct tally unreadable;
 };
