@@ -19,7 +19,7 @@ struct held_span {
 struct held_spans {
     struct sink *sink;
     ARRAY(struct held_span) held; /* in the order in which they ended */
-    int64_t max_unheld_ns;        /* a span that is no longer goes to the sink at once */
+    int64_t max_unheld_ns;        /* spans up to this length go to the sink at once */
 };
 
 void spans_deinit(struct held_spans *spans);

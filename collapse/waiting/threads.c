@@ -431,7 +431,6 @@ void threads_finish(struct threads *threads)
 
 void threads_finish_by_samples(struct threads *threads)
 {
-    spans_release(&threads->waits.spans);
     shares_count_samples_alone(&threads->shares);
     shares_deliver(&threads->shares);
 }

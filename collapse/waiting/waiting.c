@@ -130,6 +130,7 @@ static void take_measured_wait(struct recording_state *file, const struct task_e
     if (event->length < (uint64_t)event->time)
         wait.start = event->time - (int64_t)event->length;
     waits_add(&file->threads.waits, event->task.root, &wait, event->length);
+    spans_release(&file->threads.waits.spans); /* it is whole, whatever else is lost */
 }
 
 static void weigh(struct waiting *waiting, const struct task_event *event)

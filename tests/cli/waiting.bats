@@ -210,6 +210,11 @@ b;g;[preempted] 2"
     assert_equal "$output" "a;f 2, a;g;[blocked] 8"
 }
 
+@test "a loss cancels no wait that perf has measured" {
+    weigh --off-cpu "3@1 b cpu-clock 1000 spin" "8 a offcpu-time 4000000 main read" "9@1 b lost"
+    assert_equal "$output" "a;main;read;[blocked] 4"
+}
+
 @test "only an event that measures the CPU shares its time, unless another is named" {
     local events=("0 a page-faults 1 touch" "1 a cycles 1 spin" "4 a out")
     weigh --wall "${events[@]}"
