@@ -17,6 +17,8 @@ struct minimal_elf {
 };
 
 const struct rule no_caller = {.is_outermost = true};
+
+/* It ends a chain too, but that chain is whole. */
 static const struct rule first_frame = {.is_outermost = true};
 
 void rules_deinit(struct rules *rules)

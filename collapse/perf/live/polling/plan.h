@@ -6,6 +6,9 @@
 /* A stop takes up to 0.1 ms of the thread's time, so this costs it 3%. */
 #define POLL_FREQUENCY 299
 
+/* Running time that has no stack gets a note if it is over one part in so many. */
+#define NOTED_PARTS 20
+
 struct poll_plan {
     const struct live_settings *settings;
     uint32_t command; /* our child, or 0 */

@@ -31,9 +31,6 @@
 #define SURVEY_PARTS 25
 #define TICK_PARTS 3
 
-/* A twentieth of all time with no stack is worth a note. */
-#define NOTED_PARTS 20
-
 /* How long a transfer that we have cut short may hold up the end of the recording. */
 #define PATIENCE NS_PER_SECOND
 

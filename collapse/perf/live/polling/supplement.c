@@ -6,9 +6,6 @@
 /* So much time in the kernel waits for a stack, since a thread is stopped only once it has some. */
 #define MAX_UNCLAIMED (NS_PER_SECOND / 16)
 
-/* A twentieth of all time in the kernel is worth a note. */
-#define NOTED_PARTS 20
-
 void supplement_init(struct supplement *supplement, struct recording *recording,
                      const struct command *command)
 {
