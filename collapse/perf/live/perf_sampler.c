@@ -1,14 +1,9 @@
-/*
- * Samples through perf_event_open(). Each event is opened once for each target thread and CPU, and
- * is inherited by all that the thread starts. One such descriptor is a "counter".
- */
-#include <errno.h>
+/* Samples through perf_event_open(): sizes the rings, and passes the counters' records on. */
 #include <inttypes.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "collapse/perf/live/events.h"
+#include "collapse/perf/live/counters.h"
 #include "collapse/perf/live/polling/supplement.h"
 #include "collapse/perf/live/rings.h"
 #include "collapse/perf/live/sampler.h"
@@ -29,29 +24,11 @@
 /* The kernel shortens a copy that does not fit into a record. */
 #define MAX_COPY_SIZE (64 * KIB - 8)
 
-/* Descriptors that are left for binaries and for /proc. */
-#define SPARE_DESCRIPTORS 16
-
-/* A process may start threads without end, but by this pass they inherit their counters. */
-#define MAX_ATTACH_PASSES 4
-
 /* The clocks are read ten times a second, or less often if that would take a hundredth of it. */
 #define MIN_READING_GAP (NS_PER_SECOND / 10)
 #define READING_GAP_PER_COUNTER 100000
 
 #define MAX_MEMO_BYTES (4 * MIB)
-
-struct counter {
-    int fd;
-    uint32_t event;
-    uint64_t id;
-};
-
-/* What read() gives for a counter and all that have inherited it. */
-struct reading {
-    uint64_t count;
-    uint64_t lost; /* from Linux 6.0 */
-};
 
 /* The counter that a thread's records on one CPU are taken from. */
 struct owner {
@@ -64,14 +41,8 @@ struct perf_sampler {
     event_list events;
     struct rings rings;
     struct supplement supplement;
+    struct counters counters;
 
-    ARRAY(struct counter) counters;
-    size_t ended_counters; /* the threads of so many, and all their offspring, have exited */
-    size_t max_descriptors;
-    struct names attached; /* tids */
-    uint64_t forbidden_threads;
-
-    bool may_count_twice;
     MEMO(struct owner) owners; /* by tid and CPU */
     struct names processes;    /* under --no-children, the pids that are recorded */
     MEMO(bool) in_exec;        /* by tid */
@@ -157,105 +128,13 @@ static void open_rings(struct perf_sampler *sampler)
     }
 }
 
-/* COMMAND has been forked already, and keeps its own limit. */
-static size_t raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_max;
-}
-
-static void require_descriptors(const struct perf_sampler *sampler, size_t threads)
-{
-    size_t cpus = sampler->rings.list.count;
-    size_t needed = (threads * sampler->events.count + 1) * cpus + SPARE_DESCRIPTORS;
-    if (needed > sampler->max_descriptors)
-        fail(
-            STATUS_FAILED,
-            "recording %zu thread%s takes %zu descriptors, and the limit is %zu; raise ulimit -n%s",
-            threads, plural(threads), needed, sampler->max_descriptors,
-            threads > 1 ? ", or record with -a" : "");
-}
-
-/* Opens every event on every CPU for a thread, or for all if `tid` is -1. Returns errno, or 0. */
-static int attach(struct perf_sampler *sampler, pid_t tid)
-{
-    array_for_each(ring, &sampler->rings.list) {
-        for (uint32_t event = 0; event < sampler->events.count; event++) {
-            int fd = event_open(&sampler->events.items[event].attributes, tid, ring->cpu);
-            struct counter counter = {fd, event};
-            if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0 ||
-                ioctl(fd, PERF_EVENT_IOC_ID, &counter.id) != 0)
-                return errno;
-            array_push(&sampler->counters, counter);
-        }
-    }
-    return 0;
-}
-
-static void attach_to_thread(struct perf_sampler *sampler, struct target_thread thread)
-{
-    names_intern(&sampler->attached, KEY_OF(thread.tid));
-    int error = attach(sampler, (pid_t)thread.tid);
-    bool is_forbidden = error == EACCES || error == EPERM;
-    if (is_forbidden && !pid_list_has(&sampler->recording->settings->pids, thread.pid))
-        sampler->forbidden_threads++;
-    else if (is_forbidden)
-        fail(STATUS_FAILED,
-             "process %" PRIu32 " is another user's, or has more rights than you; "
-             "run as root",
-             thread.pid);
-    else if (error && error != ESRCH)
-        fail(STATUS_FAILED, "cannot record process %" PRIu32 ": %s", thread.pid, strerror(error));
-}
-
-/*
- * A thread that starts while we attach may have inherited all of its counters, some or none. It
- * gets a set of its own to be sure, and is_duplicate() sorts that out.
- */
-static void attach_to_processes(struct perf_sampler *sampler)
-{
-    target_list threads = {0};
-    for (int pass = 0; pass < MAX_ATTACH_PASSES; pass++) {
-        size_t known = names_count(&sampler->attached);
-        targets_list(sampler->recording->settings, &threads);
-        require_descriptors(sampler, threads.count);
-        array_for_each(thread, &threads) {
-            if (names_find(&sampler->attached, KEY_OF(thread->tid)) == NO_NAME)
-                attach_to_thread(sampler, *thread);
-        }
-        if (names_count(&sampler->attached) == known)
-            break;
-        sampler->may_count_twice = pass > 0;
-    }
-    array_deinit(&threads);
-}
-
-static void attach_to_targets(struct perf_sampler *sampler, const struct command *command)
-{
-    const struct live_settings *settings = sampler->recording->settings;
-    if (settings->pids.count) {
-        attach_to_processes(sampler);
-        return;
-    }
-    require_descriptors(sampler, 1);
-    int error = attach(sampler, settings->all_cpus ? -1 : command->pid);
-    if (settings->all_cpus && (error == EACCES || error == EPERM))
-        fail(STATUS_FAILED, "you may not record the whole system; run as root, or have root run: "
-                            "sysctl kernel.perf_event_paranoid=0");
-    if (error)
-        fail(STATUS_FAILED, "cannot record: %s", strerror(error));
-}
-
 static void add_events(struct perf_sampler *sampler)
 {
     struct buffer ids = {0};
     for (uint32_t index = 0; index < sampler->events.count; index++) {
         const struct kernel_event *event = &sampler->events.items[index];
         ids.len = 0;
-        array_for_each(counter, &sampler->counters) {
+        array_for_each(counter, &sampler->counters.list) {
             if (counter->event == index)
                 buffer_add(&ids, KEY_OF(counter->id));
         }
@@ -265,23 +144,17 @@ static void add_events(struct perf_sampler *sampler)
     buffer_deinit(&ids);
 }
 
-static void control_counters(const struct perf_sampler *sampler, unsigned request)
-{
-    array_for_each(counter, &sampler->counters)
-        ioctl(counter->fd, request, 0);
-}
-
 /* The threads are listed once the counters are on, so that a new one is listed or is reported. */
 static void begin_on_running_targets(struct perf_sampler *sampler)
 {
     int64_t start = nanoseconds_now(CLOCK_MONOTONIC);
-    control_counters(sampler, PERF_EVENT_IOC_ENABLE);
+    counters_control(&sampler->counters, PERF_EVENT_IOC_ENABLE);
     target_list threads = {0};
     targets_list(sampler->recording->settings, &threads);
     targets_describe(sampler->recording, &threads);
 
     /* A thread that was being created during the first call has inherited counters that are off. */
-    control_counters(sampler, PERF_EVENT_IOC_ENABLE);
+    counters_control(&sampler->counters, PERF_EVENT_IOC_ENABLE);
     recording_mark_time(sampler->recording, start);
     supplement_begin(&sampler->supplement, &threads, start);
     array_deinit(&threads);
@@ -305,11 +178,12 @@ static void *start(struct recording *recording, struct command *command, struct 
     if (!event_list_choose(&events, recording, refusal))
         return NULL;
     struct perf_sampler *sampler = memory_new(1, sizeof *sampler);
-    *sampler = (struct perf_sampler){recording, events, .max_descriptors = raise_descriptor_limit(),
-                                     .owners.keys.max_bytes = MAX_MEMO_BYTES,
-                                     .in_exec.keys.max_bytes = MAX_MEMO_BYTES};
+    *sampler = (struct perf_sampler){
+        recording, events, .counters = {recording->settings, &sampler->events, &sampler->rings},
+        .owners.keys.max_bytes = MAX_MEMO_BYTES, .in_exec.keys.max_bytes = MAX_MEMO_BYTES};
+    counters_raise_limit(&sampler->counters);
     open_rings(sampler);
-    attach_to_targets(sampler, command);
+    counters_attach(&sampler->counters, command);
     add_events(sampler);
     supplement_init(&sampler->supplement, recording, command);
     init_shortfall(sampler, command);
@@ -335,7 +209,7 @@ static bool is_duplicate(struct perf_sampler *sampler, const struct ring_record 
 {
     const struct record *record = &entry->record;
     bool is_of_scheduler = record->kind == SAMPLE_RECORD && record->sample.event > 0;
-    if (!sampler->may_count_twice || is_of_scheduler || record->kind == LOSS_RECORD)
+    if (!sampler->counters.may_count_twice || is_of_scheduler || record->kind == LOSS_RECORD)
         return false;
     uint32_t key[] = {entry->writer, record->buffer};
     bool is_new;
@@ -382,17 +256,6 @@ static void watch_for_setuid(struct perf_sampler *sampler, const struct record *
     *is_in_exec = is_exec;
 }
 
-static struct reading read_counters(const struct perf_sampler *sampler)
-{
-    struct reading sum = {0};
-    array_for_each(counter, &sampler->counters) {
-        struct reading reading = {0};
-        if (read(counter->fd, &reading, sizeof reading) > 0)
-            sum = (struct reading){sum.count + reading.count, sum.lost + reading.lost};
-    }
-    return sum;
-}
-
 /*
  * A thread misses less than a period on each CPU. More than that is no CPU time of its own, but for
  * instance time in which the host ran another virtual machine.
@@ -400,7 +263,7 @@ static struct reading read_counters(const struct perf_sampler *sampler)
 static void make_up_shortfall(struct perf_sampler *sampler, uint64_t counted)
 {
     uint64_t clocks =
-        sampler->counters.count + sampler->started_threads * sampler->rings.list.count;
+        sampler->counters.list.count + sampler->started_threads * sampler->rings.list.count;
     if (sampler->shortfall.period)
         shortfall_make_up(&sampler->shortfall, counted, clocks * sampler->shortfall.period);
 }
@@ -411,9 +274,9 @@ static void follow_clocks(struct perf_sampler *sampler, int64_t batch_end)
     if (!sampler->shortfall.period || batch_end < sampler->counted_at)
         return;
     make_up_shortfall(sampler, sampler->counted);
-    int64_t gap = MIN_READING_GAP + (int64_t)sampler->counters.count * READING_GAP_PER_COUNTER;
+    int64_t gap = MIN_READING_GAP + (int64_t)sampler->counters.list.count * READING_GAP_PER_COUNTER;
     if (batch_end - sampler->counted_at >= gap) {
-        sampler->counted = read_counters(sampler).count;
+        sampler->counted = counters_read(&sampler->counters).count;
         sampler->counted_at = nanoseconds_now(CLOCK_MONOTONIC);
     }
 }
@@ -446,22 +309,12 @@ static bool push_batch(struct perf_sampler *sampler)
     return true;
 }
 
-/* A counter hangs up once its thread and all that have inherited it are gone. */
-static bool has_live_counters(struct perf_sampler *sampler)
-{
-    for (; sampler->ended_counters < sampler->counters.count; sampler->ended_counters++) {
-        struct pollfd counter = {sampler->counters.items[sampler->ended_counters].fd};
-        if (poll(&counter, 1, 0) <= 0 || !(counter.revents & POLLHUP))
-            return true;
-    }
-    return false;
-}
-
 static bool poll_rings(void *state)
 {
     struct perf_sampler *sampler = state;
     push_batch(sampler);
-    return live_records_command(sampler->recording->settings) || has_live_counters(sampler);
+    return live_records_command(sampler->recording->settings) ||
+           counters_are_live(&sampler->counters);
 }
 
 static void note_gap(struct recording *recording, const struct note_kind *kind, const char *fact,
@@ -481,14 +334,15 @@ static void note_gaps(const struct perf_sampler *sampler)
     static const struct note_kind setuid = {"program", "left out for gaining rights, as sudo does",
                                             "run collapse-live itself with those rights"};
     note_gap(sampler->recording, &throttled, "throttled periods", sampler->throttles);
-    note_gap(sampler->recording, &forbidden, "forbidden threads", sampler->forbidden_threads);
+    note_gap(sampler->recording, &forbidden, "forbidden threads",
+             sampler->counters.forbidden_threads);
     note_gap(sampler->recording, &setuid, "setuid programs", sampler->setuid_programs);
 }
 
 static void stop(void *state)
 {
     struct perf_sampler *sampler = state;
-    control_counters(sampler, PERF_EVENT_IOC_DISABLE);
+    counters_control(&sampler->counters, PERF_EVENT_IOC_DISABLE);
     uint64_t end = (uint64_t)nanoseconds_now(CLOCK_MONOTONIC);
     rings_end(&sampler->rings);
     while (push_batch(sampler))
@@ -496,19 +350,16 @@ static void stop(void *state)
     supplement_finish(&sampler->supplement, (int64_t)end);
 
     /* A ring reports a loss only with its next record, so the counters know of more. */
-    struct reading total = read_counters(sampler);
+    struct reading total = counters_read(&sampler->counters);
     make_up_shortfall(sampler, total.count);
     recording_push(sampler->recording,
                    &(struct record){LOSS_RECORD, end, NO_TID, NO_TID, .loss = {total.lost}});
     shortfall_add_note(&sampler->shortfall);
     note_gaps(sampler);
 
-    array_for_each(counter, &sampler->counters)
-        close(counter->fd);
-    array_deinit(&sampler->counters);
+    counters_deinit(&sampler->counters);
     rings_close(&sampler->rings);
     event_list_deinit(&sampler->events);
-    names_deinit(&sampler->attached);
     names_deinit(&sampler->processes);
     memo_deinit(&sampler->owners);
     memo_deinit(&sampler->in_exec);
